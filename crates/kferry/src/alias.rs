@@ -1,0 +1,19 @@
+//! The names of other tools that kferry answers to.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::process::ExitCode;
+
+pub struct Alias {
+    pub name: &'static str,
+    /// Takes the whole command line, with the program's name first.
+    pub run: fn(Vec<OsString>) -> anyhow::Result<ExitCode>,
+}
+
+pub const ALIASES: &[Alias] = &[];
+
+pub fn find(program: &OsStr) -> Option<&'static Alias> {
+    let name = Path::new(program).file_name()?.to_str()?;
+    let name = name.strip_suffix(std::env::consts::EXE_SUFFIX).unwrap_or(name);
+    ALIASES.iter().find(|alias| alias.name == name)
+}

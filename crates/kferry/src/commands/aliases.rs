@@ -1,0 +1,42 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::alias::ALIASES;
+use crate::output;
+
+/// Make links to kferry under the names of the tools that it replaces
+#[derive(clap::Args)]
+pub struct Options {
+    /// Where to put the links; made if it is missing
+    #[arg(value_name = "DIR")]
+    directory: PathBuf,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let program = std::env::current_exe().context("cannot find kferry's own file")?;
+    let links =
+        ALIASES.iter().map(|alias| options.directory.join(alias.name.to_owned() + std::env::consts::EXE_SUFFIX));
+    for link in links.clone() {
+        ensure!(
+            is_replaceable(&link, &program),
+            "{} exists and is not a link to kferry; remove it or choose another directory",
+            link.display()
+        );
+    }
+    output::create_directory(&options.directory)?;
+    for link in links {
+        output::write_link(&link, &program)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A link to a kferry that has moved is ours to mend; a real tool is not.
+fn is_replaceable(link: &Path, program: &Path) -> bool {
+    match fs::read_link(link) {
+        Ok(target) => target.file_name() == program.file_name(),
+        Err(_) => !link.exists(),
+    }
+}

@@ -1,0 +1,3 @@
+//! One module for each subcommand and each alias, with its options and a `run`.
+
+pub mod aliases;

@@ -1,0 +1,75 @@
+//! Everything that kferry writes: files that appear whole or not at all, and the standard streams.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// Writes to standard output. A reader that has gone away, such as `head`, is no error.
+pub fn print(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write to standard output"),
+    }
+}
+
+/// Writes to standard error, where a failure has nowhere to be told.
+pub fn report(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn report_error(error: &anyhow::Error) {
+    report(&format!("error: {error:#}\n"));
+}
+
+pub fn create_directory(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot create the directory {}", path.display()))
+}
+
+/// Gives `path` new content. An existing file keeps its mode, a link is followed, and a device or
+/// pipe such as `/dev/null` is written to directly.
+pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
+    let fill = |file: &mut File| file.write_all(content);
+    match fs::metadata(path) {
+        Ok(existing) if existing.is_file() => {
+            fs::canonicalize(path).and_then(|real| replace(&real, Some(existing.permissions()), fill))
+        }
+        Ok(_) => fs::write(path, content),
+        Err(_) => replace(path, None, fill),
+    }
+    .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Puts a new file at `path` once `fill` has written all of it. A link there is replaced, not followed.
+pub fn replace(
+    path: &Path,
+    mode: Option<Permissions>,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut staged = stage(path, |name| File::create_new(name))?;
+    if let Some(mode) = mode {
+        staged.as_file().set_permissions(mode)?;
+    }
+    fill(staged.as_file_mut())?;
+    staged.persist(path)?;
+    Ok(())
+}
+
+/// Makes `link` a symbolic link to `target`, in place of whatever file is there.
+pub fn write_link(link: &Path, target: &Path) -> Result<()> {
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_file as symlink;
+
+    stage(link, |name| symlink(target, name))
+        .and_then(|staged| Ok(staged.persist(link)?))
+        .with_context(|| format!("cannot make the link {}", link.display()))
+}
+
+/// A temporary name beside `path`, since a rename is atomic only within one file system.
+fn stage<T>(path: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<tempfile::NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(".kferry-").make_in(path.parent().unwrap_or(Path::new("")), create)
+}
