@@ -1,5 +1,6 @@
 //! `cargo xtask`: generators, checks against peers, and benchmarks.
 
+mod names;
 mod peers;
 
 use clap::Parser;
@@ -7,8 +8,13 @@ use clap::Parser;
 /// Generators, checks against peers, and benchmarks. `scripts/setup` installs what they need.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
-enum Task {}
+enum Task {
+    /// Check the name table against AMD's bindings.
+    Names,
+}
 
 fn main() -> anyhow::Result<()> {
-    match Task::parse() {}
+    match Task::parse() {
+        Task::Names => names::run(),
+    }
 }
