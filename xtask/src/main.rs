@@ -1,5 +1,6 @@
 //! `cargo xtask`: generators, checks against peers, and benchmarks.
 
+mod grammar;
 mod names;
 mod peers;
 
@@ -9,12 +10,14 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    Grammar(grammar::Options),
     /// Check the name table against AMD's bindings.
     Names,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Grammar(options) => grammar::run(&options),
         Task::Names => names::run(),
     }
 }

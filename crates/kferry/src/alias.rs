@@ -10,7 +10,11 @@ pub struct Alias {
     pub run: fn(Vec<OsString>) -> anyhow::Result<ExitCode>,
 }
 
-pub const ALIASES: &[Alias] = &[];
+pub const ALIASES: &[Alias] = &[
+    Alias { name: "spirv-as", run: crate::commands::spirv_tools::spirv_as },
+    Alias { name: "spirv-dis", run: crate::commands::spirv_tools::spirv_dis },
+    Alias { name: "spirv-lesspipe.sh", run: crate::commands::spirv_tools::spirv_lesspipe },
+];
 
 pub fn find(program: &OsStr) -> Option<&'static Alias> {
     let name = Path::new(program).file_name()?.to_str()?;

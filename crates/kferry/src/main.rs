@@ -1,6 +1,7 @@
 //! The command line: chooses a tool by the name that the program was started under.
 
 mod alias;
+mod batch;
 mod commands;
 mod output;
 
@@ -13,6 +14,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "kferry", version)]
 enum Command {
+    As(commands::assemble::Options),
+    Dis(commands::disassemble::Options),
     Aliases(commands::aliases::Options),
 }
 
@@ -21,6 +24,8 @@ fn main() -> ExitCode {
     let outcome = match arguments.first().and_then(|program| alias::find(program)) {
         Some(alias) => (alias.run)(arguments),
         None => match Command::parse_from(arguments) {
+            Command::As(options) => commands::assemble::run(&options),
+            Command::Dis(options) => commands::disassemble::run(&options),
             Command::Aliases(options) => commands::aliases::run(&options),
         },
     };

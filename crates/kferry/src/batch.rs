@@ -1,0 +1,122 @@
+//! Commands that turn each of their inputs into one output: where that goes, and running them all.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf, is_separator};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use kferry_spirv::limits;
+use rayon::prelude::*;
+
+use crate::output;
+
+/// `-` is the standard input or output.
+pub struct Job {
+    pub input: PathBuf,
+    pub output: PathBuf,
+}
+
+/// How a job went.
+#[derive(Default)]
+pub struct Outcome {
+    pub messages: String,
+    /// The code of its first error.
+    pub failure: Option<&'static str>,
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+impl Job {
+    pub fn input_name(&self) -> String {
+        if is_standard_stream(&self.input) { "<stdin>".to_owned() } else { self.input.display().to_string() }
+    }
+
+    /// Reads no further than shows that the input is too large.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        let (mut bytes, most) = (Vec::new(), limits::INPUT_BYTES as u64 + 1);
+        let read = if is_standard_stream(&self.input) {
+            io::stdin().lock().take(most).read_to_end(&mut bytes)
+        } else {
+            File::open(&self.input).and_then(|file| {
+                bytes.try_reserve_exact(file.metadata()?.len().min(most) as usize)?;
+                file.take(most).read_to_end(&mut bytes)
+            })
+        };
+        read.map(|_| bytes).with_context(|| format!("cannot read {}", self.input_name()))
+    }
+
+    /// Writes the output as `fill` makes it, so that it need not be held in memory.
+    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        if is_standard_stream(&self.output) {
+            let mut stdout = io::stdout().lock();
+            return match fill(&mut stdout).and_then(|()| stdout.flush()) {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+                outcome => outcome.context("cannot write to standard output"),
+            };
+        }
+        let existing = fs::symlink_metadata(&self.output).ok();
+        if existing.as_ref().is_some_and(|found| !found.is_file()) {
+            let mut content = Vec::new();
+            fill(&mut content)?;
+            return output::write_file(&self.output, &content);
+        }
+        output::replace(&self.output, existing.map(|found| found.permissions()), |file| fill(file))
+            .with_context(|| format!("cannot write {}", self.output.display()))
+    }
+}
+
+/// `output` is a directory if there are several inputs, if it is one already, or if it ends in a
+/// slash. Outputs there are named after their inputs, with `extension`.
+pub fn plan(
+    inputs: &[PathBuf],
+    output: Option<&Path>,
+    extension: &str,
+    default: impl Fn(&Path) -> PathBuf,
+) -> Result<Vec<Job>> {
+    let directory = output.filter(|path| {
+        !is_standard_stream(path)
+            && (inputs.len() > 1 || path.to_string_lossy().ends_with(is_separator) || path.is_dir())
+    });
+    let job = |input: &PathBuf| {
+        ensure!(
+            !is_standard_stream(input) || (inputs.len() == 1 && directory.is_none()),
+            "the standard input has no name to give its output"
+        );
+        let output = match directory {
+            Some(directory) => directory.join(input.file_name().unwrap_or_default()).with_extension(extension),
+            None => output.map_or_else(|| default(input), Path::to_owned),
+        };
+        Ok(Job { input: input.clone(), output })
+    };
+    let jobs: Vec<Job> = inputs.iter().map(job).collect::<Result<_>>()?;
+    let mut sources: HashMap<&Path, &Path> = HashMap::new();
+    for job in jobs.iter().filter(|job| !is_standard_stream(&job.output)) {
+        ensure!(job.output != job.input, "the output would replace the input {}", job.input.display());
+        if let Some(other) = sources.insert(&job.output, &job.input) {
+            bail!("{} and {} would both be written to {}", other.display(), job.input.display(), job.output.display());
+        }
+    }
+    directory.map(output::create_directory).transpose()?;
+    Ok(jobs)
+}
+
+/// Runs every job, whatever becomes of the others, and reports in their order.
+pub fn run(jobs: &[Job], work: impl Fn(&Job) -> Result<Outcome> + Sync) -> ExitCode {
+    let attempt = |job| {
+        work(job).unwrap_or_else(|error| Outcome { messages: format!("error: {error:#}\n"), failure: Some("io") })
+    };
+    let report = |failed: bool, outcome: Outcome| {
+        output::report(&outcome.messages);
+        failed || outcome.failure.is_some()
+    };
+    let failed = if jobs.len() == 1 || jobs.iter().any(|job| is_standard_stream(&job.output)) {
+        jobs.iter().map(attempt).fold(false, report)
+    } else {
+        jobs.par_iter().map(attempt).collect::<Vec<_>>().into_iter().fold(false, report)
+    };
+    ExitCode::from(u8::from(failed))
+}

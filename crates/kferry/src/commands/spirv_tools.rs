@@ -1,0 +1,95 @@
+//! The command lines and exit statuses of SPIRV-Tools' programs.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use super::{assemble, disassemble};
+use crate::batch::{Job, Outcome};
+use crate::output;
+
+/// Build scripts look for the tools' name and release in this.
+const VERSION: &str =
+    concat!("(kferry ", env!("CARGO_PKG_VERSION"), "), in place of SPIRV-Tools v2026.4\nTarget: SPIR-V 1.6");
+
+// SPIRV-Tools exits with the low byte of its result codes.
+const INVALID_BINARY: u8 = -4i8 as u8;
+const INVALID_TEXT: u8 = -5i8 as u8;
+const INVALID_LOOKUP: u8 = -9i8 as u8;
+const INVALID_ID: u8 = -10i8 as u8;
+
+/// Assemble SPIR-V text into a module
+#[derive(Parser)]
+#[command(name = "spirv-as", version = VERSION, args_override_self = true)]
+struct SpirvAs {
+    /// The listing; `-` is the standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    input: PathBuf,
+    /// Where to write the module; `-` is the standard output
+    #[arg(short, value_name = "FILE", default_value = assemble::DEFAULT_OUTPUT)]
+    output: PathBuf,
+    #[command(flatten)]
+    flags: assemble::Flags,
+}
+
+/// Disassemble a SPIR-V module into text
+#[derive(Parser)]
+#[command(name = "spirv-dis", version = VERSION, args_override_self = true)]
+struct SpirvDis {
+    /// The module, binary or as hexadecimal text; `-` is the standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    input: PathBuf,
+    /// Where to write the listing; `-` is the standard output
+    #[arg(short, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+    #[command(flatten)]
+    flags: disassemble::Flags,
+}
+
+pub fn spirv_as(arguments: Vec<OsString>) -> Result<ExitCode> {
+    let SpirvAs { input, output, flags } = parse(arguments);
+    let outcome = assemble::run_job(&Job { input, output }, &flags)?;
+    Ok(finish(&outcome, |code| if code == "unknown-opcode" { INVALID_LOOKUP } else { INVALID_TEXT }))
+}
+
+pub fn spirv_dis(arguments: Vec<OsString>) -> Result<ExitCode> {
+    let SpirvDis { input, output, flags } = parse(arguments);
+    let outcome = disassemble::run_job(&Job { input, output }, &flags)?;
+    Ok(finish(&outcome, |code| match code {
+        "partial-word" | "bad-hex" => 1,
+        "bad-id" => INVALID_ID,
+        _ => INVALID_BINARY,
+    }))
+}
+
+/// A filter for `LESSOPEN`: it lists a `.spv` file, and by printing nothing leaves any other to `less`.
+pub fn spirv_lesspipe(arguments: Vec<OsString>) -> Result<ExitCode> {
+    let Some(input) = arguments.into_iter().nth(1).filter(|name| name.as_encoded_bytes().ends_with(b".spv")) else {
+        return Ok(ExitCode::FAILURE);
+    };
+    let outcome =
+        disassemble::run_job(&Job { input: input.into(), output: "-".into() }, &disassemble::Flags::default())?;
+    Ok(finish(&outcome, |_| 1))
+}
+
+/// A switch may be given as `--switch=true` or `--switch=false`, and a wrong command line has status 1.
+fn parse<T: Parser>(arguments: Vec<OsString>) -> T {
+    let plain =
+        arguments.into_iter().filter_map(|argument| match argument.to_str().and_then(|text| text.split_once('=')) {
+            Some((switch, "true")) if switch.starts_with("--") => Some(switch.into()),
+            Some((switch, "false")) if switch.starts_with("--") => None,
+            _ => Some(argument),
+        });
+    T::try_parse_from(plain).unwrap_or_else(|error| {
+        let _ = error.print();
+        std::process::exit(error.use_stderr().into())
+    })
+}
+
+fn finish(outcome: &Outcome, status_of: impl Fn(&str) -> u8) -> ExitCode {
+    output::report(&outcome.messages);
+    outcome.failure.map_or(ExitCode::SUCCESS, |code| status_of(code).into())
+}

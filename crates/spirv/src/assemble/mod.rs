@@ -1,0 +1,302 @@
+//! From assembly text to words, in one pass.
+
+mod errors;
+mod ids;
+mod lexer;
+mod operands;
+mod preamble;
+mod raw;
+
+use std::borrow::Cow;
+
+use kferry_base::Diagnostic;
+
+use crate::binary::{HEADER_WORDS, MAGIC, looks_binary};
+use crate::grammar::{Entries, Entry, Expected, InstructionSet, OperandKind, Quantifier};
+use crate::id_map::IdMap;
+use crate::number::NumberType;
+use crate::number::float::Format;
+use crate::spec::{FPEncoding, Op};
+use crate::{Version, limits};
+use errors::{Failure, error, expected};
+use ids::Ids;
+use lexer::{Lexer, Token};
+use preamble::Preamble;
+
+/// The specification lets a tool with no registered number write zero.
+const GENERATOR: u32 = 0;
+const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AssembleOptions {
+    /// The module's version. Without it, that of a leading `; Version: 1.x` comment, or the latest.
+    pub version: Option<Version>,
+    /// Whether `%7` is id 7, and not just a name.
+    pub preserve_numeric_ids: bool,
+}
+
+/// Turns UTF-16 with a byte-order mark, as PowerShell saves it, into UTF-8. Other bytes stay as they
+/// are, whatever their encoding.
+pub fn decode_text(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match encoding_rs::Encoding::for_bom(bytes) {
+        Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
+            encoding.decode(bytes).0.into_owned().into_bytes().into()
+        }
+        _ => bytes.into(),
+    }
+}
+
+/// Gives the module's words, or every error in the text.
+pub fn assemble(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, Vec<Diagnostic>> {
+    check_is_text(text).map_err(|diagnostic| vec![diagnostic])?;
+    // A listing that was a C string may still have its terminator.
+    let text = text.strip_suffix(b"\0").unwrap_or(text);
+    let start = if text.starts_with(UTF8_MARK) { UTF8_MARK.len() } else { 0 };
+    let lexer = Lexer::new(text, start);
+    let preamble = Preamble::read(&text[start..lexer.peek().start]);
+    let preserving = options.preserve_numeric_ids || preamble.kept_bound.is_some();
+    let mut assembler = Assembler {
+        ids: Ids::new(text.len() / 4, preserving.then(|| lexer.clone())),
+        lexer,
+        meanings: IdMap::new(text.len() / 4),
+        expected: Expected::default(),
+        words: Vec::with_capacity(text.len() / 8),
+        start: 0,
+        result: None,
+    };
+    assembler.words.resize(HEADER_WORDS, 0);
+    assembler.all_instructions()?;
+    let Some(bound) = assembler.ids.bound() else {
+        return Err(vec![Diagnostic::error("bad-id", format!("%{} leaves no room for the id bound", u32::MAX))]);
+    };
+    let version = options.version.or(preamble.version).unwrap_or(Version::LATEST);
+    let header = [MAGIC, version.word(), GENERATOR, bound.max(preamble.kept_bound.unwrap_or(0)), 0];
+    assembler.words[..HEADER_WORDS].copy_from_slice(&header);
+    Ok(assembler.words)
+}
+
+fn check_is_text(text: &[u8]) -> Result<(), Diagnostic> {
+    match looks_binary(text) {
+        Some(what) => Err(Diagnostic::error("not-text", format!("this is {what}, not assembly text"))),
+        None if text.is_empty() => Err(Diagnostic::error("not-text", "the input is empty")),
+        None if text.len() > limits::INPUT_BYTES => Err(limits::input_too_large()),
+        None => Ok(()),
+    }
+}
+
+/// What later instructions need to know of an id.
+#[derive(Clone, Copy, Default)]
+enum Meaning {
+    #[default]
+    Nothing,
+    /// Declared by the instruction at this word.
+    Type(u32),
+    /// Of the type with this id.
+    Value(u32),
+    Set(InstructionSet),
+    /// Its instruction had an error.
+    Failed,
+}
+
+struct Assembler<'a> {
+    lexer: Lexer<'a>,
+    ids: Ids<'a>,
+    meanings: IdMap<Meaning>,
+    expected: Expected,
+    words: Vec<u32>,
+    /// The instruction being written: where it starts, and the name of its result.
+    start: usize,
+    result: Option<Token<'a>>,
+}
+
+impl<'a> Assembler<'a> {
+    fn all_instructions(&mut self) -> Result<(), Vec<Diagnostic>> {
+        let mut diagnostics = Vec::new();
+        while !self.lexer.at_end() {
+            let Err(failure) = self.instruction() else { continue };
+            if diagnostics.len() == limits::ERRORS {
+                diagnostics
+                    .push(Diagnostic::error("too-many-errors", format!("stopped after {} errors", limits::ERRORS)));
+                break;
+            }
+            diagnostics.extend(failure.map(|diagnostic| *diagnostic));
+            self.recover();
+        }
+        if diagnostics.is_empty() { Ok(()) } else { Err(diagnostics) }
+    }
+
+    /// Skips to what looks like the next instruction, even a misspelt one.
+    #[cold]
+    fn recover(&mut self) {
+        if let Some(Ok(id)) = self.result.map(|name| self.id(name)) {
+            *self.meanings.slot(id) = Meaning::Failed;
+        }
+        while !self.lexer.at_boundary() {
+            if self.lexer.at_line_start() && matches!(self.lexer.peek().text, [b'O' | b'o', b'P' | b'p', ..]) {
+                break;
+            }
+            self.lexer.take();
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self) -> Result<(), Failure> {
+        (self.start, self.result) = (self.words.len(), None);
+        let has_result = self.lexer.at_boundary();
+        let mut name = self.lexer.take();
+        match name.text[0] {
+            b'!' => return self.raw_operands(name, None),
+            b'%' if has_result => {
+                self.result = Some(name);
+                let equals = self.lexer.take();
+                if equals.text != b"=" {
+                    return Err(expected("`=`", equals));
+                }
+                if self.lexer.peek().text.starts_with(b"%") {
+                    return Err(expected("an opcode", self.lexer.peek()));
+                }
+                name = self.lexer.take();
+            }
+            b'%' => return Err(self.stray_id(name)),
+            _ => {}
+        }
+        let Some(entry) = Entries::CORE.named(name.text) else {
+            return if name.text == b"OpUnknown" { self.unknown_instruction(name) } else { Err(self.no_opcode(name)) };
+        };
+        if entry.has_result() != self.result.is_some() {
+            return Err(self.misplaced_result(name));
+        }
+        self.words.push(0);
+        self.operands(entry)?;
+        let length = self.words.len() - self.start;
+        if length > limits::INSTRUCTION_WORDS {
+            let message = format!("this has {length} words, and an instruction may have {}", limits::INSTRUCTION_WORDS);
+            return Err(error("too-long", name, message, None));
+        }
+        self.words[self.start] = (length as u32) << 16 | entry.number();
+        self.record_meaning(entry, name)
+    }
+
+    #[inline]
+    fn operands(&mut self, entry: &Entry) -> Result<(), Failure> {
+        self.expected.start(entry);
+        let mut result = self.result;
+        while let Some(spec) = self.expected.next() {
+            if let Some(name) = result.take_if(|_| spec.kind() == OperandKind::IdResult) {
+                self.push_id(name)?;
+            } else if self.lexer.at_boundary() {
+                if spec.quantifier() == Quantifier::One {
+                    return Err(errors::missing_operand(entry, spec, self.lexer.last_end));
+                }
+                break;
+            } else {
+                let token = self.lexer.take();
+                match (token.text[0], spec.kind()) {
+                    (b'%', OperandKind::IdRef | OperandKind::IdResultType) => self.push_id(token)?,
+                    (b'!', _) => return self.raw_operands(token, result),
+                    (_, kind) => self.operand(Op(entry.number() as u16), kind, token)?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn record_meaning(&mut self, entry: &Entry, name: Token) -> Result<(), Failure> {
+        match (entry.operands().first().map(|first| first.kind()), &self.words[self.start + 1..]) {
+            (Some(OperandKind::IdResultType), &[type_id, id, ..]) => *self.meanings.slot(id) = Meaning::Value(type_id),
+            (Some(OperandKind::IdResult), &[id, ref rest @ ..]) if entry.defines_type() => {
+                if entry.number() == u32::from(Op::TypeFloat.0) {
+                    check_float_width(rest, name)?;
+                }
+                self.define_once(id, Meaning::Type(self.start as u32))?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A value may be defined twice, for a validator to find. A type or a set may not, since later
+    /// operands are read by it.
+    fn define_once(&mut self, id: u32, meaning: Meaning) -> Result<(), Failure> {
+        match (std::mem::replace(self.meanings.slot(id), meaning), meaning, self.result) {
+            (Meaning::Type(_), Meaning::Type(_), Some(name)) | (Meaning::Set(_), Meaning::Set(_), Some(name)) => {
+                Err(error("redefinition", name, format!("{} is defined twice", name.shown()), None))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `Ok(None)` if the id is anything but a type of number.
+    fn number_type(&self, id: u32) -> Result<Option<NumberType>, Failure> {
+        match self.meanings.get(id) {
+            Meaning::Type(start) => {
+                let words = &self.words[start as usize..];
+                Ok(NumberType::declared_by(Op(words[0] as u16), &words[1..(words[0] >> 16) as usize]))
+            }
+            Meaning::Failed => Err(None),
+            _ => Ok(None),
+        }
+    }
+
+    #[inline]
+    fn id(&mut self, token: Token<'a>) -> Result<u32, Failure> {
+        let name = token.text.strip_prefix(b"%").ok_or_else(|| expected("an id, which starts with `%`", token))?;
+        self.ids.get(name).ok_or_else(|| expected("a name of letters, digits and `_` after `%`", token))
+    }
+
+    #[inline]
+    fn push_id(&mut self, token: Token<'a>) -> Result<(), Failure> {
+        let id = self.id(token)?;
+        self.words.push(id);
+        Ok(())
+    }
+
+    /// An id where an instruction should start is one operand too many, or has lost its `=`.
+    #[cold]
+    fn stray_id(&mut self, name: Token<'a>) -> Failure {
+        let joined = name.text.iter().position(|&byte| byte == b'=');
+        if joined.is_none() && (self.lexer.at_end() || self.lexer.at_line_start() || self.lexer.peek().text[0] == b'%')
+        {
+            return errors::extra_operand(name);
+        }
+        self.result = Some(Token { text: &name.text[..joined.unwrap_or(name.text.len())], ..name });
+        let next = self.lexer.peek();
+        if !self.lexer.at_line_start() {
+            self.lexer.take();
+        }
+        if joined.is_some() { expected("an id and `=`", name) } else { expected("`=`", next) }
+    }
+
+    #[cold]
+    fn no_opcode(&mut self, name: Token) -> Failure {
+        let follows_operands = self.result.is_none() && !self.lexer.starts_line(name);
+        if follows_operands && !name.text.starts_with(b"Op") {
+            return errors::extra_operand(name);
+        }
+        errors::unknown_opcode(name)
+    }
+
+    #[cold]
+    fn misplaced_result(&self, name: Token) -> Failure {
+        let opcode = name.shown();
+        match self.result {
+            Some(result) => error("no-result", result, format!("{opcode} has no result to name"), None),
+            None => {
+                let advice = format!("Write `%name = {opcode} ...`.");
+                error("missing-result", name, format!("the result of {opcode} needs a name"), Some(advice))
+            }
+        }
+    }
+}
+
+fn check_float_width(operands: &[u32], name: Token) -> Result<(), Failure> {
+    let &[width, encoding] = operands else { return Ok(()) };
+    match Format::encoded(FPEncoding(encoding)) {
+        Some((format, right)) if right != width => {
+            Err(error("bad-width", name, format!("{} has {right} bits, not {width}", format.name()), None))
+        }
+        _ => Ok(()),
+    }
+}

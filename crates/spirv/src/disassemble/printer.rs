@@ -1,0 +1,140 @@
+//! The text of one instruction.
+
+use std::io::Write;
+
+use super::Names;
+use crate::binary::{Instruction, Operand, decode_string};
+use crate::grammar::{self, Category, InstructionSet, OperandKind};
+use crate::number::{NumberType, integer};
+use crate::spec::Op;
+
+pub const RESET: &[u8] = b"\x1b[0m";
+pub const GREY: &[u8] = b"\x1b[1;30m";
+const RED: &[u8] = b"\x1b[31m";
+const GREEN: &[u8] = b"\x1b[32m";
+const YELLOW: &[u8] = b"\x1b[33m";
+const BLUE: &[u8] = b"\x1b[34m";
+
+#[derive(Clone, Copy)]
+pub struct Printer<'n> {
+    pub names: &'n Names,
+    pub color: bool,
+}
+
+impl Printer<'_> {
+    #[inline]
+    pub fn paint(self, code: &[u8], out: &mut Vec<u8>) {
+        if self.color {
+            out.extend_from_slice(code);
+        }
+    }
+
+    /// The opcode goes at column `indent` if the result's name leaves room, and then `nesting` further.
+    #[inline]
+    pub fn instruction(self, instruction: Instruction, indent: usize, nesting: usize, out: &mut Vec<u8>) {
+        if let Some(id) = instruction.result() {
+            self.paint(BLUE, out);
+            pad(indent.saturating_sub(self.names.length(id) + "% = ".len()), out);
+            out.push(b'%');
+            self.names.print(id, out);
+            self.paint(RESET, out);
+            out.extend_from_slice(b" = ");
+        } else {
+            pad(indent, out);
+        }
+        if nesting != 0 {
+            pad(nesting, out);
+        }
+        out.extend_from_slice(instruction.opcode().entry().map_or("", |entry| entry.name()).as_bytes());
+        for operand in instruction.operands().filter(|operand| operand.kind() != OperandKind::IdResult) {
+            self.operand(instruction, operand, out);
+        }
+    }
+
+    /// Starts with a space.
+    #[inline]
+    pub fn operand(self, instruction: Instruction, operand: Operand, out: &mut Vec<u8>) {
+        out.push(b' ');
+        if let Some(id) = operand.id() {
+            self.paint(YELLOW, out);
+            out.push(b'%');
+            self.names.print(id, out);
+        } else {
+            self.literal(instruction, operand, out);
+        }
+        self.paint(RESET, out);
+    }
+
+    fn literal(self, instruction: Instruction, operand: Operand, out: &mut Vec<u8>) {
+        let (kind, word) = (operand.kind(), operand.word());
+        let name = |value| kind.enumerants().get(value).map(|entry| entry.name().as_bytes());
+        match (kind.category(), kind) {
+            (Category::BitEnum, _) if word != 0 => {
+                for bit in grammar::bits(word) {
+                    out.extend_from_slice(name(bit).unwrap_or_default());
+                    out.push(b'|');
+                }
+                out.pop();
+            }
+            // A few masks have no name for zero.
+            (Category::BitEnum | Category::ValueEnum, _) => out.extend_from_slice(name(word).unwrap_or(b"!0")),
+            (_, OperandKind::LiteralString) => self.string(&decode_string(operand.words()), out),
+            (_, OperandKind::LiteralSpecConstantOpInteger) => {
+                self.paint(RED, out);
+                out.extend(Op(word as u16).entry().map_or("", |entry| &entry.name()["Op".len()..]).bytes());
+            }
+            (_, OperandKind::LiteralExtInstInteger) => {
+                self.paint(RED, out);
+                let set = instruction.module().imported_set(instruction.words()[operand.position() - 1]);
+                // SPIRV-Tools' assembler knows the one instruction of this set by its number alone.
+                match set.filter(|&set| set != InstructionSet::DebugBreak).and_then(|set| set.instructions().get(word))
+                {
+                    Some(entry) => out.extend_from_slice(entry.name().as_bytes()),
+                    None => integer::print(word.into(), out),
+                }
+            }
+            _ => {
+                self.paint(RED, out);
+                match kind {
+                    OperandKind::LiteralInteger => integer::print(word.into(), out),
+                    OperandKind::LiteralFloat => NumberType::F32.print(operand.words(), out),
+                    _ => instruction.literal_type().unwrap_or(NumberType::U32).print(operand.words(), out),
+                }
+                self.paint(RESET, out);
+            }
+        }
+    }
+
+    fn string(self, text: &[u8], out: &mut Vec<u8>) {
+        out.push(b'"');
+        self.paint(GREEN, out);
+        let mut copied = 0;
+        for special in memchr::memchr2_iter(b'"', b'\\', text) {
+            out.extend_from_slice(&text[copied..special]);
+            out.push(b'\\');
+            copied = special;
+        }
+        out.extend_from_slice(&text[copied..]);
+        self.paint(RESET, out);
+        out.push(b'"');
+    }
+}
+
+#[inline]
+pub fn pad(spaces: usize, out: &mut Vec<u8>) {
+    let end = out.len() + spaces;
+    out.extend_from_slice(&[b' '; 16]);
+    if spaces > 16 {
+        out.resize(end, b' ');
+    }
+    out.truncate(end);
+}
+
+/// The form that any instruction can take.
+pub fn print_raw(instruction: Instruction, out: &mut Vec<u8>) {
+    let _ = write!(out, "OpUnknown({}, {})", instruction.opcode().0, instruction.words().len());
+    for &word in &instruction.words()[1..] {
+        out.push(b' ');
+        integer::print(word.into(), out);
+    }
+}
