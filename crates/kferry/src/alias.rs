@@ -11,6 +11,12 @@ pub struct Alias {
 }
 
 pub const ALIASES: &[Alias] = &[
+    Alias { name: "hipify-clang", run: crate::commands::hipify_clang::run },
+    Alias { name: "hipify-perl", run: crate::commands::hipify_perl::run },
+    Alias { name: "hipconvertinplace.sh", run: crate::commands::hipify_tree::convert },
+    Alias { name: "hipconvertinplace-perl.sh", run: crate::commands::hipify_tree::convert_perl },
+    Alias { name: "hipexamine.sh", run: crate::commands::hipify_tree::examine },
+    Alias { name: "hipexamine-perl.sh", run: crate::commands::hipify_tree::examine_perl },
     Alias { name: "spirv-as", run: crate::commands::spirv_tools::spirv_as },
     Alias { name: "spirv-dis", run: crate::commands::spirv_tools::spirv_dis },
     Alias { name: "spirv-lesspipe.sh", run: crate::commands::spirv_tools::spirv_lesspipe },

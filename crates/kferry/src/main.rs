@@ -3,17 +3,21 @@
 mod alias;
 mod batch;
 mod commands;
+mod dashes;
+mod input;
 mod output;
+mod porting;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Args, Parser};
 
 /// Carries GPU kernels between vendors.
 #[derive(Parser)]
 #[command(name = "kferry", version)]
 enum Command {
+    Port(commands::port::Options),
     As(commands::assemble::Options),
     Dis(commands::disassemble::Options),
     Aliases(commands::aliases::Options),
@@ -23,7 +27,8 @@ fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let outcome = match arguments.first().and_then(|program| alias::find(program)) {
         Some(alias) => (alias.run)(arguments),
-        None => match Command::parse_from(arguments) {
+        None => match Command::parse_from(with_two_dashes(arguments)) {
+            Command::Port(options) => commands::port::run(&options),
             Command::As(options) => commands::assemble::run(&options),
             Command::Dis(options) => commands::disassemble::run(&options),
             Command::Aliases(options) => commands::aliases::run(&options),
@@ -33,4 +38,12 @@ fn main() -> ExitCode {
         output::report_error(&error);
         ExitCode::FAILURE
     })
+}
+
+/// `kferry port` takes its flags with one dash too, as HIPIFY does.
+fn with_two_dashes(arguments: Vec<OsString>) -> Vec<OsString> {
+    if arguments.get(1).is_none_or(|subcommand| subcommand != "port") {
+        return arguments;
+    }
+    dashes::normalize(&commands::port::Options::augment_args(clap::Command::new("port")), arguments)
 }

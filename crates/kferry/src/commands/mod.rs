@@ -3,4 +3,8 @@
 pub mod aliases;
 pub mod assemble;
 pub mod disassemble;
+pub mod hipify_clang;
+pub mod hipify_perl;
+pub mod hipify_tree;
+pub mod port;
 pub mod spirv_tools;

@@ -1,0 +1,233 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::output;
+use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, tree};
+
+/// Port CUDA source to HIP
+///
+/// A file a.cu gives a.cu.hip. For a directory it only reports, unless a flag says where to write.
+/// Flags take one dash or two.
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub struct Options {
+    /// Files and directories; - is the standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Write the one input's result here; - prints
+    #[arg(short = 'o', value_name = "FILE", group = "writes")]
+    output: Option<PathBuf>,
+    /// Mirror the inputs here, with their names, modes, links and other files
+    #[arg(long = "o-dir", value_name = "DIR", group = "writes")]
+    mirror: Option<PathBuf>,
+    /// Edit the inputs, with no backup
+    #[arg(long, group = "writes")]
+    inplace: bool,
+    /// Print a patch, and write nothing
+    #[arg(long, conflicts_with = "writes")]
+    diff: bool,
+    /// Fail if anything would change, and write nothing
+    #[arg(long, conflicts_with = "writes")]
+    check: bool,
+    /// Count the warnings without showing them
+    #[arg(long)]
+    quiet_warnings: bool,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+enum Step<'a> {
+    Port(Task<'a>),
+    Copy {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// A part of a tree that cannot be listed.
+    Fail(String),
+}
+
+#[derive(Default)]
+struct Plan<'a> {
+    steps: Vec<Step<'a>>,
+    /// Each directory of a mirror after its original, parents first.
+    directories: Vec<(PathBuf, PathBuf)>,
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let port_options = options.target.options();
+    let plan = options.plan(&port_options)?;
+    options.mirror.as_deref().map(output::create_directory).transpose()?;
+    for (_, directory) in &plan.directories {
+        // Through a link, the mirror's files could land on the originals.
+        let is_inner_link = directory.is_symlink() && Some(directory) != options.mirror.as_ref();
+        ensure!(!is_inner_link, "{} is a link, where the mirror needs a directory", directory.display());
+        output::create_directory(directory)?;
+    }
+    let mut outcomes = porting::each(&plan.steps, Step::run);
+    // Last, since a directory may be read-only.
+    outcomes.extend(plan.directories.iter().rev().filter(|(_, copy)| Some(copy) != options.mirror.as_ref()).map(
+        |(original, copy)| {
+            let copied = fs::metadata(original).and_then(|found| fs::set_permissions(copy, found.permissions()));
+            Outcome::of(copied.with_context(|| format!("cannot set the mode of {}", copy.display())))
+        },
+    ));
+    porting::deliver(&outcomes, !options.quiet_warnings)?;
+
+    let only_looks =
+        |step: &Step| matches!(step, Step::Port(Task { destination: Destination::Nowhere | Destination::Patch, .. }));
+    let pending: Vec<_> =
+        plan.steps.iter().zip(&outcomes).filter(|(step, outcome)| outcome.is_changed && only_looks(step)).collect();
+    let mut report = String::new();
+    if !options.diff {
+        report.extend(pending.iter().map(|(_, outcome)| format!("would change {}\n", outcome.name.escape_debug())));
+    }
+    report += &summary(&outcomes, !pending.is_empty());
+    if !pending.is_empty() && !options.diff && !options.check {
+        report += "No directory was written to: give -o-dir DIR, -inplace or --diff.\n";
+    }
+    output::report(&report);
+    Ok(ExitCode::from(u8::from(outcomes.iter().any(Outcome::has_failed) || (options.check && !pending.is_empty()))))
+}
+
+impl Options {
+    fn plan<'a>(&self, port_options: &'a kferry_port::Options) -> Result<Plan<'a>> {
+        if let Some(output) = &self.output {
+            ensure!(!self.paths.iter().any(|path| path.is_dir()), "-o takes a file; for a directory, give -o-dir");
+            ensure!(self.paths.len() == 1 || output.as_os_str() == "-", "-o takes one input; for several, give -o-dir");
+        }
+        let mut plan = Plan::default();
+        for path in &self.paths {
+            if path.is_dir() {
+                self.plan_tree(&mut plan, path, port_options)?;
+                continue;
+            }
+            let mirrored = self.mirror.as_ref().map(|mirror| mirror.join(path.file_name().unwrap_or_default()));
+            let destination = self.output.clone().map(Destination::named).or(self.destination(mirrored));
+            plan.steps.push(Step::Port(Task::new(
+                path.clone(),
+                destination.unwrap_or_else(|| Destination::beside(path)),
+                port_options,
+            )));
+        }
+        // One tree cannot collide with itself, and the check would cost as much as a small file's porting.
+        if self.paths.len() > 1 || plan.directories.is_empty() || self.mirror_holds_input() {
+            let outputs = plan.steps.iter().filter_map(|step| Some((step.output()?, step.input()?)));
+            porting::check_outputs(plan.steps.iter().filter_map(Step::input), outputs)?;
+        }
+        Ok(plan)
+    }
+
+    fn mirror_holds_input(&self) -> bool {
+        let real = |path: &PathBuf| fs::canonicalize(path).ok();
+        self.mirror
+            .as_ref()
+            .and_then(real)
+            .is_some_and(|mirror| self.paths.iter().filter_map(real).any(|path| path.starts_with(&mirror)))
+    }
+
+    fn plan_tree<'a>(&self, plan: &mut Plan<'a>, root: &Path, port_options: &'a kferry_port::Options) -> Result<()> {
+        let real_root = fs::canonicalize(root).with_context(|| format!("cannot read {}", root.display()))?;
+        let real_mirror = self.mirror.as_ref().and_then(|mirror| fs::canonicalize(mirror).ok());
+        // Several trees keep their own names, so that they stay apart.
+        let own_name = real_root.file_name().filter(|_| self.paths.len() > 1);
+        let mirror = self.mirror.as_ref().map(|mirror| own_name.map_or(mirror.clone(), |name| mirror.join(name)));
+        plan.directories.extend(mirror.clone().map(|mirror| (root.to_owned(), mirror)));
+        for entry in tree::walk(root, real_mirror.as_deref()) {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    plan.steps.push(Step::Fail(error.to_string()));
+                    continue;
+                }
+            };
+            let mirrored =
+                mirror.as_ref().map(|mirror| mirror.join(entry.path().strip_prefix(root).unwrap_or(entry.path())));
+            if tree::code_kind(&entry).is_some() {
+                let destination = self.destination(mirrored).unwrap_or(Destination::Nowhere);
+                plan.steps.push(Step::Port(Task::new(entry.into_path(), destination, port_options)));
+            } else if let Some(to) = mirrored {
+                if entry.file_type().is_dir() {
+                    plan.directories.push((entry.into_path(), to));
+                } else {
+                    plan.steps.push(Step::Copy { from: entry.into_path(), to });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// What the flags ask for, if anything.
+    fn destination(&self, mirrored: Option<PathBuf>) -> Option<Destination> {
+        let choices = [
+            (self.inplace, Destination::InPlace(Backup::Never)),
+            (self.diff, Destination::Patch),
+            (self.check, Destination::Nowhere),
+        ];
+        mirrored.map(Destination::Mirror).or(choices.into_iter().find(|choice| choice.0).map(|choice| choice.1))
+    }
+}
+
+impl Step<'_> {
+    fn input(&self) -> Option<&Path> {
+        match self {
+            Self::Port(Task { input, .. }) | Self::Copy { from: input, .. } => Some(input),
+            Self::Fail(_) => None,
+        }
+    }
+
+    fn output(&self) -> Option<&Path> {
+        match self {
+            Self::Port(task) => task.destination.path(),
+            Self::Copy { to, .. } => Some(to),
+            Self::Fail(_) => None,
+        }
+    }
+
+    fn run(&self) -> Outcome {
+        match self {
+            Self::Port(task) => {
+                let outcome = task.run();
+                if let Destination::Mirror(to) = &task.destination
+                    && outcome.has_failed()
+                {
+                    // The mirror stays whole. The failure is already on record, so a second one adds nothing.
+                    let _ = tree::copy(&task.input, to);
+                }
+                outcome
+            }
+            Self::Copy { from, to } => Outcome::of(tree::copy(from, to)),
+            Self::Fail(message) => Outcome::of(Err(anyhow::anyhow!("{message}"))),
+        }
+    }
+}
+
+fn summary(outcomes: &[Outcome], is_pending: bool) -> String {
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let ported = || outcomes.iter().filter_map(|outcome| Some((outcome, outcome.statistics.as_ref()?)));
+    let references = ported().flat_map(|(_, statistics)| statistics.references());
+    let names = references
+        .filter(|(reference, _)| reference.target.is_some_and(|target| target != reference.name))
+        .map(|row| row.1)
+        .sum();
+    let changed = ported().filter(|(outcome, _)| outcome.is_changed).count();
+    let verb = if is_pending { "would change" } else { "changed" };
+    let mut text =
+        format!("{changed} of {} {verb}, {} converted.\n", counted(ported().count(), "file"), counted(names, "name"));
+
+    let mut by_code = BTreeMap::<&str, usize>::new();
+    for code in outcomes.iter().flat_map(|outcome| &outcome.warning_codes) {
+        *by_code.entry(code).or_default() += 1;
+    }
+    if !by_code.is_empty() {
+        let codes: Vec<_> = by_code.iter().map(|(code, count)| format!("{count} {code}")).collect();
+        text += &format!("A person is needed in {}: {}.\n", counted(by_code.values().sum(), "place"), codes.join(", "));
+    }
+    match outcomes.iter().filter(|outcome| outcome.has_failed()).count() {
+        0 => text,
+        failures => text + &format!("{} failed.\n", counted(failures, "file")),
+    }
+}

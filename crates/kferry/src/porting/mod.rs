@@ -1,0 +1,243 @@
+//! What `kferry port` and HIPIFY's aliases share: their common flags, and the porting of files.
+
+pub mod compiler_flags;
+mod patch;
+pub mod statistics;
+pub mod tree;
+
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use kferry_port::{File, MAX_SOURCE_BYTES, Options, Statistics};
+use rayon::prelude::*;
+
+use crate::{input, output};
+
+#[derive(clap::Args)]
+pub struct TargetFlags {
+    /// Use rocBLAS, rocSPARSE, rocSOLVER and rocRAND, not the hip* libraries
+    #[arg(long)]
+    roc: bool,
+    /// Take cuDNN to MIOpen, which is the default
+    #[arg(long, overrides_with = "hipdnn")]
+    miopen: bool,
+    /// Take cuDNN to the retired hipDNN
+    #[arg(long)]
+    hipdnn: bool,
+    /// Also convert names whose counterparts AMD calls experimental
+    #[arg(long)]
+    experimental: bool,
+    /// Write launches as hipLaunchKernelGGL
+    #[arg(long)]
+    hip_kernel_execution_syntax: bool,
+    /// Keep launches as <<<>>>, which is the default; the flag above wins
+    #[arg(long)]
+    cuda_kernel_execution_syntax: bool,
+}
+
+impl TargetFlags {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.roc = self.roc;
+        options.hipdnn = self.hipdnn;
+        options.experimental = self.experimental;
+        options.launch_macro = self.hip_kernel_execution_syntax;
+        options
+    }
+}
+
+#[derive(Clone)]
+pub enum Destination {
+    Nowhere,
+    Stdout,
+    Patch,
+    File(PathBuf),
+    /// A file of a mirrored tree, which takes the input's mode.
+    Mirror(PathBuf),
+    InPlace(Backup),
+}
+
+/// When an input is saved as `NAME.prehip`. An existing backup holds the original, and is never replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Backup {
+    Never,
+    IfChanged,
+    Always,
+}
+
+pub struct Task<'a> {
+    pub input: PathBuf,
+    pub destination: Destination,
+    pub options: Cow<'a, Options>,
+    /// A folder that keeps a copy of the result.
+    pub copy_to: Option<&'a Path>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub name: String,
+    stdout: Vec<u8>,
+    warnings: String,
+    errors: String,
+    pub warning_codes: Vec<&'static str>,
+    /// Absent if the file could not be ported.
+    pub statistics: Option<Statistics>,
+    pub is_changed: bool,
+    pub elapsed: Duration,
+}
+
+impl Destination {
+    /// `-` is the standard output.
+    pub fn named(path: PathBuf) -> Self {
+        if input::is_standard_stream(&path) { Self::Stdout } else { Self::File(path) }
+    }
+
+    /// `a.cu.hip` for `a.cu`.
+    pub fn beside(input: &Path) -> Self {
+        if input::is_standard_stream(input) { Self::Stdout } else { Self::File(with_suffix(input, ".hip")) }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) | Self::Mirror(path) => Some(path),
+            _ => None,
+        }
+    }
+}
+
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Refuses outputs that would replace an input or each other. Each output comes with what it is made from.
+pub fn check_outputs<'a>(
+    inputs: impl Iterator<Item = &'a Path>,
+    outputs: impl Iterator<Item = (&'a Path, &'a Path)>,
+) -> Result<()> {
+    let inputs: Vec<_> = inputs.collect();
+    let mut real_inputs = None;
+    let mut origins = HashMap::new();
+    for (output, origin) in
+        outputs.filter(|(output, _)| !fs::metadata(output).is_ok_and(|found| !found.is_file() && !found.is_dir()))
+    {
+        if let Some(other) = origins.insert(std::path::absolute(output)?, origin) {
+            bail!("{} and {} would both be written to {}", other.display(), origin.display(), output.display());
+        }
+        if let Ok(real) = fs::canonicalize(output) {
+            let real_inputs =
+                real_inputs.get_or_insert_with(|| inputs.iter().flat_map(fs::canonicalize).collect::<HashSet<_>>());
+            ensure!(
+                !real_inputs.contains(&real),
+                "the output would replace the input {}; -inplace does that",
+                output.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Runs `work` on each item, over all cores if there are several.
+pub fn each<T: Sync>(items: &[T], work: impl Fn(&T) -> Outcome + Sync + Send) -> Vec<Outcome> {
+    if items.len() > 1 {
+        items.par_iter().with_max_len(4).map(work).collect()
+    } else {
+        items.iter().map(work).collect()
+    }
+}
+
+impl<'a> Task<'a> {
+    pub fn new(input: PathBuf, destination: Destination, options: &'a Options) -> Self {
+        Self { input, destination, options: Cow::Borrowed(options), copy_to: None }
+    }
+
+    pub fn run(&self) -> Outcome {
+        let start = Instant::now();
+        let mut outcome = Outcome { name: input::name(&self.input), ..Outcome::default() };
+        if let Err(error) = self.port(&mut outcome) {
+            outcome.fail(&error);
+        }
+        Outcome { elapsed: start.elapsed(), ..outcome }
+    }
+
+    fn port(&self, outcome: &mut Outcome) -> Result<()> {
+        let text = input::read(&self.input, MAX_SOURCE_BYTES)?;
+        let read_header = |path: &Path| path.is_file().then(|| input::read(path, MAX_SOURCE_BYTES).ok()).flatten();
+        let path = if input::is_standard_stream(&self.input) { Path::new("stdin.cu") } else { &self.input };
+        let ported = match kferry_port::port(&File::new(path, &text).with_header_reader(&read_header), &self.options) {
+            Ok(ported) => ported,
+            Err(error) => {
+                outcome.errors = kferry_base::render(&[error], &outcome.name, &text);
+                return Ok(());
+            }
+        };
+        outcome.warnings = kferry_base::render(&ported.warnings, &outcome.name, &text);
+        outcome.warning_codes = ported.warnings.iter().map(|warning| warning.code).collect();
+        outcome.is_changed = ported.text != text;
+        if let Some(folder) = self.copy_to {
+            keep_copy(folder, path, &ported.text)
+                .with_context(|| format!("cannot keep a copy in {}", folder.display()))?;
+        }
+        match &self.destination {
+            Destination::Nowhere => {}
+            Destination::Stdout => outcome.stdout = ported.text,
+            Destination::Patch => outcome.stdout = patch::unified(path, &text, &ported.text, &ported.edits),
+            Destination::File(output) => output::write_file(output, &ported.text)?,
+            Destination::Mirror(output) => tree::write_like(&self.input, output, |file| file.write_all(&ported.text))?,
+            &Destination::InPlace(backup) => {
+                self.replace_input(&text, outcome.is_changed.then_some(&ported.text), backup)?
+            }
+        }
+        outcome.statistics = Some(ported.statistics);
+        Ok(())
+    }
+
+    fn replace_input(&self, old: &[u8], new: Option<&Vec<u8>>, backup: Backup) -> Result<()> {
+        ensure!(self.input.is_file(), "cannot edit {} in place", input::name(&self.input));
+        let saved = with_suffix(&self.input, ".prehip");
+        if (backup == Backup::Always || (backup == Backup::IfChanged && new.is_some())) && !saved.is_file() {
+            tree::write_like(&self.input, &saved, |file| file.write_all(old))?;
+        }
+        new.map_or(Ok(()), |new| output::write_file(&self.input, new))
+    }
+}
+
+fn keep_copy(folder: &Path, input: &Path, text: &[u8]) -> std::io::Result<()> {
+    let prefix = with_suffix(input.file_name().unwrap_or_default().as_ref(), "-");
+    let mut copy = tempfile::Builder::new().prefix(&prefix).suffix(".hip").tempfile_in(folder)?;
+    copy.write_all(text)?;
+    copy.keep()?;
+    Ok(())
+}
+
+impl Outcome {
+    pub fn of(result: Result<()>) -> Self {
+        let mut outcome = Self::default();
+        if let Err(error) = result {
+            outcome.fail(&error);
+        }
+        outcome
+    }
+
+    fn fail(&mut self, error: &anyhow::Error) {
+        self.errors += &format!("error: {error:#}\n");
+    }
+
+    pub fn has_failed(&self) -> bool {
+        !self.errors.is_empty()
+    }
+}
+
+/// Prints the results and messages in the order of the inputs.
+pub fn deliver(outcomes: &[Outcome], shows_warnings: bool) -> Result<()> {
+    let messages =
+        outcomes.iter().flat_map(|outcome| [if shows_warnings { &outcome.warnings } else { "" }, &outcome.errors]);
+    output::report(&messages.collect::<String>());
+    outcomes.iter().filter(|outcome| !outcome.stdout.is_empty()).try_for_each(|outcome| output::print(&outcome.stdout))
+}

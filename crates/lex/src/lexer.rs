@@ -1,0 +1,326 @@
+use kferry_base::Diagnostic;
+
+use crate::trivia::{block_comment_end, line_comment_end, skip_splices};
+use crate::{Kind, Token};
+
+/// The largest source that [`tokenize`] takes.
+pub const MAX_SOURCE_BYTES: usize = 256 << 20;
+
+/// C++ allows no longer delimiter in a raw string.
+const MAX_RAW_DELIMITER: usize = 16;
+
+const IS_WORD_BYTE: [bool; 256] = {
+    let mut table = [true; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+        byte += 1;
+    }
+    table
+};
+
+/// Splits a source into tokens. Every [`Kind::DirectiveStart`] gets its [`Kind::DirectiveEnd`].
+pub fn tokenize(source: &[u8]) -> Result<Vec<Token>, Diagnostic> {
+    if source.len() > MAX_SOURCE_BYTES {
+        let message = format!("the file is over the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
+        return Err(Diagnostic::error("too-large", message));
+    }
+    if matches!(source, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 0, 0xFE, 0xFF, ..]) {
+        return Err(Diagnostic::error("encoding", "the file is UTF-16 or UTF-32").with_advice("Save it as UTF-8."));
+    }
+    let mut lexer = Lexer { source, tokens: Vec::with_capacity(source.len() / 4), directive: None };
+    lexer.run(if source.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 })?;
+    Ok(lexer.tokens)
+}
+
+struct Lexer<'a> {
+    source: &'a [u8],
+    tokens: Vec<Token>,
+    /// The index of the open directive's `#`.
+    directive: Option<usize>,
+}
+
+impl Lexer<'_> {
+    fn run(&mut self, mut at: usize) -> Result<(), Diagnostic> {
+        let source = self.source;
+        let mut tokens_before_line = 0;
+        while let Some(&byte) = source.get(at) {
+            at = match byte {
+                b' ' => self.spaces_end(at),
+                b'\t' | 0x0B | 0x0C | 0x1A => at + 1,
+                b'\n' | b'\r' => {
+                    self.end_directive(at);
+                    tokens_before_line = self.tokens.len();
+                    at + 1
+                }
+                b'0'..=b'9' => self.push(Kind::Number, at, self.number_end(at)),
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.. => self.word(at)?,
+                b'(' => self.push(Kind::OpenParen, at, at + 1),
+                b')' => self.push(Kind::CloseParen, at, at + 1),
+                b'[' => self.push(Kind::OpenBracket, at, at + 1),
+                b']' => self.push(Kind::CloseBracket, at, at + 1),
+                b'{' => self.push(Kind::OpenBrace, at, at + 1),
+                b'}' => self.push(Kind::CloseBrace, at, at + 1),
+                b',' => self.push(Kind::Comma, at, at + 1),
+                b';' => self.push(Kind::Semicolon, at, at + 1),
+                b'"' | b'<' if self.expects_header() => self.header_name(at),
+                b'"' | b'\'' => self.quoted(at, at),
+                b'/' => self.slash(at)?,
+                b'#' if self.tokens.len() == tokens_before_line => {
+                    self.directive = Some(self.tokens.len());
+                    self.push(Kind::DirectiveStart, at, at + 1)
+                }
+                b'\\' if skip_splices(source, at) > at => skip_splices(source, at),
+                0 => {
+                    let error = Diagnostic::error("encoding", "a NUL byte: the file is binary, or UTF-16");
+                    return Err(error.at(at..at + 1).with_advice("If it is source text, save it as UTF-8."));
+                }
+                _ => self.operator(at),
+            };
+        }
+        self.end_directive(source.len());
+        Ok(())
+    }
+
+    /// Gives where lexing goes on.
+    #[inline]
+    fn push(&mut self, kind: Kind, start: usize, end: usize) -> usize {
+        self.tokens.push(Token { kind, is_spliced: false, start: start as u32, end: end as u32 });
+        end
+    }
+
+    #[inline]
+    fn end_directive(&mut self, at: usize) {
+        if self.directive.take().is_some() {
+            self.push(Kind::DirectiveEnd, at, at);
+        }
+    }
+
+    /// Takes eight bytes a step, since indentation is a third of most files.
+    #[inline]
+    fn spaces_end(&self, at: usize) -> usize {
+        match self.source[at..].first_chunk() {
+            Some(&bytes) => {
+                at + (u64::from_le_bytes(bytes) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8
+            }
+            None => at + 1,
+        }
+    }
+
+    #[inline]
+    fn word_end(&self, at: usize) -> usize {
+        let rest = &self.source[at..];
+        at + rest.iter().position(|&byte| !IS_WORD_BYTE[usize::from(byte)]).unwrap_or(rest.len())
+    }
+
+    #[inline]
+    fn word(&mut self, start: usize) -> Result<usize, Diagnostic> {
+        let end = self.word_end(start + 1);
+        match self.source.get(end) {
+            Some(b'\\') => Ok(self.spliced_word(start, end)),
+            Some(&quote @ (b'"' | b'\'')) => match &self.source[start..end] {
+                b"R" | b"LR" | b"uR" | b"UR" | b"u8R" if quote == b'"' => self.raw_string(start, end),
+                b"L" | b"u" | b"U" | b"u8" => Ok(self.quoted(start, end)),
+                _ => Ok(self.push(Kind::Identifier, start, end)),
+            },
+            _ => Ok(self.push(Kind::Identifier, start, end)),
+        }
+    }
+
+    fn spliced_word(&mut self, start: usize, first_end: usize) -> usize {
+        let mut end = first_end;
+        loop {
+            let resume = skip_splices(self.source, end);
+            match self.word_end(resume) {
+                further if further > resume => end = further,
+                _ => break,
+            }
+        }
+        let is_spliced = end > first_end;
+        self.tokens.push(Token { kind: Kind::Identifier, is_spliced, start: start as u32, end: end as u32 });
+        end
+    }
+
+    fn number_end(&self, start: usize) -> usize {
+        let mut end = start + 1;
+        loop {
+            end = self.word_end(end);
+            match self.source[end - 1..] {
+                [_, b'.', ..] | [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => end += 1,
+                [_, b'\'', digit, ..] if digit.is_ascii_alphanumeric() => end += 2,
+                _ => return end,
+            }
+        }
+    }
+
+    fn quoted(&mut self, start: usize, quote: usize) -> usize {
+        let kind = if self.source[quote] == b'"' { Kind::String } else { Kind::Character };
+        match self.literal_end(quote, false).or_else(|_| self.literal_end(quote, true)) {
+            Ok(end) => self.push(kind, start, end),
+            Err(line_end) => self.push(Kind::Other, start, line_end),
+        }
+    }
+
+    /// Just past the closing quote, or else the end of the line. With `double_bytes`, a backslash
+    /// after a high byte is the second half of a GBK or Shift-JIS character.
+    fn literal_end(&self, quote: usize, double_bytes: bool) -> Result<usize, usize> {
+        let source = self.source;
+        let mut at = quote + 1;
+        loop {
+            match source.get(at..).unwrap_or_default() {
+                [] | [b'\n' | b'\r', ..] => return Err(at.min(source.len())),
+                [byte, ..] if *byte == source[quote] => return Ok(at + 1),
+                [0x81..=0xFF, 0x40..=0xFF, ..] if double_bytes => at += 2,
+                [b'\\', ..] => at = skip_splices(source, at).max(at + 2),
+                _ => at += 1,
+            }
+        }
+    }
+
+    fn raw_string(&mut self, start: usize, quote: usize) -> Result<usize, Diagnostic> {
+        let rest = &self.source[quote + 1..];
+        let opening = rest.iter().take(MAX_RAW_DELIMITER + 1).position(|byte| b"() \\\t\r\n".contains(byte));
+        let Some(length) = opening.filter(|&length| rest[length] == b'(') else {
+            return Ok(self.push(Kind::Identifier, start, quote));
+        };
+        let closing = [b")", &rest[..length], b"\""].concat();
+        match memchr::memmem::find(&rest[length..], &closing) {
+            Some(found) => Ok(self.push(Kind::String, start, quote + 1 + length + found + closing.len())),
+            None => Err(Diagnostic::error("unterminated", "this raw string has no end").at(start..quote + 1)),
+        }
+    }
+
+    #[inline]
+    fn expects_header(&self) -> bool {
+        let Some(hash) = self.directive else { return false };
+        let text = |token: &Token| &self.source[token.span()];
+        match &self.tokens[hash + 1..] {
+            [name] => matches!(text(name), b"include" | b"include_next" | b"import"),
+            [.., name, open] => open.kind == Kind::OpenParen && text(name).starts_with(b"__has_include"),
+            [] => false,
+        }
+    }
+
+    fn header_name(&mut self, start: usize) -> usize {
+        let closer = if self.source[start] == b'<' { b'>' } else { b'"' };
+        let found = memchr::memchr3(closer, b'\n', b'\r', &self.source[start + 1..]);
+        match found.map_or(self.source.len(), |length| start + 1 + length) {
+            end if self.source.get(end) == Some(&closer) => self.push(Kind::HeaderName, start, end + 1),
+            line_end => self.push(Kind::Other, start, line_end),
+        }
+    }
+
+    fn slash(&mut self, at: usize) -> Result<usize, Diagnostic> {
+        let second = skip_splices(self.source, at + 1);
+        match self.source.get(second) {
+            Some(b'/') => Ok(line_comment_end(self.source, second)),
+            Some(b'*') => block_comment_end(self.source, second + 1)
+                .ok_or_else(|| Diagnostic::error("unterminated", "this comment has no end").at(at..at + 2)),
+            _ => Ok(self.operator(at)),
+        }
+    }
+
+    #[inline]
+    fn operator(&mut self, at: usize) -> usize {
+        let (kind, length) = match self.source[at..] {
+            [b'.', b'0'..=b'9', ..] => (Kind::Number, self.number_end(at) - at),
+            [b'.', b'.', b'.', ..] => (Kind::Ellipsis, 3),
+            [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Kind::CompoundAssign, 3),
+            [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..] => (Kind::CompoundAssign, 2),
+            [b':', b':', ..] => (Kind::ColonColon, 2),
+            [b'-', b'>', ..] => (Kind::Arrow, 2),
+            [b'#', b'#', ..] => (Kind::HashHash, 2),
+            [b'=', b'=', ..] => (Kind::Equal, 2),
+            [b'!', b'=', ..] => (Kind::NotEqual, 2),
+            [b'<', b'=', ..] => (Kind::LessEqual, 2),
+            [b'>', b'=', ..] => (Kind::GreaterEqual, 2),
+            [b'<', b'<', ..] => (Kind::ShiftLeft, 2),
+            [b'>', b'>', ..] => (Kind::ShiftRight, 2),
+            [b'+', b'+', ..] => (Kind::PlusPlus, 2),
+            [b'-', b'-', ..] => (Kind::MinusMinus, 2),
+            [b'&', b'&', ..] => (Kind::And, 2),
+            [b'|', b'|', ..] => (Kind::Or, 2),
+            _ => (one_byte_operator(self.source[at]), 1),
+        };
+        self.push(kind, at, at + length)
+    }
+}
+
+fn one_byte_operator(byte: u8) -> Kind {
+    match byte {
+        b':' => Kind::Colon,
+        b'?' => Kind::Question,
+        b'.' => Kind::Dot,
+        b'#' => Kind::Hash,
+        b'=' => Kind::Assign,
+        b'<' => Kind::Less,
+        b'>' => Kind::Greater,
+        b'+' => Kind::Plus,
+        b'-' => Kind::Minus,
+        b'*' => Kind::Star,
+        b'/' => Kind::Slash,
+        b'%' => Kind::Percent,
+        b'&' => Kind::Ampersand,
+        b'|' => Kind::Bar,
+        b'^' => Kind::Caret,
+        b'~' => Kind::Tilde,
+        b'!' => Kind::Not,
+        _ => Kind::Other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The tokens between bars; a directive's end shows as nothing.
+    fn split(source: &[u8]) -> String {
+        let spellings: Vec<_> = tokenize(source).unwrap().iter().map(|token| token.spelling(source)).collect();
+        String::from_utf8_lossy(&spellings.join(&b'|')).into_owned()
+    }
+
+    #[test]
+    fn operators_and_numbers_are_as_long_as_they_can_be() {
+        assert_eq!(
+            split(b"k<<<1'000,.5e-3f>>>(a->b...)>>=0x1p+2"),
+            "k|<<|<|1'000|,|.5e-3f|>>|>|(|a|->|b|...|)|>>=|0x1p+2"
+        );
+    }
+
+    #[test]
+    fn literals_hide_what_looks_like_code() {
+        assert_eq!(split(br#"u8"a\"/*" '"' R"x()" // )x" z"#), r#"u8"a\"/*"|'"'|R"x()" // )x"|z"#);
+        assert_eq!(split(b"#error don't /*\nx"), "#|error|don|'t /*||x");
+    }
+
+    #[test]
+    fn directives_end_at_the_first_line_end_outside_comments_and_splices() {
+        assert_eq!(split(b"/**/ #define A /*\n*/ b \\ \r\n # c\r\nd\r#e"), "#|define|A|b|#|c||d|#|e|");
+        assert_eq!(
+            split(b"#include <a//b.h>\n#if __has_include(<c.h>) < 1"),
+            "#|include|<a//b.h>||#|if|__has_include|(|<c.h>|)|<|1|"
+        );
+    }
+
+    #[test]
+    fn splices_join_words_and_comments() {
+        assert_eq!(split(b"cuda\\\nMal\\\r\nloc // a \\\n b\n /\\\n* c *\\\n/ d /*/ e */"), "cudaMalloc|d");
+    }
+
+    #[test]
+    fn the_second_byte_of_a_gbk_character_is_no_backslash() {
+        assert_eq!(split(b"// \xD5\x5C\nx"), "x");
+        assert_eq!(split(b"\"\xD5\x5C\" x"), "\"\u{FFFD}\\\"|x");
+        assert_eq!(split("// é\\\nx\ny".as_bytes()), "y");
+    }
+
+    #[test]
+    fn what_is_not_source_text_is_refused_with_its_place() {
+        let refusal = |source: &[u8]| tokenize(source).map_err(|error| (error.code, error.span)).unwrap_err();
+        assert_eq!(refusal(b"a /* b"), ("unterminated", Some(2..4)));
+        assert_eq!(refusal(b"R\"(a\""), ("unterminated", Some(0..2)));
+        assert_eq!(refusal(b"i\0n\0"), ("encoding", Some(1..2)));
+        assert_eq!(refusal(b"\xFF\xFEi\0"), ("encoding", None));
+        assert_eq!(refusal(&vec![0; MAX_SOURCE_BYTES + 1]), ("too-large", None));
+    }
+}

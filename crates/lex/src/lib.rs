@@ -1,0 +1,22 @@
+//! The preprocessing tokens of C and C++, in any ASCII-compatible encoding.
+//!
+//! A token is a range of the source. Spaces, comments and line splices are the gaps between tokens,
+//! so nothing is lost.
+//!
+//! ```
+//! use kferry_lex::{Kind, tokenize};
+//!
+//! let source = b"f(1) /* done */";
+//! let tokens = tokenize(source)?;
+//! assert_eq!(tokens[2].kind, Kind::Number);
+//! assert_eq!(&source[tokens[2].span()], b"1");
+//! # Ok::<(), kferry_base::Diagnostic>(())
+//! ```
+
+mod lexer;
+mod token;
+mod trivia;
+
+pub use lexer::{MAX_SOURCE_BYTES, tokenize};
+pub use token::{Kind, Token};
+pub use trivia::comments;

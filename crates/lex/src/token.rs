@@ -1,0 +1,92 @@
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::trivia::skip_splices;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A name or a keyword.
+    Identifier,
+    Number,
+    /// A string literal, with its prefix and quotes.
+    String,
+    Character,
+    /// `<a.h>` or `"a.h"` after `#include` or `__has_include(`.
+    HeaderName,
+    /// The `#` that starts a directive.
+    DirectiveStart,
+    /// An empty token at the line end that closes a directive.
+    DirectiveEnd,
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    Comma,
+    Semicolon,
+    Colon,
+    ColonColon,
+    Question,
+    Dot,
+    Ellipsis,
+    Arrow,
+    Hash,
+    HashHash,
+    Assign,
+    /// `+=` and its kin.
+    CompoundAssign,
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    ShiftLeft,
+    ShiftRight,
+    Plus,
+    PlusPlus,
+    Minus,
+    MinusMinus,
+    Star,
+    Slash,
+    Percent,
+    Ampersand,
+    And,
+    Bar,
+    Or,
+    Caret,
+    Tilde,
+    Not,
+    /// A stray byte, or an unclosed quote with the rest of its line, as prose under `#if 0` has.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub kind: Kind,
+    pub(crate) is_spliced: bool,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Token {
+    #[inline]
+    pub fn span(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The token's text; for an identifier, without the line splices inside it.
+    #[inline]
+    pub fn spelling(self, source: &[u8]) -> Cow<'_, [u8]> {
+        let text = &source[self.span()];
+        if self.is_spliced { Cow::Owned(without_splices(text)) } else { Cow::Borrowed(text) }
+    }
+}
+
+#[cold]
+fn without_splices(text: &[u8]) -> Vec<u8> {
+    let offsets = std::iter::successors(Some(0), |at| Some(skip_splices(text, at + 1)));
+    offsets.map_while(|at| text.get(at).copied()).collect()
+}

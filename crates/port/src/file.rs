@@ -1,0 +1,47 @@
+use std::path::{Path, PathBuf};
+
+use crate::Options;
+
+/// A source to port. The library opens no file itself.
+pub struct File<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) text: &'a [u8],
+    read: &'a dyn Fn(&Path) -> Option<Vec<u8>>,
+}
+
+impl<'a> File<'a> {
+    /// The path's extension tells whether only a GPU compiler builds the file.
+    pub fn new(path: &'a Path, text: &'a [u8]) -> Self {
+        Self { path, text, read: &|_| None }
+    }
+
+    /// Lets the porter read the project's headers, to tell them from the SDK's of the same name and
+    /// to learn their macros.
+    #[must_use]
+    pub fn with_header_reader(self, read: &'a dyn Fn(&Path) -> Option<Vec<u8>>) -> Self {
+        Self { read, ..self }
+    }
+
+    pub(crate) fn has_extension(&self, extensions: &[&str]) -> bool {
+        self.path
+            .extension()
+            .is_some_and(|found| extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
+    }
+
+    /// Looks a header up as a compiler would for an `#include` in the file `from`.
+    pub(crate) fn find_header(
+        &self,
+        from: &Path,
+        name: &[u8],
+        is_quoted: bool,
+        options: &Options,
+    ) -> Option<(PathBuf, Vec<u8>)> {
+        let name = str::from_utf8(name).ok()?;
+        let beside = from.parent().filter(|_| is_quoted);
+        let mut candidates = beside
+            .into_iter()
+            .chain(options.include_directories.iter().map(PathBuf::as_path))
+            .map(|folder| folder.join(name));
+        candidates.find_map(|path| (self.read)(&path).map(|text| (path, text)))
+    }
+}

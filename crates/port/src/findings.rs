@@ -1,0 +1,58 @@
+//! What the rules produce for one file.
+
+use std::ops::Range;
+
+use kferry_base::{Diagnostic, LineIndex};
+
+use crate::edits::{self, Edits};
+use crate::table::{Entry, Library};
+use crate::{Ported, Reference, Statistics};
+
+#[derive(Default)]
+pub struct Findings {
+    pub edits: Edits,
+    pub statistics: Statistics,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Findings {
+    /// Every `code` has a row in `docs/porting.md`.
+    pub fn warn(&mut self, code: &'static str, span: Range<usize>, message: impl Into<String>, advice: &str) {
+        self.warnings.push(Diagnostic::warning(code, message).at(span).with_advice(advice));
+    }
+
+    /// Counts a reference that became `target`, or stayed unconverted.
+    pub fn count(&mut self, entry: &Entry, target: Option<&'static str>) {
+        if entry.library != Library::Language {
+            self.statistics.count(Reference {
+                name: entry.name(),
+                target,
+                category: entry.category,
+                library: entry.library,
+            });
+        }
+    }
+
+    pub fn rename(&mut self, span: Range<usize>, entry: &Entry, target: &'static str) {
+        self.edits.replace(span, target.as_bytes());
+        self.count(entry, Some(target));
+    }
+
+    pub fn finish(self, input: &[u8]) -> Ported {
+        let Self { edits, mut statistics, mut warnings } = self;
+        let edits = edits.finish();
+        let lines = LineIndex::new(input);
+        let mut changed_lines: Vec<_> = edits.iter().map(|edit| lines.line_of(edit.range.start)).collect();
+        changed_lines.dedup();
+        statistics.total_bytes = input.len();
+        statistics.replaced_bytes += edits.iter().map(|edit| edit.range.len()).sum::<usize>();
+        statistics.total_lines = lines.count();
+        statistics.changed_lines = changed_lines.len();
+
+        let start = |warning: &Diagnostic| warning.span.as_ref().map_or(0, |span| span.start);
+        warnings.sort_by_key(start);
+        let mut seen = rustc_hash::FxHashSet::default();
+        warnings.retain(|warning| seen.insert((lines.line_of(start(warning)), warning.message.clone())));
+        Ported { text: edits::apply(input, 0..input.len(), edits.iter()), edits, warnings, statistics }
+    }
+}

@@ -1,0 +1,74 @@
+//! One pass over the tokens that finds every place a rule may care about.
+
+mod namespaces;
+mod own_names;
+
+use kferry_lex::Kind;
+use rustc_hash::FxHashSet;
+
+use crate::Options;
+use crate::branches::Branches;
+use crate::source::Source;
+use crate::table::{self, Entry};
+
+/// A token that stands for a row of the table.
+#[derive(Clone, Copy)]
+pub struct Mention {
+    pub at: usize,
+    pub entry: &'static Entry,
+}
+
+/// Token numbers in order, outside the branches that are left alone.
+#[derive(Default)]
+pub struct Mentions<'a> {
+    /// CUDA's names, without the places where they are the user's own.
+    pub names: Vec<Mention>,
+    /// The names that the user has taken for something somewhere in the file.
+    pub own_names: FxHashSet<&'a [u8]>,
+    /// Calls of CUDA's function from the body of the user's one with the same name and argument count.
+    pub ambiguous_calls: Vec<Mention>,
+    pub headers: Vec<usize>,
+    pub strings: Vec<usize>,
+    /// The first token of each `<<<`, however it is spaced.
+    pub chevrons: Vec<usize>,
+    pub pastes: Vec<usize>,
+    pub thirty_twos: Vec<usize>,
+}
+
+impl<'a> Mentions<'a> {
+    pub fn new(source: &Source<'a>, branches: &Branches, options: &Options) -> Self {
+        let mut found = Self::default();
+        for run in branches.ported(source) {
+            for (at, token) in run.clone().zip(&source.tokens[run.start - 1..]) {
+                match token.kind {
+                    Kind::Identifier => {
+                        if let Some(entry) = table::find(&token.spelling(source.bytes)) {
+                            found.names.push(Mention { at, entry });
+                        }
+                    }
+                    Kind::String => found.strings.push(at),
+                    Kind::HeaderName => found.headers.push(at),
+                    Kind::HashHash => found.pastes.push(at),
+                    Kind::Number if source.text(at).starts_with(b"32") => found.thirty_twos.push(at),
+                    Kind::ShiftLeft | Kind::Less if opens_chevrons(source, at) => found.chevrons.push(at),
+                    _ => {}
+                }
+            }
+        }
+        let qualified = namespaces::resolve(source, branches, &mut found.names);
+        own_names::remove(source, branches, options, &mut found);
+        found.names.extend(qualified);
+        found.names.sort_by_key(|mention| mention.at);
+        found
+    }
+}
+
+fn opens_chevrons(source: &Source, at: usize) -> bool {
+    use Kind::{Less, ShiftLeft};
+    let opens = match (source.kind(at), source.kind(at + 1)) {
+        (ShiftLeft, Less) | (Less, ShiftLeft) => true,
+        (Less, Less) => source.kind(at + 2) == Less,
+        _ => false,
+    };
+    opens && !matches!(source.kind(at - 1), Less | ShiftLeft)
+}

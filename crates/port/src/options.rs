@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+/// How to port. The default needs no knowledge of the project.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Go to rocBLAS, rocSPARSE, rocSOLVER and rocRAND, not to the hip* libraries.
+    pub roc: bool,
+    /// Take cuDNN to the retired hipDNN, not to MIOpen.
+    pub hipdnn: bool,
+    /// Also convert names whose counterparts AMD calls experimental.
+    pub experimental: bool,
+    /// Write launches as `hipLaunchKernelGGL`.
+    pub launch_macro: bool,
+    /// Leave the `x` and `y` of a `half2` without their cast.
+    pub keep_half2_members: bool,
+    /// Warn at each such member, cast or not.
+    pub warn_of_half2_members: bool,
+    /// Leave alone the branches that a CUDA build with these macros skips.
+    pub active_branches_only: Option<Vec<MacroSetting>>,
+    /// Where the project's headers are, besides next to the file.
+    pub include_directories: Vec<PathBuf>,
+    /// Names and headers not to warn of.
+    pub quiet_names: Vec<String>,
+}
+
+/// A compiler's `-D` or `-U`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum MacroSetting {
+    /// `NAME` or `NAME=VALUE`.
+    Define(String),
+    Undefine(String),
+}
