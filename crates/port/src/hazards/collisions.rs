@@ -39,8 +39,8 @@ pub fn overloads(job: &Job, findings: &mut Findings) {
             .take(REMEMBERED)
             .find(|(other, theirs)| *theirs != types && !job.branches.are_alternatives(at, *other));
         if let Some((_, theirs)) = clash {
-            let (theirs, ours) = theirs.iter().zip(&types).find(|(theirs, ours)| theirs != ours).unzip();
-            let [theirs, ours] = [theirs, ours].map(|word| String::from_utf8_lossy(word.copied().unwrap_or_default()));
+            let mut pairs = parameters(theirs).zip(parameters(&types));
+            let (theirs, ours) = pairs.find(|(theirs, ours)| theirs != ours).unwrap_or_default();
             findings.warn(
                 "type-collision",
                 source.span(at),
@@ -50,6 +50,11 @@ pub fn overloads(job: &Job, findings: &mut Findings) {
         }
         earlier.push((at, types));
     }
+}
+
+fn parameters(words: &[&[u8]]) -> impl Iterator<Item = String> {
+    let lists = words.split(|word| matches!(*word, b"," | b"<" | b">"));
+    lists.map(|list| String::from_utf8_lossy(&list.join(&b' ')).into_owned())
 }
 
 /// The function whose parameter, or the template whose argument, the type at `at` may be.

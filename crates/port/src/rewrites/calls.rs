@@ -82,6 +82,10 @@ pub fn apply(job: &Job, findings: &mut Findings) {
     }
 }
 
+fn is_null(source: &Source, tokens: &Range<usize>) -> bool {
+    tokens.len() == 1 && source.is_any(tokens.start, &["0", "NULL", "nullptr"])
+}
+
 struct Call<'a> {
     job: &'a Job<'a>,
     mention: Mention,
@@ -106,7 +110,10 @@ impl Call<'_> {
             }
         }
         self.arrange(findings, &pieces);
-        if let Some(warning) = form.warning().filter(|_| !self.job.is_quiet(self.mention.entry)) {
+        let is_dropped = |index| !pieces.iter().any(|piece| matches!(piece, &Piece::Argument(used) if used == index));
+        let mut dropped = (0..self.arguments.len()).filter(|&index| is_dropped(index)).peekable();
+        let loses_nothing = dropped.peek().is_some() && dropped.all(|index| is_null(self.job.source, &self.arguments[index]));
+        if let Some(warning) = form.warning().filter(|_| !loses_nothing && !self.job.is_quiet(self.mention.entry)) {
             let message = format!("`{}` takes other arguments than `{}`", form.target(), self.mention.entry.name());
             findings.warn("call-arguments", self.job.source.span(self.mention.at), message, warning);
         }
@@ -117,7 +124,6 @@ impl Call<'_> {
         let (span, first) = (source.span_of(tokens), tokens.start);
         let is_c = self.job.file.has_extension(&["c"]);
         let is_string = tokens.clone().all(|at| source.kind(at) == Kind::String) || source.kind(first) == Kind::Hash;
-        let is_null = tokens.len() == 1 && source.is_any(first, &["0", "NULL", "nullptr"]);
         let (before, after) = match role {
             "symbol:" | "kernel:" if is_string => {
                 let message = format!("`{name}` is given a name in a string, which HIP does not look up");
@@ -128,7 +134,7 @@ impl Call<'_> {
                     "Pass the variable or kernel itself, not its name.",
                 );
             }
-            _ if is_null => return,
+            _ if is_null(source, tokens) => return,
             "symbol:" if source.is(first, "HIP_SYMBOL") => return,
             "symbol:" if source.has_bare_comma(tokens) => ("HIP_SYMBOL((", "))"),
             "symbol:" => ("HIP_SYMBOL(", ")"),

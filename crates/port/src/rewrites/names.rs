@@ -39,6 +39,8 @@ pub fn apply(job: &Job, findings: &mut Findings) {
                     );
                 }
             }
+            // Without its guard, HIP's header would be read twice.
+            _ if entry.has(Mark::Guard) && source.is(at - 1, "undef") => {}
             Target::Renamed(target) if is_prose() => findings.rename(span, entry, target),
             Target::Renamed(target) => {
                 findings.rename(span.clone(), entry, calls::callee(job, mention).unwrap_or(target));
