@@ -3,6 +3,7 @@
 mod grammar;
 mod names;
 mod peers;
+mod validate;
 
 use clap::Parser;
 
@@ -13,11 +14,13 @@ enum Task {
     Grammar(grammar::Options),
     /// Check the name table against AMD's bindings.
     Names,
+    Validate(validate::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Grammar(options) => grammar::run(&options),
         Task::Names => names::run(),
+        Task::Validate(options) => validate::run(&options),
     }
 }

@@ -20,6 +20,7 @@ enum Command {
     Port(commands::port::Options),
     As(commands::assemble::Options),
     Dis(commands::disassemble::Options),
+    Val(commands::validate::Options),
     Aliases(commands::aliases::Options),
 }
 
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
             Command::Port(options) => commands::port::run(&options),
             Command::As(options) => commands::assemble::run(&options),
             Command::Dis(options) => commands::disassemble::run(&options),
+            Command::Val(options) => commands::validate::run(&options),
             Command::Aliases(options) => commands::aliases::run(&options),
         },
     };

@@ -30,4 +30,5 @@ pub use binary::{Header, Instruction, Module, Operand, Unknown, read_words};
 pub use disassemble::{DisassembleOptions, Names, disassemble};
 pub use environment::{Api, TargetEnv};
 pub use grammar::generated::constants as spec;
+pub use id_map::IdMap;
 pub use version::Version;

@@ -8,3 +8,4 @@ pub mod hipify_perl;
 pub mod hipify_tree;
 pub mod port;
 pub mod spirv_tools;
+pub mod validate;

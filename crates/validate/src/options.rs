@@ -1,0 +1,155 @@
+//! What the caller may choose, and the command-line flag for each choice.
+
+use kferry_spirv::TargetEnv;
+
+/// The default is SPIR-V's own rules, for any version.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    pub target_env: Option<TargetEnv>,
+    pub limits: Limits,
+    pub relax_logical_pointer: bool,
+    pub relax_block_layout: bool,
+    pub uniform_buffer_standard_layout: bool,
+    pub scalar_block_layout: bool,
+    pub workgroup_scalar_block_layout: bool,
+    pub skip_block_layout: bool,
+    pub relax_struct_store: bool,
+    pub allow_local_size_id: bool,
+    pub allow_offset_texture_operand: bool,
+    pub allow_vulkan_32_bit_bitwise: bool,
+    /// Implies `relax_logical_pointer`.
+    pub before_hlsl_legalization: bool,
+    pub buffer_descriptor_layout: Option<DescriptorLayout>,
+    pub image_descriptor_layout: Option<DescriptorLayout>,
+    pub sampler_descriptor_layout: Option<DescriptorLayout>,
+    pub tensor_descriptor_layout: Option<DescriptorLayout>,
+}
+
+/// The defaults are those of section 2.17, "Universal Limits".
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    pub struct_members: u32,
+    pub struct_depth: u32,
+    pub local_variables: u32,
+    pub global_variables: u32,
+    pub switch_branches: u32,
+    pub function_arguments: u32,
+    pub control_flow_nesting_depth: u32,
+    pub access_chain_indexes: u32,
+    pub id_bound: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            struct_members: 16_383,
+            struct_depth: 255,
+            local_variables: 524_287,
+            global_variables: 65_535,
+            switch_branches: 16_383,
+            function_arguments: 255,
+            control_flow_nesting_depth: 1023,
+            access_chain_indexes: 255,
+            id_bound: kferry_spirv::limits::ID_BOUND,
+        }
+    }
+}
+
+/// The bytes that one descriptor takes in a descriptor heap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DescriptorLayout {
+    pub size: u32,
+    pub alignment: u32,
+}
+
+/// A command-line flag that sets one of the [`Options`].
+pub struct Flag {
+    name: &'static str,
+    help: &'static str,
+    field: Field,
+}
+
+enum Field {
+    Switch(fn(&mut Options) -> &mut bool),
+    Limit(fn(&mut Limits) -> &mut u32),
+    Layout(fn(&mut Options) -> &mut Option<DescriptorLayout>),
+}
+
+macro_rules! flags {
+    ($($name:literal $kind:ident $field:ident $help:literal)*) => {
+        &[$(Flag { name: $name, help: $help, field: Field::$kind(|owner| &mut owner.$field) }),*]
+    };
+}
+
+impl Flag {
+    pub const ALL: &[Self] = flags! {
+        "max-struct-members" Limit struct_members "The most members of a structure"
+        "max-struct-depth" Limit struct_depth "The deepest nesting of structures"
+        "max-local-variables" Limit local_variables "The most variables in the Function storage class"
+        "max-global-variables" Limit global_variables "The most variables in other storage classes"
+        "max-switch-branches" Limit switch_branches "The most cases of a switch"
+        "max-function-args" Limit function_arguments "The most parameters of a function"
+        "max-control-flow-nesting-depth" Limit control_flow_nesting_depth "The deepest nesting of control flow"
+        "max-access-chain-indexes" Limit access_chain_indexes "The most indexes of an access chain"
+        "max-id-bound" Limit id_bound "The highest id bound"
+        "relax-logical-pointer" Switch relax_logical_pointer
+            "Under logical addressing, let variables hold pointers and functions return them"
+        "relax-block-layout" Switch relax_block_layout
+            "Lay out blocks as VK_KHR_relaxed_block_layout does; the default from Vulkan 1.1 on"
+        "uniform-buffer-standard-layout" Switch uniform_buffer_standard_layout
+            "Lay out uniform buffers as VK_KHR_uniform_buffer_standard_layout does"
+        "scalar-block-layout" Switch scalar_block_layout
+            "Lay out blocks as VK_EXT_scalar_block_layout does, which allows all that the relaxed layout allows"
+        "workgroup-scalar-block-layout" Switch workgroup_scalar_block_layout "Use the scalar layout for Workgroup blocks"
+        "skip-block-layout" Switch skip_block_layout "Do not check the offsets and strides in blocks"
+        "relax-struct-store" Switch relax_struct_store
+            "Let a structure be stored as another that has the same members and layout"
+        "allow-localsizeid" Switch allow_local_size_id "Allow LocalSizeId where the environment does not"
+        "allow-offset-texture-operand" Switch allow_offset_texture_operand
+            "Allow the Offset image operand where the environment does not"
+        "allow-vulkan-32-bit-bitwise" Switch allow_vulkan_32_bit_bitwise
+            "Under Vulkan, let the Base of a bit instruction have any width"
+        "before-hlsl-legalization" Switch before_hlsl_legalization "Allow what legalizing HLSL output would mend"
+        "buffer-descriptor-layout" Layout buffer_descriptor_layout
+            "The layout of buffer and acceleration structure descriptors in a heap"
+        "image-descriptor-layout" Layout image_descriptor_layout "The layout of image descriptors in a heap"
+        "sampler-descriptor-layout" Layout sampler_descriptor_layout "The layout of sampler descriptors in a heap"
+        "tensor-descriptor-layout" Layout tensor_descriptor_layout "The layout of tensor descriptors in a heap"
+    };
+
+    /// Without the leading dashes.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub fn help(&self) -> &'static str {
+        self.help
+    }
+
+    /// What to call its value, if it takes one.
+    pub fn value_name(&self) -> Option<&'static str> {
+        match self.field {
+            Field::Switch(_) => None,
+            Field::Limit(_) => Some("N"),
+            Field::Layout(_) => Some("SIZE:ALIGN"),
+        }
+    }
+
+    /// A switch ignores `value`. The error says what the value should have been.
+    pub fn apply(&self, value: &str, options: &mut Options) -> Result<(), &'static str> {
+        match self.field {
+            Field::Switch(field) => *field(options) = true,
+            Field::Limit(field) => {
+                *field(&mut options.limits) = value.parse().or(Err("expected a number from 0 to 4294967295"))?;
+            }
+            Field::Layout(field) => {
+                let numbers = value.split_once(':').and_then(|(size, align)| size.parse().ok().zip(align.parse().ok()));
+                let (size, alignment) = numbers.ok_or("expected two numbers, as in 32:16")?;
+                *field(options) = Some(DescriptorLayout { size, alignment });
+            }
+        }
+        Ok(())
+    }
+}

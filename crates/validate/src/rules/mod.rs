@@ -1,0 +1,59 @@
+//! The rules, and the order in which they run.
+//!
+//! A family lists its opcodes, each with the one function that checks it. What spans many
+//! instructions is a [`Pass`], and runs afterwards.
+
+mod interface;
+mod operations;
+mod structure;
+
+use crate::prelude::*;
+
+pub type Rule = fn(Inst) -> Check;
+pub type Rules = &'static [(&'static [Op], Rule)];
+/// It hands each of its checks to [`Context::report`].
+pub type Pass = fn(&Context);
+
+const GROUPS: [&[Rules]; 3] = [structure::FAMILIES, operations::FAMILIES, interface::FAMILIES];
+const PASSES: [&[Pass]; 3] = [structure::PASSES, operations::PASSES, interface::PASSES];
+
+const OPCODES: usize = 1 << 13;
+
+/// For each opcode, its group, family and row. Group 3 has no rules.
+static DISPATCH: [[u8; 3]; OPCODES] = {
+    let mut table = [[GROUPS.len() as u8; 3]; OPCODES];
+    let mut group = 0;
+    while group < GROUPS.len() {
+        let mut family = 0;
+        while family < GROUPS[group].len() {
+            let mut row = 0;
+            while row < GROUPS[group][family].len() {
+                let mut ops = GROUPS[group][family][row].0;
+                while let [op, rest @ ..] = ops {
+                    assert!(table[op.0 as usize][0] as usize == GROUPS.len(), "an opcode has two rules");
+                    table[op.0 as usize] = [group as u8, family as u8, row as u8];
+                    ops = rest;
+                }
+                row += 1;
+            }
+            family += 1;
+        }
+        group += 1;
+    }
+    table
+};
+
+#[inline]
+fn rule_for(op: Op) -> Option<Rule> {
+    let [group, family, row] = DISPATCH.get(usize::from(op.0))?.map(usize::from);
+    Some(GROUPS.get(group)?[family][row].1)
+}
+
+pub fn check(cx: &Context) {
+    for inst in cx.instructions() {
+        if rule_for(inst.op()).is_some_and(|rule| !cx.report(rule(inst))) && cx.has_enough_faults() {
+            return;
+        }
+    }
+    PASSES.iter().copied().flatten().for_each(|pass| pass(cx));
+}

@@ -1,0 +1,169 @@
+//! Reads `.rules` files: valid modules, each followed by small edits with the code that they must give.
+//!
+//! ```text
+//! == vulkan1.1 --scalar-block-layout     a module starts, with its environment and flags
+//! OpCapability Shader ...
+//! --                                     its cases follow, one a line
+//! CODE [VUID] [ENV] [FLAGS]: EDIT ; EDIT
+//! ```
+//!
+//! `CODE` is that of an error that the edited module must have, or `ok`. With `!` after it, the case is
+//! one where `spirv-val` is known to give the other verdict. A flag's value follows an `=`. An indented
+//! line continues the case above, and `#` starts a comment line. The edits are:
+//!
+//! | Edit | Effect |
+//! |---|---|
+//! | `%x = Op...` | Replaces the definition of `%x`, or else adds it |
+//! | `Op...` | Adds the instruction to its section; code goes before the last `OpReturn` |
+//! | `old => new` | Replaces the first `old` |
+//! | `-text` | Removes the first line that has `text` |
+//!
+//! In any edit ` / ` is a line break. Ids such as `%v4f32` declare themselves: see `implied.rs`.
+
+use std::fs;
+use std::path::Path;
+
+use kferry_spirv::grammar::{Class, Entries};
+use kferry_spirv::{AssembleOptions, TargetEnv, assemble};
+
+#[path = "implied.rs"]
+mod implied;
+
+#[derive(Clone)]
+pub struct Case {
+    /// The file and the line.
+    pub place: String,
+    /// `None` if the module is valid.
+    pub code: Option<String>,
+    pub vuid: Option<String>,
+    pub peer_differs: bool,
+    pub env: TargetEnv,
+    pub flags: Vec<String>,
+    pub text: String,
+}
+
+impl Case {
+    pub fn words(&self) -> Result<Vec<u32>, String> {
+        let mut options = AssembleOptions::default();
+        options.version = (!self.text.starts_with("; Version")).then_some(self.env.spirv_version());
+        assemble(self.text.as_bytes(), &options)
+            .map_err(|errors| kferry_base::render(&errors, "", self.text.as_bytes()))
+    }
+
+    fn read_settings<'t>(&mut self, settings: impl Iterator<Item = &'t str>) -> Result<(), String> {
+        for setting in settings {
+            match TargetEnv::named(setting) {
+                Some(env) => self.env = env,
+                None if setting.starts_with("--") => self.flags.push(setting.to_owned()),
+                None if setting.starts_with("VUID-") => self.vuid = Some(setting.to_owned()),
+                None => return Err(format!("{}: `{setting}` is no environment, flag or VUID", self.place)),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each module is a case too, which must be valid.
+pub fn read(path: &Path) -> Result<Vec<Case>, String> {
+    let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut lines = text.lines().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).peekable();
+    let mut cases = Vec::new();
+    while let Some((head, number)) = lines.next() {
+        let (place, env) = (format!("{name}:{number}"), TargetEnv::ALL[0]);
+        let settings = head.strip_prefix("==").ok_or(format!("{place}: expected `==`"))?;
+        let module: Vec<String> =
+            lines.by_ref().map(|(line, _)| line.trim().to_owned()).take_while(|line| line != "--").collect();
+        let text = implied::declare(module.clone());
+        let mut base = Case { place, code: None, vuid: None, peer_differs: false, env, flags: Vec::new(), text };
+        base.read_settings(settings.split_whitespace())?;
+        cases.push(base.clone());
+        while let Some((line, number)) = lines.next_if(|(line, _)| !line.starts_with("==")) {
+            let mut line = line.to_owned();
+            while let Some((more, _)) = lines.next_if(|(line, _)| line.starts_with(' ')) {
+                line = format!("{line} {}", more.trim());
+            }
+            cases.push(edited(Case { place: format!("{name}:{number}"), ..base.clone() }, module.clone(), &line)?);
+        }
+    }
+    Ok(cases)
+}
+
+fn edited(mut case: Case, mut module: Vec<String>, line: &str) -> Result<Case, String> {
+    let parts = line.split_once(": ").or(line.strip_suffix(':').zip(Some("")));
+    let (head, edits) = parts.ok_or(format!("{}: expected `CODE: EDITS`", case.place))?;
+    let mut head = head.split_whitespace();
+    let code = head.next().unwrap_or_default();
+    case.peer_differs = code.ends_with('!');
+    case.code = Some(code.trim_end_matches('!').to_owned()).filter(|code| code != "ok");
+    case.read_settings(head)?;
+    for edit in edits.split(" ; ").map(str::trim).filter(|edit| !edit.is_empty()) {
+        apply(&edit.replace(" / ", "\n"), &mut module).ok_or(format!("{}: `{edit}` finds no place", case.place))?;
+        module = module.join("\n").lines().map(str::to_owned).collect();
+    }
+    Ok(Case { text: implied::declare(module), ..case })
+}
+
+fn apply(edit: &str, module: &mut Vec<String>) -> Option<()> {
+    if let Some((old, new)) = edit.split_once(" =>") {
+        let text = Some(module.join("\n")).filter(|text| text.contains(old))?;
+        *module = vec![text.replacen(old, new.trim_start(), 1)];
+    } else if let Some(text) = edit.strip_prefix('-') {
+        module.remove(module.iter().position(|line| line.contains(text))?);
+    } else if let Some(line) = module.iter_mut().find(|line| result(line).is_some() && result(line) == result(edit)) {
+        *line = edit.to_owned();
+    } else {
+        let last_return = module.iter().rposition(|line| line == "OpReturn");
+        let at = match section(edit) {
+            CODE => last_return?,
+            LOCALS => {
+                let function = module[..last_return?].iter().rposition(|line| opcode(line) == "OpFunction")?;
+                function + module[function..].iter().position(|line| opcode(line) == "OpLabel")? + 1
+            }
+            FUNCTIONS => module.len(),
+            own => end_of_section(own, module),
+        };
+        module.insert(at, edit.to_owned());
+    }
+    Some(())
+}
+
+fn result(line: &str) -> Option<&str> {
+    line.split_whitespace().next().filter(|first| first.starts_with('%'))
+}
+
+fn opcode(line: &str) -> &str {
+    line.split_whitespace().find(|word| word.starts_with("Op")).unwrap_or_default()
+}
+
+const DECLARATIONS: u8 = 10;
+const FUNCTIONS: u8 = 11;
+const LOCALS: u8 = 12;
+const CODE: u8 = 13;
+
+/// An extended instruction counts as code, but does not end the declarations.
+fn end_of_section(own: u8, module: &[String]) -> usize {
+    let is_later =
+        |line: &String| section(line) > own && !(own == DECLARATIONS && opcode(line).starts_with("OpExtInst"));
+    module.iter().position(is_later).unwrap_or(module.len())
+}
+
+fn section(line: &str) -> u8 {
+    match opcode(line) {
+        "" | "OpCapability" | "OpConditionalCapabilityINTEL" => 0,
+        "OpExtension" | "OpConditionalExtensionINTEL" => 1,
+        "OpExtInstImport" => 2,
+        "OpMemoryModel" | "OpSamplerImageAddressingModeNV" => 3,
+        "OpEntryPoint" | "OpConditionalEntryPointINTEL" => 4,
+        "OpExecutionMode" | "OpExecutionModeId" => 5,
+        "OpString" | "OpSource" | "OpSourceContinued" | "OpSourceExtension" => 6,
+        "OpName" | "OpMemberName" => 7,
+        "OpModuleProcessed" => 8,
+        "OpFunction" | "OpGraphARM" | "OpGraphEntryPointARM" => FUNCTIONS,
+        "OpVariable" | "OpUntypedVariableKHR" if line.contains(" Function") => LOCALS,
+        "OpVariable" | "OpUntypedVariableKHR" | "OpUndef" | "OpGraphConstantARM" => DECLARATIONS,
+        name if ["OpType", "OpConstant", "OpSpecConstant"].iter().any(|start| name.starts_with(start)) => DECLARATIONS,
+        name if Entries::CORE.named(name).is_some_and(|entry| entry.class() == Some(Class::Annotation)) => 9,
+        _ => CODE,
+    }
+}

@@ -1,0 +1,39 @@
+//! Confirms with the peer that each rule test expects the right verdict.
+
+#[path = "../../../crates/validate/tests/harness/cases.rs"]
+mod cases;
+
+use anyhow::{Error, Result, ensure};
+
+use super::{Verdict, ask_peer};
+use crate::peers;
+
+pub fn run(filter: &str) -> Result<()> {
+    let (mut total, mut known, mut wrong) = (0, 0, 0);
+    for path in peers::files_under(&peers::workspace().join("crates/validate/tests/rules"))? {
+        if !path.file_name().is_some_and(|name| name.to_string_lossy().contains(filter)) {
+            continue;
+        }
+        for case in cases::read(&path).map_err(Error::msg)? {
+            let words = case.words().map_err(|why| Error::msg(format!("{}: {why}", case.place)))?;
+            let (agrees, said) = match ask_peer(&words, case.env.name(), &case.flags)? {
+                Verdict::Valid => (case.code.is_none(), "valid".to_owned()),
+                Verdict::Invalid(message) => (case.code.is_some(), message),
+                Verdict::Crash => (false, "a crash".to_owned()),
+            };
+            total += 1;
+            known += usize::from(case.peer_differs);
+            if agrees == case.peer_differs {
+                wrong += 1;
+                println!(
+                    "{}: the test has {}, and spirv-val: {said}",
+                    case.place,
+                    case.code.as_deref().unwrap_or("ok")
+                );
+            }
+        }
+    }
+    println!("{total} rule tests, {known} of them marked as differing from spirv-val, {wrong} not as marked");
+    ensure!(total > 0 && wrong == 0, "the rule tests are not confirmed");
+    Ok(())
+}
