@@ -24,7 +24,8 @@ fn option_sets() -> [Options; 2] {
 fn files_in(folder: &str, extensions: &[&str]) -> Vec<(PathBuf, String)> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
     let paths = entries.map(|entry| entry.unwrap().path());
-    let chosen = paths.filter(|path| extensions.iter().any(|extension| path.extension().is_some_and(|found| found == *extension)));
+    let chosen = paths
+        .filter(|path| extensions.iter().any(|extension| path.extension().is_some_and(|found| found == *extension)));
     let files: Vec<_> = chosen.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();
     assert!(!files.is_empty());
     files
@@ -55,7 +56,12 @@ fn line_ends_marks_and_encodings_are_kept_and_change_nothing_else() {
     for (path, text) in cases() {
         for (options, save) in option_sets().iter().flat_map(|options| savers.map(|save| (options, save))) {
             let (clean, saved) = (run(text.as_bytes(), options), run(&save(text.as_bytes()), options));
-            assert_eq!(saved.text.escape_ascii().to_string(), save(&clean.text).escape_ascii().to_string(), "{}", path.display());
+            assert_eq!(
+                saved.text.escape_ascii().to_string(),
+                save(&clean.text).escape_ascii().to_string(),
+                "{}",
+                path.display()
+            );
             assert_eq!(saved.warnings.len(), clean.warnings.len(), "{}", path.display());
         }
     }
@@ -76,7 +82,11 @@ fn every_row_converts_or_warns() {
             };
             let ported = run(usage.as_bytes(), &options);
             let text = String::from_utf8(ported.text).unwrap();
-            let is_right = if row.target == "-" { text.contains(row.name) && !ported.warnings.is_empty() } else { text.contains(row.target) };
+            let is_right = if row.target == "-" {
+                text.contains(row.name) && !ported.warnings.is_empty()
+            } else {
+                text.contains(row.target)
+            };
             assert!(is_right, "{}: {usage} gave {text}", path.display());
         }
     }

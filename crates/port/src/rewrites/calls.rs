@@ -112,7 +112,8 @@ impl Call<'_> {
         self.arrange(findings, &pieces);
         let is_dropped = |index| !pieces.iter().any(|piece| matches!(piece, &Piece::Argument(used) if used == index));
         let mut dropped = (0..self.arguments.len()).filter(|&index| is_dropped(index)).peekable();
-        let loses_nothing = dropped.peek().is_some() && dropped.all(|index| is_null(self.job.source, &self.arguments[index]));
+        let loses_nothing =
+            dropped.peek().is_some() && dropped.all(|index| is_null(self.job.source, &self.arguments[index]));
         if let Some(warning) = form.warning().filter(|_| !loses_nothing && !self.job.is_quiet(self.mention.entry)) {
             let message = format!("`{}` takes other arguments than `{}`", form.target(), self.mention.entry.name());
             findings.warn("call-arguments", self.job.source.span(self.mention.at), message, warning);
