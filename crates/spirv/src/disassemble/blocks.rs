@@ -13,6 +13,7 @@ pub struct Block {
     /// By index, from its label on.
     pub instructions: Range<usize>,
     pub level: u32,
+    reached: bool,
 }
 
 /// A way out of a block, and how many levels deeper it leads.
@@ -30,24 +31,15 @@ pub fn arrange(module: &Module, body: Range<usize>, reorder: bool) -> Vec<Block>
         labels.iter().enumerate().map(|(block, label)| (label.words()[1], block)).collect();
     let ends = labels.iter().skip(1).map(|label| label.index()).chain([body.end]);
     let mut blocks: Vec<_> =
-        labels.iter().zip(ends).map(|(label, end)| Block { instructions: label.index()..end, level: 0 }).collect();
+        labels.iter().zip(ends).map(|(label, end)| Block { instructions: label.index()..end, level: 0, reached: false }).collect();
     let edges: Vec<_> = blocks.iter().map(|block| edges(module, block, &by_label)).collect();
 
-    let post_order = post_order(&edges);
-    let mut placed = vec![false; blocks.len()];
-    placed[0] = true;
-    for &block in post_order.iter().rev() {
-        for edge in &edges[block] {
-            if !std::mem::replace(&mut placed[edge.target], true) {
-                blocks[edge.target].level = (blocks[block].level + edge.deeper).min(limits::NESTING_LEVELS);
-            }
-        }
-    }
+    let post_order = walk(&edges, &mut blocks);
     if !reorder {
         return blocks;
     }
-    let unreachable = (0..blocks.len()).filter(|&block| !placed[block]);
-    post_order.into_iter().rev().chain(unreachable).map(|block| blocks[block].clone()).collect()
+    let unreachable = blocks.iter().filter(|block| !block.reached);
+    post_order.into_iter().rev().map(|block| &blocks[block]).chain(unreachable).cloned().collect()
 }
 
 /// The merge block, the continue target, and then the branch targets from last to first.
@@ -76,19 +68,27 @@ fn branch_targets(terminator: Instruction) -> Vec<u32> {
     }
 }
 
-fn post_order(edges: &[Vec<Edge>]) -> Vec<usize> {
+/// Goes depth first from the entry, and gives the post-order. A block takes its level from the first
+/// block on the way that has an edge to it.
+fn walk(edges: &[Vec<Edge>], blocks: &mut [Block]) -> Vec<usize> {
     let mut order = Vec::new();
-    let mut seen = vec![false; edges.len()];
-    seen[0] = true;
-    let mut path = vec![(0, edges[0].iter())];
-    while let Some((block, rest)) = path.last_mut() {
-        if let Some(edge) = rest.find(|edge| !seen[edge.target]) {
-            seen[edge.target] = true;
-            path.push((edge.target, edges[edge.target].iter()));
-        } else {
+    let mut has_level = vec![false; blocks.len()];
+    has_level[0] = true;
+    let mut path = Vec::new();
+    let mut entered = Some(0);
+    loop {
+        if let Some(block) = entered {
+            blocks[block].reached = true;
+            for edge in edges[block].iter().filter(|edge| !std::mem::replace(&mut has_level[edge.target], true)) {
+                blocks[edge.target].level = (blocks[block].level + edge.deeper).min(limits::NESTING_LEVELS);
+            }
+            path.push((block, edges[block].iter()));
+        }
+        let Some((block, rest)) = path.last_mut() else { return order };
+        entered = rest.map(|edge| edge.target).find(|&target| !blocks[target].reached);
+        if entered.is_none() {
             order.push(*block);
             path.pop();
         }
     }
-    order
 }
