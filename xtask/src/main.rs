@@ -1,5 +1,6 @@
 //! `cargo xtask`: generators, checks against peers, and benchmarks.
 
+mod assembly;
 mod grammar;
 mod names;
 mod peers;
@@ -11,6 +12,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    Assembly(assembly::Options),
     Grammar(grammar::Options),
     /// Check the name table against AMD's bindings.
     Names,
@@ -19,6 +21,7 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Assembly(options) => assembly::run(&options),
         Task::Grammar(options) => grammar::run(&options),
         Task::Names => names::run(),
         Task::Validate(options) => validate::run(&options),

@@ -1,15 +1,15 @@
 //! Commands that turn each of their inputs into one output: where that goes, and running them all.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf, is_separator};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use kferry_spirv::limits;
 use rayon::prelude::*;
 
+use crate::content::Content;
 use crate::output;
 
 /// `-` is the standard input or output.
@@ -35,18 +35,13 @@ impl Job {
         if is_standard_stream(&self.input) { "<stdin>".to_owned() } else { self.input.display().to_string() }
     }
 
-    /// Reads no further than shows that the input is too large.
-    pub fn read(&self) -> Result<Vec<u8>> {
-        let (mut bytes, most) = (Vec::new(), limits::INPUT_BYTES as u64 + 1);
+    pub fn read(&self) -> Result<Content> {
         let read = if is_standard_stream(&self.input) {
-            io::stdin().lock().take(most).read_to_end(&mut bytes)
+            Content::of_stream(io::stdin().lock(), 0)
         } else {
-            File::open(&self.input).and_then(|file| {
-                bytes.try_reserve_exact(file.metadata()?.len().min(most) as usize)?;
-                file.take(most).read_to_end(&mut bytes)
-            })
+            Content::of_file(&self.input)
         };
-        read.map(|_| bytes).with_context(|| format!("cannot read {}", self.input_name()))
+        read.with_context(|| format!("cannot read {}", self.input_name()))
     }
 
     /// Writes the output as `fill` makes it, so that it need not be held in memory.

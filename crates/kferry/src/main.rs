@@ -3,6 +3,7 @@
 mod alias;
 mod batch;
 mod commands;
+mod content;
 mod dashes;
 mod input;
 mod output;

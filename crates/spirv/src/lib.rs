@@ -23,6 +23,7 @@ pub mod grammar;
 mod id_map;
 pub mod limits;
 mod number;
+mod short;
 mod version;
 
 pub use assemble::{AssembleOptions, assemble, decode_text};

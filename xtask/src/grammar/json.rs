@@ -135,6 +135,8 @@ impl Grammar {
             core.operand_kinds.append(&mut file.operand_kinds);
             sets.push(Set { rust_name, import_name, instructions: file.instructions });
         }
+        // With ids first, one comparison tells them from the rest.
+        core.operand_kinds.sort_by_key(|kind| kind.category != "Id");
         let mut generators = additions.generators;
         generators.append(&mut read_generators(&headers.join("spir-v.xml"))?);
         Ok(Self {

@@ -26,7 +26,9 @@ pub fn generate(grammar: &Grammar) -> Result<String> {
     let classes: Vec<_> = tables.classes.iter().map(|class| format!("    {class},\n")).collect();
 
     let mut out = String::from("use crate::grammar::rows::*;\nuse crate::grammar::*;\n\n");
-    out += &format!("pub const CORE: Span = {core};\n\n");
+    out += &format!("pub const CORE: Span = {core};\n");
+    out +=
+        &format!("pub const ID_KINDS: u8 = {};\n\n", grammar.kinds.iter().filter(|kind| kind.category == "Id").count());
     out += "/// The section of the specification that describes an instruction.\n";
     out += &format!(
         "#[derive(Clone, Copy, Debug, PartialEq, Eq)]\n#[non_exhaustive]\npub enum Class {{\n{}}}\n\n",

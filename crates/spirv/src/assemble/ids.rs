@@ -1,5 +1,7 @@
 //! Gives each `%name` its number.
 
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Lexer;
@@ -9,7 +11,7 @@ use crate::number::integer::{parse_as_printed, parse_word};
 /// Ids count up from 1 in order of first mention. Where numeric names are preserved, other names
 /// fill the gaps between them.
 pub struct Ids<'a> {
-    by_name: FxHashMap<&'a [u8], u32>,
+    by_name: FxHashMap<Name<'a>, u32>,
     /// Most names in a disassembly are numbers, which need no hashing.
     by_number: IdMap<u32>,
     /// The listing, if its numeric names are preserved.
@@ -20,6 +22,23 @@ pub struct Ids<'a> {
     highest_preserved: u32,
 }
 
+#[derive(Eq)]
+struct Name<'a>(&'a [u8]);
+
+impl PartialEq for Name<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        crate::short::equal(self.0, other.0)
+    }
+}
+
+impl Hash for Name<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write(self.0);
+    }
+}
+
 impl<'a> Ids<'a> {
     pub fn new(dense_limit: usize, preserving: Option<Lexer<'a>>) -> Self {
         let (by_name, by_number) = (FxHashMap::default(), IdMap::new(dense_limit));
@@ -27,7 +46,7 @@ impl<'a> Ids<'a> {
     }
 
     /// `None` if the name has characters that a name cannot.
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, name: &'a [u8]) -> Option<u32> {
         if self.preserving.is_some() {
             if let Some(id) = preserved_number(name) {
@@ -42,7 +61,7 @@ impl<'a> Ids<'a> {
             }
             return Some(*id);
         }
-        self.by_name.get(name).copied().or_else(|| self.add(name))
+        self.by_name.get(&Name(name)).copied().or_else(|| self.add(name))
     }
 
     #[inline(never)]
@@ -52,12 +71,12 @@ impl<'a> Ids<'a> {
         }
         self.last_given += 1;
         if let Some(listing) = &self.preserving {
-            let reserved = self.reserved.get_or_insert_with(|| numeric_names(listing.clone()));
+            let reserved = self.reserved.get_or_insert_with(|| numeric_names(*listing));
             while reserved.contains(&self.last_given) {
                 self.last_given += 1;
             }
         }
-        self.by_name.insert(name, self.last_given);
+        self.by_name.insert(Name(name), self.last_given);
         Some(self.last_given)
     }
 

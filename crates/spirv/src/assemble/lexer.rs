@@ -18,15 +18,11 @@ impl Token<'_> {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Lexer<'a> {
     source: &'a [u8],
-    /// The next token; empty at the end.
-    next: Token<'a>,
-    /// Where the token after that starts.
+    /// Where the next token starts.
     position: usize,
-    /// Where the last token that was taken ends.
-    pub last_end: usize,
 }
 
 const LOW_BITS: u64 = u64::from_le_bytes([0x01; 8]);
@@ -34,41 +30,65 @@ const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a [u8], start: usize) -> Self {
-        let mut lexer = Self { source, next: Token { text: &[], start }, position: start, last_end: start };
-        lexer.position = lexer.skip_blanks(start);
-        lexer.take();
-        lexer
+        let lexer = Self { source, position: start };
+        Self { position: lexer.skip_blanks(start), ..lexer }
     }
 
     pub fn at_end(&self) -> bool {
-        self.next.text.is_empty()
+        self.position == self.source.len()
     }
 
-    #[inline]
     pub fn peek(&self) -> Token<'a> {
-        self.next
+        Token { text: &self.source[self.position..self.token_end(self.position)], start: self.position }
     }
 
-    #[inline]
+    /// At the end, the token is empty.
+    #[inline(always)]
     pub fn take(&mut self) -> Token<'a> {
         let (start, end) = (self.position, self.token_end(self.position));
-        self.position = self.skip_blanks(end);
-        self.last_end = self.next.span().end;
-        std::mem::replace(&mut self.next, Token { text: &self.source[start..end], start })
+        self.position = match self.source[end..] {
+            [b' ', next, ..] if next > b' ' && next != b';' => end + 1,
+            _ => self.skip_blanks(end),
+        };
+        Token { text: &self.source[start..end], start }
     }
 
-    /// Whether the operands are over: an opcode, `%name =` or the end comes next.
-    #[inline]
-    pub fn at_boundary(&self) -> bool {
-        match self.next.text {
-            [b'%', ..] => self.source.get(self.position) == Some(&b'='),
-            [] | [b'O', b'p', b'A'..=b'Z', ..] => true,
-            _ => false,
+    /// Takes nothing if the operands are over: an opcode, `%name =` or the end comes next.
+    #[inline(always)]
+    pub fn take_operand(&mut self) -> Option<Token<'a>> {
+        if matches!(self.source[self.position..], [] | [b'O', b'p', b'A'..=b'Z', ..]) {
+            return None;
         }
+        let token = self.take();
+        if self.at_equals() && token.text.starts_with(b"%") {
+            self.position = token.start;
+            return None;
+        }
+        Some(token)
+    }
+
+    #[inline]
+    pub fn at_equals(&self) -> bool {
+        self.source.get(self.position) == Some(&b'=')
+    }
+
+    /// Takes the `=` of a usual `= Op`.
+    #[inline]
+    pub fn take_plain_equals(&mut self) -> bool {
+        let is_plain = self.source[self.position..].starts_with(b"= O");
+        self.position += if is_plain { 2 } else { 0 };
+        is_plain
+    }
+
+    /// Where the last token that was taken ends, given one that was taken before it.
+    pub fn end_of_taken(&self, earlier: Token) -> usize {
+        let mut again = Self { position: earlier.start, ..*self };
+        let tokens = std::iter::from_fn(|| (again.position < self.position).then(|| again.take()));
+        tokens.last().map_or(self.position, |last| last.span().end)
     }
 
     pub fn at_line_start(&self) -> bool {
-        self.starts_line(self.next)
+        self.starts_line(self.peek())
     }
 
     /// Whether only blanks are before the token on its line.
@@ -79,36 +99,34 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn eight_bytes(&self, at: usize) -> Option<u64> {
-        self.source.get(at..at + 8).and_then(|bytes| bytes.try_into().ok()).map(u64::from_le_bytes)
+        self.source.get(at..)?.first_chunk().copied().map(u64::from_le_bytes)
     }
 
-    #[inline]
+    #[inline(always)]
     fn token_end(&self, start: usize) -> usize {
-        match self.source.get(start) {
-            None => return start,
-            Some(b'(' | b')' | b',') => return start + 1,
-            Some(b'"') => return self.token_end_by_bytes(start),
-            Some(_) => {}
-        }
-        // Every byte that can end a token is `;` or below `-`, so eight can be ruled out at once.
-        let mut at = start + 1;
+        // Every byte that ends a token, or opens a string, is `;` or below `-`, so eight can be ruled
+        // out at once.
+        let mut at = start + usize::from(self.source.get(start) == Some(&b'%'));
         while let Some(bytes) = self.eight_bytes(at) {
             let below = |bytes: u64, limit: u8| bytes.wrapping_sub(LOW_BITS * u64::from(limit)) & !bytes & HIGH_BITS;
             let stops = below(bytes, b'-') | below(bytes ^ (LOW_BITS * u64::from(b';')), 1);
             if stops != 0 {
-                at += stops.trailing_zeros() as usize / 8;
-                if matches!(self.source[at], b' ' | b'\n') {
-                    return at;
+                let length = stops.trailing_zeros() / 8;
+                if matches!((bytes >> (8 * length)) as u8, b' ' | b'\n') {
+                    return at + length as usize;
                 }
                 break;
             }
             at += 8;
         }
-        self.token_end_by_bytes(at)
+        self.token_end_by_bytes(start)
     }
 
     #[inline(never)]
     fn token_end_by_bytes(&self, mut at: usize) -> usize {
+        if let Some(b'(' | b')' | b',') = self.source.get(at) {
+            return at + 1;
+        }
         loop {
             match self.source.get(at) {
                 None | Some(b' ' | b'\t' | b'\n' | b'\r' | b';' | b'(' | b')' | b',') => return at,

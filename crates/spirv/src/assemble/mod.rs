@@ -57,7 +57,7 @@ pub fn assemble(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, Vec<
     let preamble = Preamble::read(&text[start..lexer.peek().start]);
     let preserving = options.preserve_numeric_ids || preamble.kept_bound.is_some();
     let mut assembler = Assembler {
-        ids: Ids::new(text.len() / 4, preserving.then(|| lexer.clone())),
+        ids: Ids::new(text.len() / 4, preserving.then_some(lexer)),
         lexer,
         meanings: IdMap::new(text.len() / 4),
         expected: Expected::default(),
@@ -132,43 +132,32 @@ impl<'a> Assembler<'a> {
         if let Some(Ok(id)) = self.result.map(|name| self.id(name)) {
             *self.meanings.slot(id) = Meaning::Failed;
         }
-        while !self.lexer.at_boundary() {
-            if self.lexer.at_line_start() && matches!(self.lexer.peek().text, [b'O' | b'o', b'P' | b'p', ..]) {
-                break;
-            }
-            self.lexer.take();
-        }
+        let is_opcode =
+            |lexer: &Lexer| matches!(lexer.peek().text, [b'O' | b'o', b'P' | b'p', ..]) && lexer.at_line_start();
+        while !is_opcode(&self.lexer) && self.lexer.take_operand().is_some() {}
     }
 
     #[inline]
     fn instruction(&mut self) -> Result<(), Failure> {
         (self.start, self.result) = (self.words.len(), None);
-        let has_result = self.lexer.at_boundary();
         let mut name = self.lexer.take();
-        match name.text[0] {
-            b'!' => return self.raw_operands(name, None),
-            b'%' if has_result => {
-                self.result = Some(name);
-                let equals = self.lexer.take();
-                if equals.text != b"=" {
-                    return Err(expected("`=`", equals));
-                }
-                if self.lexer.peek().text.starts_with(b"%") {
-                    return Err(expected("an opcode", self.lexer.peek()));
-                }
-                name = self.lexer.take();
+        if name.text[0] == b'!' {
+            return self.raw_operands(name, None);
+        } else if name.text[0] == b'%' {
+            self.result = Some(name);
+            if !self.lexer.take_plain_equals() {
+                self.equals(name)?;
             }
-            b'%' => return Err(self.stray_id(name)),
-            _ => {}
+            name = self.lexer.take();
         }
         let Some(entry) = Entries::CORE.named(name.text) else {
             return if name.text == b"OpUnknown" { self.unknown_instruction(name) } else { Err(self.no_opcode(name)) };
         };
-        if entry.has_result() != self.result.is_some() {
+        if entry.result_position().is_some() != self.result.is_some() {
             return Err(self.misplaced_result(name));
         }
         self.words.push(0);
-        self.operands(entry)?;
+        self.operands(entry, name)?;
         let length = self.words.len() - self.start;
         if length > limits::INSTRUCTION_WORDS {
             let message = format!("this has {length} words, and an instruction may have {}", limits::INSTRUCTION_WORDS);
@@ -178,25 +167,35 @@ impl<'a> Assembler<'a> {
         self.record_meaning(entry, name)
     }
 
+    #[inline(never)]
+    fn equals(&mut self, result: Token<'a>) -> Result<(), Failure> {
+        if !self.lexer.at_equals() {
+            return Err(self.stray_id(result));
+        }
+        let (equals, next) = (self.lexer.take(), self.lexer.peek());
+        match (equals.text, next.text) {
+            (b"=", [b'%', ..]) => Err(expected("an opcode", next)),
+            (b"=", _) => Ok(()),
+            _ => Err(expected("`=`", equals)),
+        }
+    }
+
     #[inline]
-    fn operands(&mut self, entry: &Entry) -> Result<(), Failure> {
-        self.expected.start(entry);
-        let mut result = self.result;
+    fn operands(&mut self, entry: &Entry, name: Token) -> Result<(), Failure> {
+        self.expected.start(entry.operands());
         while let Some(spec) = self.expected.next() {
-            if let Some(name) = result.take_if(|_| spec.kind() == OperandKind::IdResult) {
-                self.push_id(name)?;
-            } else if self.lexer.at_boundary() {
-                if spec.quantifier() == Quantifier::One {
-                    return Err(errors::missing_operand(entry, spec, self.lexer.last_end));
+            let kind = spec.kind();
+            let token = match if kind == OperandKind::IdResult { self.result } else { self.lexer.take_operand() } {
+                Some(token) => token,
+                None if spec.quantifier() != Quantifier::One => break,
+                None => return Err(errors::missing_operand(entry, spec, self.lexer.end_of_taken(name))),
+            };
+            match token.text {
+                [b'%', ..] if kind.is_id() => self.push_id(token)?,
+                [b'!', ..] => {
+                    return self.raw_operands(token, self.result.filter(|_| kind == OperandKind::IdResultType));
                 }
-                break;
-            } else {
-                let token = self.lexer.take();
-                match (token.text[0], spec.kind()) {
-                    (b'%', OperandKind::IdRef | OperandKind::IdResultType) => self.push_id(token)?,
-                    (b'!', _) => return self.raw_operands(token, result),
-                    (_, kind) => self.operand(Op(entry.number() as u16), kind, token)?,
-                }
+                _ => self.operand(Op(entry.number() as u16), kind, token)?,
             }
         }
         Ok(())
@@ -240,13 +239,13 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn id(&mut self, token: Token<'a>) -> Result<u32, Failure> {
         let name = token.text.strip_prefix(b"%").ok_or_else(|| expected("an id, which starts with `%`", token))?;
         self.ids.get(name).ok_or_else(|| expected("a name of letters, digits and `_` after `%`", token))
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_id(&mut self, token: Token<'a>) -> Result<(), Failure> {
         let id = self.id(token)?;
         self.words.push(id);
@@ -259,6 +258,7 @@ impl<'a> Assembler<'a> {
         let joined = name.text.iter().position(|&byte| byte == b'=');
         if joined.is_none() && (self.lexer.at_end() || self.lexer.at_line_start() || self.lexer.peek().text[0] == b'%')
         {
+            self.result = None;
             return errors::extra_operand(name);
         }
         self.result = Some(Token { text: &name.text[..joined.unwrap_or(name.text.len())], ..name });

@@ -40,6 +40,10 @@ impl<'a> Assembler<'a> {
     }
 
     fn mask(&mut self, kind: OperandKind, token: Token) -> Result<u32, Failure> {
+        if let Some(single) = kind.enumerants().named(token.text).filter(|entry| entry.number().is_power_of_two()) {
+            self.expected.after_enumerant(single);
+            return Ok(single.number());
+        }
         let (mut mask, mut start) = (0, token.start);
         for text in token.text.split(|&byte| byte == b'|') {
             let unknown = || errors::unknown_enumerant(Token { text, start }, kind);

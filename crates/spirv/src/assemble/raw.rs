@@ -14,8 +14,7 @@ impl<'a> Assembler<'a> {
         for token in [immediate].into_iter().chain(result) {
             self.raw_operand(token)?;
         }
-        while !self.lexer.at_boundary() {
-            let token = self.lexer.take();
+        while let Some(token) = self.lexer.take_operand() {
             self.raw_operand(token)?;
         }
         Ok(())
@@ -49,15 +48,14 @@ impl<'a> Assembler<'a> {
         self.words.push(length << 16 | opcode);
         // SPIRV-Tools counts a string as one word. Both that count and the true one are taken.
         for _ in 1..length {
-            if self.lexer.at_boundary() {
+            let Some(token) = self.lexer.take_operand() else {
                 return match self.words.len() - self.start {
                     given if given == length as usize => Ok(()),
                     given => {
                         Err(error("missing-operand", name, format!("this has {given} of its {length} words"), None))
                     }
                 };
-            }
-            let token = self.lexer.take();
+            };
             self.raw_operand(token)?;
         }
         Ok(())

@@ -3,7 +3,7 @@
 use kferry_base::Diagnostic;
 
 use super::{HEADER_WORDS, Module, Unknown, decode_string};
-use crate::grammar::{self, Category, Expected, InstructionSet, OperandKind, Quantifier};
+use crate::grammar::{self, Category, Entry, Expected, InstructionSet, OperandKind, OperandSpec, Quantifier};
 use crate::number::NumberType;
 use crate::spec::Op;
 
@@ -69,7 +69,12 @@ impl Indexer<'_, '_> {
             ));
         }
         (self.words, self.position, self.result) = (&rest[..length], 1, None);
-        self.expected.start(opcode.entry().ok_or(Stop::Unknown(Unknown::Opcode(opcode)))?);
+        let entry = opcode.entry().ok_or(Stop::Unknown(Unknown::Opcode(opcode)))?;
+        let specs = self.leading_ids(entry)?;
+        if specs.is_empty() && self.position == length {
+            return Ok(());
+        }
+        self.expected.start(specs);
         while let Some(&word) = self.words.get(self.position) {
             let Some(spec) = self.expected.next() else {
                 return Err(damage(
@@ -81,8 +86,11 @@ impl Indexer<'_, '_> {
                 Category::Composite => self.expected.split_pair(spec.kind()),
                 _ => spec.kind(),
             };
-            let size =
-                if kind.category() == Category::Id { self.id(kind, word)? } else { self.literal(opcode, kind, word)? };
+            let size = match kind.is_id() {
+                true if word == 0 => return Err(damage("bad-id", format_args!("has 0 as an id"))),
+                true => 1,
+                false => self.literal(opcode, kind, word)?,
+            };
             self.module.kinds[self.start + self.position] = kind;
             self.position += size;
         }
@@ -94,21 +102,25 @@ impl Indexer<'_, '_> {
         }
     }
 
+    /// Reads the ids that an instruction starts with, its result among them, and gives the operands left.
     #[inline]
-    fn id(&mut self, kind: OperandKind, id: u32) -> Result<usize, Stop> {
-        if id == 0 {
-            return Err(damage("bad-id", format_args!("has 0 as an id")));
-        }
-        if kind == OperandKind::IdResult {
-            if let Some(first) = self.module.definition(id) {
-                return Err(damage(
-                    "bad-id",
-                    format_args!("defines %{id} again, after byte {:#x}", first.byte_offset()),
-                ));
+    fn leading_ids(&mut self, entry: &Entry) -> Result<&'static [OperandSpec], Stop> {
+        let (specs, mut count) = (entry.operands(), 0);
+        for ((spec, &id), kind) in specs.iter().zip(&self.words[1..]).zip(&mut self.module.kinds[self.start + 1..]) {
+            if !spec.is_one_id() || id == 0 {
+                break;
             }
-            self.result = Some(id);
+            *kind = spec.kind();
+            if *kind == OperandKind::IdResult {
+                self.result = Some(id);
+            }
+            count += 1;
         }
-        Ok(1)
+        self.position += count;
+        if let Some((id, first)) = self.result.and_then(|id| Some((id, self.module.definition(id)?))) {
+            return Err(damage("bad-id", format_args!("defines %{id} again, after byte {:#x}", first.byte_offset())));
+        }
+        Ok(&specs[count..])
     }
 
     /// Gives the number of words in the operand.

@@ -77,6 +77,14 @@ impl<'m> Instruction<'m> {
         unknowns.binary_search_by_key(&self.index, |unknown| unknown.0).ok().map(|at| unknowns[at].1)
     }
 
+    /// Where each operand starts, and its kind. Quicker than [`Self::operands`] for those of one word.
+    #[inline]
+    pub(crate) fn operand_starts(self) -> impl Iterator<Item = (usize, OperandKind, u32)> {
+        let words =
+            self.kinds.iter().zip(self.words).enumerate().map(|(position, (&kind, &word))| (position, kind, word));
+        words.filter(|word| word.1 != OperandKind::CONTINUATION)
+    }
+
     pub(crate) fn module(self) -> &'m Module<'m> {
         self.module
     }
@@ -119,7 +127,7 @@ impl<'m> Operand<'m> {
 
     #[inline]
     pub fn id(self) -> Option<u32> {
-        (self.kind.category() == Category::Id).then(|| self.word())
+        self.kind.is_id().then(|| self.word())
     }
 
     /// The bytes of a literal string, which ought to be UTF-8.

@@ -30,8 +30,11 @@ pub fn arrange(module: &Module, body: Range<usize>, reorder: bool) -> Vec<Block>
     let by_label: FxHashMap<u32, usize> =
         labels.iter().enumerate().map(|(block, label)| (label.words()[1], block)).collect();
     let ends = labels.iter().skip(1).map(|label| label.index()).chain([body.end]);
-    let mut blocks: Vec<_> =
-        labels.iter().zip(ends).map(|(label, end)| Block { instructions: label.index()..end, level: 0, reached: false }).collect();
+    let mut blocks: Vec<_> = labels
+        .iter()
+        .zip(ends)
+        .map(|(label, end)| Block { instructions: label.index()..end, level: 0, reached: false })
+        .collect();
     let edges: Vec<_> = blocks.iter().map(|block| edges(module, block, &by_label)).collect();
 
     let post_order = walk(&edges, &mut blocks);

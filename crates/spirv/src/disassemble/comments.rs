@@ -88,7 +88,7 @@ impl Comments {
             }
             (Op::Decorate, &[_, id, ..]) => {
                 let mut text = Vec::new();
-                instruction.operands().skip(1).for_each(|operand| printer.operand(instruction, operand, &mut text));
+                printer.operands(instruction, 2, &mut text);
                 let list = self.decorations.entry(id).or_default();
                 separate(list);
                 // A line end in a string would end the comment, and spoil the listing.

@@ -5,11 +5,11 @@ use rustc_hash::FxHashMap;
 use crate::binary::{Instruction, Module, decode_string};
 use crate::grammar::OperandKind;
 use crate::id_map::IdMap;
-use crate::limits;
 use crate::number::NumberType;
 use crate::number::float::Format;
 use crate::number::integer::{self, parse_as_printed};
 use crate::spec::{BuiltIn, Decoration, FPEncoding, Op};
+use crate::{limits, short};
 
 /// What to call each id in a listing or a message.
 pub struct Names {
@@ -18,9 +18,6 @@ pub struct Names {
     /// The names, each after its length as four bytes.
     text: Vec<u8>,
 }
-
-/// So short a name is copied with a fixed length, which needs no call.
-const SHORT_NAME: usize = 32;
 
 impl Names {
     /// Calls every id by its number.
@@ -42,7 +39,7 @@ impl Names {
         for instruction in module.instructions().filter(|instruction| instruction.unknown().is_none()) {
             namer.visit(instruction);
         }
-        namer.names.text.extend([0; SHORT_NAME]);
+        namer.names.text.extend([0; short::LENGTH]);
         namer.names
     }
 
@@ -64,19 +61,11 @@ impl Names {
         String::from_utf8_lossy(&text).into_owned()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn print(&self, id: u32, out: &mut Vec<u8>) {
-        let start = self.starts.get(id) as usize;
-        if start == 0 {
-            return integer::print(id.into(), out);
-        }
-        let (length, rest) = (self.length_at(start), &self.text[start..]);
-        match rest.first_chunk::<SHORT_NAME>() {
-            Some(padded) if length <= SHORT_NAME => {
-                out.extend_from_slice(padded);
-                out.truncate(out.len() - SHORT_NAME + length);
-            }
-            _ => out.extend_from_slice(&rest[..length]),
+        match self.starts.get(id) as usize {
+            0 => integer::print(id.into(), out),
+            start => short::append(&self.text[start..], self.length_at(start), out),
         }
     }
 

@@ -3,9 +3,10 @@
 use std::io::Write;
 
 use super::Names;
-use crate::binary::{Instruction, Operand, decode_string};
+use crate::binary::{Instruction, decode_string};
 use crate::grammar::{self, Category, InstructionSet, OperandKind};
 use crate::number::{NumberType, integer};
+use crate::short;
 use crate::spec::Op;
 
 pub const RESET: &[u8] = b"\x1b[0m";
@@ -45,51 +46,64 @@ impl Printer<'_> {
         if nesting != 0 {
             pad(nesting, out);
         }
-        out.extend_from_slice(instruction.opcode().entry().map_or("", |entry| entry.name()).as_bytes());
-        for operand in instruction.operands().filter(|operand| operand.kind() != OperandKind::IdResult) {
-            self.operand(instruction, operand, out);
+        if let Some(entry) = instruction.opcode().entry() {
+            entry.print_name(out);
+        }
+        self.operands(instruction, 1, out);
+    }
+
+    /// Those from word `first` on, but not the result. Each starts with a space.
+    #[inline(always)]
+    pub fn operands(self, instruction: Instruction, first: usize, out: &mut Vec<u8>) {
+        for (position, kind, word) in instruction.operand_starts() {
+            if position < first || kind == OperandKind::IdResult {
+                continue;
+            } else if kind.is_id() && !self.color {
+                out.extend_from_slice(b" %");
+                self.names.print(word, out);
+            } else {
+                out.push(b' ');
+                self.operand(&instruction, position, kind, out);
+                self.paint(RESET, out);
+            }
         }
     }
 
-    /// Starts with a space.
-    #[inline]
-    pub fn operand(self, instruction: Instruction, operand: Operand, out: &mut Vec<u8>) {
-        out.push(b' ');
-        if let Some(id) = operand.id() {
-            self.paint(YELLOW, out);
-            out.push(b'%');
-            self.names.print(id, out);
-        } else {
-            self.literal(instruction, operand, out);
-        }
-        self.paint(RESET, out);
-    }
-
-    fn literal(self, instruction: Instruction, operand: Operand, out: &mut Vec<u8>) {
-        let (kind, word) = (operand.kind(), operand.word());
-        let name = |value| kind.enumerants().get(value).map(|entry| entry.name().as_bytes());
+    #[inline(never)]
+    fn operand(self, instruction: &Instruction, position: usize, kind: OperandKind, out: &mut Vec<u8>) {
+        let words = &instruction.words()[position..];
+        let word = words[0];
+        let enumerant = |value, out: &mut Vec<u8>| match kind.enumerants().get(value) {
+            Some(entry) => entry.print_name(out),
+            // A few masks have no name for zero.
+            None => out.extend_from_slice(b"!0"),
+        };
         match (kind.category(), kind) {
+            (Category::Id, _) => {
+                self.paint(YELLOW, out);
+                out.push(b'%');
+                self.names.print(word, out);
+            }
             (Category::BitEnum, _) if word != 0 => {
                 for bit in grammar::bits(word) {
-                    out.extend_from_slice(name(bit).unwrap_or_default());
+                    enumerant(bit, out);
                     out.push(b'|');
                 }
                 out.pop();
             }
-            // A few masks have no name for zero.
-            (Category::BitEnum | Category::ValueEnum, _) => out.extend_from_slice(name(word).unwrap_or(b"!0")),
-            (_, OperandKind::LiteralString) => self.string(&decode_string(operand.words()), out),
+            (Category::BitEnum | Category::ValueEnum, _) => enumerant(word, out),
+            (_, OperandKind::LiteralString) => self.string(&decode_string(words), out),
             (_, OperandKind::LiteralSpecConstantOpInteger) => {
                 self.paint(RED, out);
                 out.extend(Op(word as u16).entry().map_or("", |entry| &entry.name()["Op".len()..]).bytes());
             }
             (_, OperandKind::LiteralExtInstInteger) => {
                 self.paint(RED, out);
-                let set = instruction.module().imported_set(instruction.words()[operand.position() - 1]);
+                let set = instruction.module().imported_set(instruction.words()[position - 1]);
                 // SPIRV-Tools' assembler knows the one instruction of this set by its number alone.
                 match set.filter(|&set| set != InstructionSet::DebugBreak).and_then(|set| set.instructions().get(word))
                 {
-                    Some(entry) => out.extend_from_slice(entry.name().as_bytes()),
+                    Some(entry) => entry.print_name(out),
                     None => integer::print(word.into(), out),
                 }
             }
@@ -97,8 +111,8 @@ impl Printer<'_> {
                 self.paint(RED, out);
                 match kind {
                     OperandKind::LiteralInteger => integer::print(word.into(), out),
-                    OperandKind::LiteralFloat => NumberType::F32.print(operand.words(), out),
-                    _ => instruction.literal_type().unwrap_or(NumberType::U32).print(operand.words(), out),
+                    OperandKind::LiteralFloat => NumberType::F32.print(words, out),
+                    _ => instruction.literal_type().unwrap_or(NumberType::U32).print(words, out),
                 }
                 self.paint(RESET, out);
             }
@@ -120,14 +134,9 @@ impl Printer<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn pad(spaces: usize, out: &mut Vec<u8>) {
-    let end = out.len() + spaces;
-    out.extend_from_slice(&[b' '; 16]);
-    if spaces > 16 {
-        out.resize(end, b' ');
-    }
-    out.truncate(end);
+    if spaces <= 16 { short::append_part(&[b' '; 16], spaces, out) } else { out.resize(out.len() + spaces, b' ') }
 }
 
 /// The form that any instruction can take.

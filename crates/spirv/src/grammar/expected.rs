@@ -1,5 +1,5 @@
 use super::rows::{Span, operand};
-use super::{Entry, InstructionSet, OperandKind, OperandSpec, Quantifier, bits};
+use super::{Entry, InstructionSet, OperandKind, OperandSpec, Quantifier};
 
 const ANY_IDS: &[OperandSpec] = &[operand(OperandKind::IdRef, Quantifier::Many, Span(0, 0))];
 const ONE_ID: &[OperandSpec] = &[operand(OperandKind::IdRef, Quantifier::One, Span(0, 0))];
@@ -16,8 +16,8 @@ pub struct Expected {
 
 impl Expected {
     #[inline]
-    pub fn start(&mut self, entry: &Entry) {
-        self.current = entry.operands();
+    pub fn start(&mut self, operands: &'static [OperandSpec]) {
+        self.current = operands;
         self.later.clear();
     }
 
@@ -37,7 +37,8 @@ impl Expected {
 
     fn insert(&mut self, operands: &'static [OperandSpec]) {
         if !operands.is_empty() {
-            self.later.push(std::mem::replace(&mut self.current, operands));
+            let rest = std::mem::replace(&mut self.current, operands);
+            self.later.extend(Some(rest).filter(|rest| !rest.is_empty()));
         }
     }
 
@@ -46,9 +47,10 @@ impl Expected {
     }
 
     /// Gives `None` if a bit has no meaning.
-    pub fn after_mask(&mut self, kind: OperandKind, mask: u32) -> Option<()> {
-        for bit in bits(mask.reverse_bits()) {
-            self.after_enumerant(kind.enumerants().get(bit.reverse_bits())?);
+    pub fn after_mask(&mut self, kind: OperandKind, mut mask: u32) -> Option<()> {
+        while let Some(highest) = mask.checked_ilog2() {
+            self.after_enumerant(kind.enumerants().get(1 << highest)?);
+            mask ^= 1 << highest;
         }
         Some(())
     }

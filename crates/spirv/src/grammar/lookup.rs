@@ -53,7 +53,7 @@ pub fn by_name(list: Span, name: &[u8]) -> Option<&'static Entry> {
     let mut slot = first_slot(list, name);
     loop {
         let &Spelling(owner, text, entry) = SPELLINGS.get(usize::from(BY_NAME[slot]))?;
-        if owner == list && text.bytes() == name {
+        if owner == list && crate::short::equal(text.bytes(), name) {
             return Some(&ENTRIES[usize::from(entry)]);
         }
         slot = (slot + 1) % SLOTS;

@@ -17,7 +17,7 @@ use std::fmt;
 
 pub(crate) use expected::Expected;
 pub use generated::tables::Class;
-use generated::tables::{CAPABILITIES, CORE, ENTRIES, EXTENSIONS, GENERATORS, KINDS, OPERANDS, SETS};
+use generated::tables::{CAPABILITIES, CORE, ENTRIES, EXTENSIONS, GENERATORS, ID_KINDS, KINDS, NAMES, OPERANDS, SETS};
 use rows::Span;
 
 use crate::Version;
@@ -77,8 +77,15 @@ impl Entry {
         self.class
     }
 
-    pub(crate) fn has_result(&self) -> bool {
-        self.operands().iter().take(2).any(|operand| operand.kind == OperandKind::IdResult)
+    #[inline]
+    pub(crate) fn print_name(&self, out: &mut Vec<u8>) {
+        crate::short::append(&NAMES.as_bytes()[self.name.range().start..], self.name.range().len(), out);
+    }
+
+    /// Which operand is the result.
+    #[inline]
+    pub(crate) fn result_position(&self) -> Option<usize> {
+        self.operands().iter().take(2).position(|operand| operand.kind == OperandKind::IdResult)
     }
 
     pub(crate) fn defines_type(&self) -> bool {
@@ -137,6 +144,12 @@ pub struct OperandSpec {
 }
 
 impl OperandSpec {
+    /// Most operands are of this sort, and need no bookkeeping.
+    #[inline]
+    pub(crate) fn is_one_id(&self) -> bool {
+        self.kind.is_id() && self.quantifier == Quantifier::One
+    }
+
     pub fn kind(&self) -> OperandKind {
         self.kind
     }
@@ -190,6 +203,11 @@ impl OperandKind {
     #[inline]
     pub fn category(self) -> Category {
         KINDS[usize::from(self.0)].category
+    }
+
+    #[inline]
+    pub(crate) fn is_id(self) -> bool {
+        self.0 < ID_KINDS
     }
 
     pub fn enumerants(self) -> Entries {

@@ -3,7 +3,7 @@
 
 use std::io::Write;
 
-use super::integer::parse_digits;
+use super::integer::{parse_digits, print_signed};
 use super::{Misfit, split_sign};
 use crate::spec::FPEncoding;
 
@@ -235,26 +235,35 @@ fn parse_hex(negative: bool, text: &[u8]) -> Result<Binary, Misfit> {
 }
 
 fn print_hex(value: Binary, out: &mut Vec<u8>) {
-    let digits = format!("{}.{:016x}", value.significand >> 63, value.significand << 1);
-    let _ = write!(out, "{}0x{}p{:+}", if value.negative { "-" } else { "" }, without_zeros(&digits), value.exponent);
+    out.extend(value.negative.then_some(b'-'));
+    out.extend_from_slice(if value.significand == 0 { b"0x0" } else { b"0x1" });
+    let mut fraction = value.significand << 1;
+    out.extend((fraction != 0).then_some(b'.'));
+    while fraction != 0 {
+        out.push(b"0123456789abcdef"[(fraction >> 60) as usize]);
+        fraction <<= 4;
+    }
+    out.extend_from_slice(if value.exponent < 0 { b"p" } else { b"p+" });
+    print_signed(value.exponent, out);
 }
 
-/// C's `%.{precision}g`.
+/// C's `%.{precision}g`, made by rearranging Rust's `d.ddde-x` where it stands.
 fn print_decimal(value: f64, precision: usize, out: &mut Vec<u8>) {
-    let scientific = format!("{:.*e}", precision - 1, value.abs());
-    let (mantissa, exponent) = scientific.split_once('e').expect("the format has an exponent");
-    let exponent: isize = exponent.parse().expect("the exponent is a number");
-    let (sign, digits) = (if value.is_sign_negative() { "-" } else { "" }, mantissa.replace('.', ""));
-    let _ = match exponent {
-        -4..0 => write!(out, "{sign}0.{}{}", &"000"[..(-exponent - 1) as usize], without_zeros(&digits)),
-        0.. if exponent < precision as isize => {
-            let (whole, fraction) = digits.split_at(exponent as usize + 1);
-            write!(out, "{sign}{}", without_zeros(&format!("{whole}.{fraction}")))
-        }
-        _ => write!(out, "{sign}{}e{exponent:+03}", without_zeros(mantissa)),
-    };
-}
-
-fn without_zeros(fraction: &str) -> &str {
-    fraction.trim_end_matches('0').trim_end_matches('.')
+    out.extend(value.is_sign_negative().then_some(b'-'));
+    let start = out.len();
+    let _ = write!(out, "{:.*e}", precision - 1, value.abs());
+    let (below_one, exponent) = split_sign(&out[start + precision + ".e".len()..]);
+    let exponent = parse_digits(exponent, 10).expect("the exponent is a number") as usize;
+    out.truncate(start + precision + ".".len());
+    let is_plain = exponent < if below_one { 5 } else { precision };
+    if is_plain && below_one {
+        out.splice(start..start + 2, b"0.000"[..=exponent].iter().copied().chain([out[start]]));
+    } else if is_plain {
+        out[start + 1..=start + 1 + exponent].rotate_left(1);
+    }
+    while out.pop_if(|digit| *digit == b'0').is_some() {}
+    out.pop_if(|point| *point == b'.');
+    if !is_plain {
+        let _ = write!(out, "e{}{exponent:02}", if below_one { '-' } else { '+' });
+    }
 }

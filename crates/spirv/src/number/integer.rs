@@ -1,6 +1,9 @@
 //! Integers as C writes them: decimal, `0x` hexadecimal, and octal after a zero.
 
+use std::io::Write;
+
 use super::{Misfit, split_sign};
+use crate::short;
 
 /// Gives the value extended to 64 bits. Hexadecimal may give a signed type its bit pattern.
 pub fn parse(text: &[u8], width: u32, signed: bool) -> Result<u64, Misfit> {
@@ -46,10 +49,10 @@ pub fn parse_as_printed(text: &[u8]) -> Option<u32> {
     text.iter().try_fold(0, add_digit)?.try_into().ok()
 }
 
-#[inline]
+#[inline(always)]
 pub fn print(value: u64, out: &mut Vec<u8>) {
     if value >= 100_000_000 {
-        return out.extend(value.to_string().bytes());
+        return print_long(value, out);
     }
     // Splits into halves, quarters and digits side by side in one register, first digit lowest.
     let halves = (value / 10_000) | ((value % 10_000) << 32);
@@ -58,8 +61,13 @@ pub fn print(value: u64, out: &mut Vec<u8>) {
     let tens = ((quarters * 103) >> 10) & 0x000F_000F_000F_000F;
     let digits = tens | ((quarters - tens * 10) << 8);
     let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-    out.extend_from_slice(&((digits | u64::from_le_bytes([b'0'; 8])) >> (zeros * 8)).to_le_bytes());
-    out.truncate(out.len() - zeros as usize);
+    let text = (digits | u64::from_le_bytes([b'0'; 8])) >> (zeros * 8);
+    short::append_part(&text.to_le_bytes(), 8 - zeros as usize, out);
+}
+
+#[inline(never)]
+fn print_long(value: u64, out: &mut Vec<u8>) {
+    let _ = write!(out, "{value}");
 }
 
 pub fn print_signed(value: i64, out: &mut Vec<u8>) {

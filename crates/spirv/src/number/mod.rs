@@ -60,8 +60,10 @@ impl NumberType {
         Ok(())
     }
 
-    /// A type with no literals of its own gets `!` immediates, which assemble to the same words.
+    /// Prints the literal that `words` starts with. A type with no literals of its own gets `!`
+    /// immediates, which assemble to the same words.
     pub fn print(self, words: &[u32], out: &mut Vec<u8>) {
+        let words = &words[..self.words()];
         let bits = words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
         match self {
             Self::Integer { width: ..=32, signed: true } => integer::print_signed((bits as i32).into(), out),

@@ -12,6 +12,7 @@ use crate::grammar::rows::*;
 use crate::grammar::*;
 
 pub const CORE: Span = Span(0, 877);
+pub const ID_KINDS: u8 = 5;
 
 /// The section of the specification that describes an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,67 +49,67 @@ pub enum Class {
 }
 
 impl OperandKind {
-    pub const ImageOperands: Self = Self(0);
-    pub const FPFastMathMode: Self = Self(1);
-    pub const SelectionControl: Self = Self(2);
-    pub const LoopControl: Self = Self(3);
-    pub const FunctionControl: Self = Self(4);
-    pub const MemorySemantics: Self = Self(5);
-    pub const MemoryAccess: Self = Self(6);
-    pub const KernelProfilingInfo: Self = Self(7);
-    pub const RayFlags: Self = Self(8);
-    pub const FragmentShadingRate: Self = Self(9);
-    pub const RawAccessChainOperands: Self = Self(10);
-    pub const SourceLanguage: Self = Self(11);
-    pub const ExecutionModel: Self = Self(12);
-    pub const AddressingModel: Self = Self(13);
-    pub const MemoryModel: Self = Self(14);
-    pub const ExecutionMode: Self = Self(15);
-    pub const StorageClass: Self = Self(16);
-    pub const Dim: Self = Self(17);
-    pub const SamplerAddressingMode: Self = Self(18);
-    pub const SamplerFilterMode: Self = Self(19);
-    pub const ImageFormat: Self = Self(20);
-    pub const ImageChannelOrder: Self = Self(21);
-    pub const ImageChannelDataType: Self = Self(22);
-    pub const FPRoundingMode: Self = Self(23);
-    pub const FPDenormMode: Self = Self(24);
-    pub const QuantizationModes: Self = Self(25);
-    pub const FPOperationMode: Self = Self(26);
-    pub const OverflowModes: Self = Self(27);
-    pub const LinkageType: Self = Self(28);
-    pub const AccessQualifier: Self = Self(29);
-    pub const HostAccessQualifier: Self = Self(30);
-    pub const FunctionParameterAttribute: Self = Self(31);
-    pub const Decoration: Self = Self(32);
-    pub const BuiltIn: Self = Self(33);
-    pub const Scope: Self = Self(34);
-    pub const GroupOperation: Self = Self(35);
-    pub const KernelEnqueueFlags: Self = Self(36);
-    pub const Capability: Self = Self(37);
-    pub const RayQueryIntersection: Self = Self(38);
-    pub const RayQueryCommittedIntersectionType: Self = Self(39);
-    pub const RayQueryCandidateIntersectionType: Self = Self(40);
-    pub const PackedVectorFormat: Self = Self(41);
-    pub const CooperativeMatrixOperands: Self = Self(42);
-    pub const CooperativeMatrixLayout: Self = Self(43);
-    pub const CooperativeMatrixUse: Self = Self(44);
-    pub const CooperativeMatrixReduce: Self = Self(45);
-    pub const TensorClampMode: Self = Self(46);
-    pub const TensorAddressingOperands: Self = Self(47);
-    pub const InitializationModeQualifier: Self = Self(48);
-    pub const LoadCacheControl: Self = Self(49);
-    pub const StoreCacheControl: Self = Self(50);
-    pub const NamedMaximumNumberOfRegisters: Self = Self(51);
-    pub const MatrixMultiplyAccumulateOperands: Self = Self(52);
-    pub const FPEncoding: Self = Self(53);
-    pub const CooperativeVectorMatrixLayout: Self = Self(54);
-    pub const ComponentType: Self = Self(55);
-    pub const IdResultType: Self = Self(56);
-    pub const IdResult: Self = Self(57);
-    pub const IdMemorySemantics: Self = Self(58);
-    pub const IdScope: Self = Self(59);
-    pub const IdRef: Self = Self(60);
+    pub const IdResultType: Self = Self(0);
+    pub const IdResult: Self = Self(1);
+    pub const IdMemorySemantics: Self = Self(2);
+    pub const IdScope: Self = Self(3);
+    pub const IdRef: Self = Self(4);
+    pub const ImageOperands: Self = Self(5);
+    pub const FPFastMathMode: Self = Self(6);
+    pub const SelectionControl: Self = Self(7);
+    pub const LoopControl: Self = Self(8);
+    pub const FunctionControl: Self = Self(9);
+    pub const MemorySemantics: Self = Self(10);
+    pub const MemoryAccess: Self = Self(11);
+    pub const KernelProfilingInfo: Self = Self(12);
+    pub const RayFlags: Self = Self(13);
+    pub const FragmentShadingRate: Self = Self(14);
+    pub const RawAccessChainOperands: Self = Self(15);
+    pub const SourceLanguage: Self = Self(16);
+    pub const ExecutionModel: Self = Self(17);
+    pub const AddressingModel: Self = Self(18);
+    pub const MemoryModel: Self = Self(19);
+    pub const ExecutionMode: Self = Self(20);
+    pub const StorageClass: Self = Self(21);
+    pub const Dim: Self = Self(22);
+    pub const SamplerAddressingMode: Self = Self(23);
+    pub const SamplerFilterMode: Self = Self(24);
+    pub const ImageFormat: Self = Self(25);
+    pub const ImageChannelOrder: Self = Self(26);
+    pub const ImageChannelDataType: Self = Self(27);
+    pub const FPRoundingMode: Self = Self(28);
+    pub const FPDenormMode: Self = Self(29);
+    pub const QuantizationModes: Self = Self(30);
+    pub const FPOperationMode: Self = Self(31);
+    pub const OverflowModes: Self = Self(32);
+    pub const LinkageType: Self = Self(33);
+    pub const AccessQualifier: Self = Self(34);
+    pub const HostAccessQualifier: Self = Self(35);
+    pub const FunctionParameterAttribute: Self = Self(36);
+    pub const Decoration: Self = Self(37);
+    pub const BuiltIn: Self = Self(38);
+    pub const Scope: Self = Self(39);
+    pub const GroupOperation: Self = Self(40);
+    pub const KernelEnqueueFlags: Self = Self(41);
+    pub const Capability: Self = Self(42);
+    pub const RayQueryIntersection: Self = Self(43);
+    pub const RayQueryCommittedIntersectionType: Self = Self(44);
+    pub const RayQueryCandidateIntersectionType: Self = Self(45);
+    pub const PackedVectorFormat: Self = Self(46);
+    pub const CooperativeMatrixOperands: Self = Self(47);
+    pub const CooperativeMatrixLayout: Self = Self(48);
+    pub const CooperativeMatrixUse: Self = Self(49);
+    pub const CooperativeMatrixReduce: Self = Self(50);
+    pub const TensorClampMode: Self = Self(51);
+    pub const TensorAddressingOperands: Self = Self(52);
+    pub const InitializationModeQualifier: Self = Self(53);
+    pub const LoadCacheControl: Self = Self(54);
+    pub const StoreCacheControl: Self = Self(55);
+    pub const NamedMaximumNumberOfRegisters: Self = Self(56);
+    pub const MatrixMultiplyAccumulateOperands: Self = Self(57);
+    pub const FPEncoding: Self = Self(58);
+    pub const CooperativeVectorMatrixLayout: Self = Self(59);
+    pub const ComponentType: Self = Self(60);
     pub const LiteralInteger: Self = Self(61);
     pub const LiteralString: Self = Self(62);
     pub const LiteralFloat: Self = Self(63);
@@ -161,67 +162,67 @@ impl InstructionSet {
 }
 
 pub static KINDS: [KindRow; 90] = [
-    kind(Span(27937, 13), Category::BitEnum, Span(877, 17)), // ImageOperands
-    kind(Span(28191, 14), Category::BitEnum, Span(894, 9)), // FPFastMathMode
-    kind(Span(28312, 16), Category::BitEnum, Span(903, 3)), // SelectionControl
-    kind(Span(28346, 11), Category::BitEnum, Span(906, 21)), // LoopControl
-    kind(Span(28899, 15), Category::BitEnum, Span(927, 6)), // FunctionControl
-    kind(Span(28961, 15), Category::BitEnum, Span(933, 15)), // MemorySemantics
-    kind(Span(29214, 12), Category::BitEnum, Span(948, 9)), // MemoryAccess
-    kind(Span(29387, 19), Category::BitEnum, Span(957, 2)), // KernelProfilingInfo
+    kind(Span(27937, 12), Category::Id, Span(877, 0)), // IdResultType
+    kind(Span(27949, 8), Category::Id, Span(877, 0)), // IdResult
+    kind(Span(27957, 17), Category::Id, Span(877, 0)), // IdMemorySemantics
+    kind(Span(27974, 7), Category::Id, Span(877, 0)), // IdScope
+    kind(Span(27981, 5), Category::Id, Span(877, 0)), // IdRef
+    kind(Span(27986, 13), Category::BitEnum, Span(877, 17)), // ImageOperands
+    kind(Span(28240, 14), Category::BitEnum, Span(894, 9)), // FPFastMathMode
+    kind(Span(28361, 16), Category::BitEnum, Span(903, 3)), // SelectionControl
+    kind(Span(28395, 11), Category::BitEnum, Span(906, 21)), // LoopControl
+    kind(Span(28948, 15), Category::BitEnum, Span(927, 6)), // FunctionControl
+    kind(Span(29010, 15), Category::BitEnum, Span(933, 15)), // MemorySemantics
+    kind(Span(29263, 12), Category::BitEnum, Span(948, 9)), // MemoryAccess
+    kind(Span(29436, 19), Category::BitEnum, Span(957, 2)), // KernelProfilingInfo
     kind(Span(8790, 8), Category::BitEnum, Span(959, 12)), // RayFlags
-    kind(Span(29679, 19), Category::BitEnum, Span(971, 4)), // FragmentShadingRate
-    kind(Span(29762, 22), Category::BitEnum, Span(975, 3)), // RawAccessChainOperands
-    kind(Span(29830, 14), Category::ValueEnum, Span(978, 16)), // SourceLanguage
-    kind(Span(29937, 14), Category::ValueEnum, Span(994, 17)), // ExecutionModel
-    kind(Span(30191, 15), Category::ValueEnum, Span(1011, 4)), // AddressingModel
-    kind(Span(30344, 11), Category::ValueEnum, Span(1015, 4)), // MemoryModel
-    kind(Span(30389, 13), Category::ValueEnum, Span(1019, 101)), // ExecutionMode
-    kind(Span(33121, 12), Category::ValueEnum, Span(1120, 29)), // StorageClass
+    kind(Span(29728, 19), Category::BitEnum, Span(971, 4)), // FragmentShadingRate
+    kind(Span(29811, 22), Category::BitEnum, Span(975, 3)), // RawAccessChainOperands
+    kind(Span(29879, 14), Category::ValueEnum, Span(978, 16)), // SourceLanguage
+    kind(Span(29986, 14), Category::ValueEnum, Span(994, 17)), // ExecutionModel
+    kind(Span(30240, 15), Category::ValueEnum, Span(1011, 4)), // AddressingModel
+    kind(Span(30393, 11), Category::ValueEnum, Span(1015, 4)), // MemoryModel
+    kind(Span(30438, 13), Category::ValueEnum, Span(1019, 101)), // ExecutionMode
+    kind(Span(33170, 12), Category::ValueEnum, Span(1120, 29)), // StorageClass
     kind(Span(14444, 3), Category::ValueEnum, Span(1149, 8)), // Dim
-    kind(Span(33776, 21), Category::ValueEnum, Span(1157, 5)), // SamplerAddressingMode
-    kind(Span(33833, 17), Category::ValueEnum, Span(1162, 2)), // SamplerFilterMode
-    kind(Span(33863, 11), Category::ValueEnum, Span(1164, 42)), // ImageFormat
-    kind(Span(34118, 17), Category::ValueEnum, Span(1206, 20)), // ImageChannelOrder
-    kind(Span(34217, 20), Category::ValueEnum, Span(1226, 26)), // ImageChannelDataType
-    kind(Span(34581, 14), Category::ValueEnum, Span(1252, 4)), // FPRoundingMode
-    kind(Span(34607, 12), Category::ValueEnum, Span(1256, 2)), // FPDenormMode
-    kind(Span(34638, 17), Category::ValueEnum, Span(1258, 8)), // QuantizationModes
-    kind(Span(34715, 15), Category::ValueEnum, Span(1266, 2)), // FPOperationMode
-    kind(Span(34737, 13), Category::ValueEnum, Span(1268, 4)), // OverflowModes
-    kind(Span(34772, 11), Category::ValueEnum, Span(1272, 4)), // LinkageType
+    kind(Span(33825, 21), Category::ValueEnum, Span(1157, 5)), // SamplerAddressingMode
+    kind(Span(33882, 17), Category::ValueEnum, Span(1162, 2)), // SamplerFilterMode
+    kind(Span(33912, 11), Category::ValueEnum, Span(1164, 42)), // ImageFormat
+    kind(Span(34167, 17), Category::ValueEnum, Span(1206, 20)), // ImageChannelOrder
+    kind(Span(34266, 20), Category::ValueEnum, Span(1226, 26)), // ImageChannelDataType
+    kind(Span(34630, 14), Category::ValueEnum, Span(1252, 4)), // FPRoundingMode
+    kind(Span(34656, 12), Category::ValueEnum, Span(1256, 2)), // FPDenormMode
+    kind(Span(34687, 17), Category::ValueEnum, Span(1258, 8)), // QuantizationModes
+    kind(Span(34764, 15), Category::ValueEnum, Span(1266, 2)), // FPOperationMode
+    kind(Span(34786, 13), Category::ValueEnum, Span(1268, 4)), // OverflowModes
+    kind(Span(34821, 11), Category::ValueEnum, Span(1272, 4)), // LinkageType
     kind(Span(26139, 15), Category::ValueEnum, Span(1276, 3)), // AccessQualifier
-    kind(Span(34859, 19), Category::ValueEnum, Span(1279, 4)), // HostAccessQualifier
-    kind(Span(34920, 26), Category::ValueEnum, Span(1283, 9)), // FunctionParameterAttribute
-    kind(Span(35036, 10), Category::ValueEnum, Span(1292, 152)), // Decoration
-    kind(Span(35189, 7), Category::ValueEnum, Span(1444, 128)), // BuiltIn
+    kind(Span(34908, 19), Category::ValueEnum, Span(1279, 4)), // HostAccessQualifier
+    kind(Span(34969, 26), Category::ValueEnum, Span(1283, 9)), // FunctionParameterAttribute
+    kind(Span(35085, 10), Category::ValueEnum, Span(1292, 152)), // Decoration
+    kind(Span(35238, 7), Category::ValueEnum, Span(1444, 128)), // BuiltIn
     kind(Span(8460, 5), Category::ValueEnum, Span(1572, 7)), // Scope
-    kind(Span(42078, 14), Category::ValueEnum, Span(1579, 7)), // GroupOperation
-    kind(Span(42278, 18), Category::ValueEnum, Span(1586, 3)), // KernelEnqueueFlags
+    kind(Span(42127, 14), Category::ValueEnum, Span(1579, 7)), // GroupOperation
+    kind(Span(42327, 18), Category::ValueEnum, Span(1586, 3)), // KernelEnqueueFlags
     kind(Span(298, 10), Category::ValueEnum, Span(1589, 305)), // Capability
-    kind(Span(53758, 20), Category::ValueEnum, Span(1894, 2)), // RayQueryIntersection
-    kind(Span(53842, 33), Category::ValueEnum, Span(1896, 3)), // RayQueryCommittedIntersectionType
-    kind(Span(53992, 33), Category::ValueEnum, Span(1899, 2)), // RayQueryCandidateIntersectionType
-    kind(Span(54101, 18), Category::ValueEnum, Span(1901, 1)), // PackedVectorFormat
-    kind(Span(54170, 25), Category::BitEnum, Span(1902, 6)), // CooperativeMatrixOperands
-    kind(Span(54329, 23), Category::ValueEnum, Span(1908, 4)), // CooperativeMatrixLayout
-    kind(Span(54428, 20), Category::ValueEnum, Span(1912, 3)), // CooperativeMatrixUse
-    kind(Span(54488, 23), Category::BitEnum, Span(1915, 3)), // CooperativeMatrixReduce
-    kind(Span(54517, 15), Category::ValueEnum, Span(1918, 5)), // TensorClampMode
-    kind(Span(54541, 24), Category::BitEnum, Span(1923, 4)), // TensorAddressingOperands
-    kind(Span(54591, 27), Category::ValueEnum, Span(1927, 2)), // InitializationModeQualifier
-    kind(Span(54716, 16), Category::ValueEnum, Span(1929, 5)), // LoadCacheControl
-    kind(Span(54810, 17), Category::ValueEnum, Span(1934, 4)), // StoreCacheControl
-    kind(Span(54858, 29), Category::ValueEnum, Span(1938, 1)), // NamedMaximumNumberOfRegisters
-    kind(Span(54896, 32), Category::BitEnum, Span(1939, 15)), // MatrixMultiplyAccumulateOperands
-    kind(Span(55251, 10), Category::ValueEnum, Span(1954, 8)), // FPEncoding
-    kind(Span(55337, 29), Category::ValueEnum, Span(1962, 4)), // CooperativeVectorMatrixLayout
-    kind(Span(55426, 13), Category::ValueEnum, Span(1966, 15)), // ComponentType
-    kind(Span(55636, 12), Category::Id, Span(1981, 0)), // IdResultType
-    kind(Span(55648, 8), Category::Id, Span(1981, 0)), // IdResult
-    kind(Span(55656, 17), Category::Id, Span(1981, 0)), // IdMemorySemantics
-    kind(Span(55673, 7), Category::Id, Span(1981, 0)), // IdScope
-    kind(Span(55680, 5), Category::Id, Span(1981, 0)), // IdRef
+    kind(Span(53807, 20), Category::ValueEnum, Span(1894, 2)), // RayQueryIntersection
+    kind(Span(53891, 33), Category::ValueEnum, Span(1896, 3)), // RayQueryCommittedIntersectionType
+    kind(Span(54041, 33), Category::ValueEnum, Span(1899, 2)), // RayQueryCandidateIntersectionType
+    kind(Span(54150, 18), Category::ValueEnum, Span(1901, 1)), // PackedVectorFormat
+    kind(Span(54219, 25), Category::BitEnum, Span(1902, 6)), // CooperativeMatrixOperands
+    kind(Span(54378, 23), Category::ValueEnum, Span(1908, 4)), // CooperativeMatrixLayout
+    kind(Span(54477, 20), Category::ValueEnum, Span(1912, 3)), // CooperativeMatrixUse
+    kind(Span(54537, 23), Category::BitEnum, Span(1915, 3)), // CooperativeMatrixReduce
+    kind(Span(54566, 15), Category::ValueEnum, Span(1918, 5)), // TensorClampMode
+    kind(Span(54590, 24), Category::BitEnum, Span(1923, 4)), // TensorAddressingOperands
+    kind(Span(54640, 27), Category::ValueEnum, Span(1927, 2)), // InitializationModeQualifier
+    kind(Span(54765, 16), Category::ValueEnum, Span(1929, 5)), // LoadCacheControl
+    kind(Span(54859, 17), Category::ValueEnum, Span(1934, 4)), // StoreCacheControl
+    kind(Span(54907, 29), Category::ValueEnum, Span(1938, 1)), // NamedMaximumNumberOfRegisters
+    kind(Span(54945, 32), Category::BitEnum, Span(1939, 15)), // MatrixMultiplyAccumulateOperands
+    kind(Span(55300, 10), Category::ValueEnum, Span(1954, 8)), // FPEncoding
+    kind(Span(55386, 29), Category::ValueEnum, Span(1962, 4)), // CooperativeVectorMatrixLayout
+    kind(Span(55475, 13), Category::ValueEnum, Span(1966, 15)), // ComponentType
     kind(Span(55685, 14), Category::Literal, Span(1981, 0)), // LiteralInteger
     kind(Span(55699, 13), Category::Literal, Span(1981, 0)), // LiteralString
     kind(Span(55712, 12), Category::Literal, Span(1981, 0)), // LiteralFloat
@@ -265,7 +266,7 @@ pub static SETS: [(Span, Span); 17] = [
     (Span(62489, 23), Span(2533, 1)), // NonSemantic.DebugPrintf
     (Span(62529, 18), Span(2534, 3)), // SPV_AMD_gcn_shader
     (Span(9534, 21), Span(2537, 4)), // SPV_AMD_shader_ballot
-    (Span(35871, 40), Span(2541, 1)), // SPV_AMD_shader_explicit_vertex_parameter
+    (Span(35920, 40), Span(2541, 1)), // SPV_AMD_shader_explicit_vertex_parameter
     (Span(62730, 29), Span(2542, 9)), // SPV_AMD_shader_trinary_minmax
     (Span(62831, 13), Span(2551, 66)), // TOSA.001000.1
     (Span(63677, 20), Span(2617, 3)), // Arm.MotionEngine.100
@@ -1206,1117 +1207,1117 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(27877, 20), 6916, [Span(1696, 5), Span(165, 2), Span(0, 0)], [0, 0], Some(Class::Reserved)), // OpFDot2MixAcc32VALVE
     entry(Span(27897, 20), 6917, [Span(1696, 5), Span(167, 2), Span(0, 0)], [0, 0], Some(Class::Reserved)), // OpFDot2MixAcc16VALVE
     entry(Span(27917, 20), 6918, [Span(1696, 5), Span(169, 1), Span(0, 0)], [0, 0], Some(Class::Reserved)), // OpFDot4MixAcc32VALVE
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
     entry(Span(11816, 4), 1, [Span(1701, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Bias
-    entry(Span(27954, 3), 2, [Span(1701, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Lod
-    entry(Span(27957, 4), 4, [Span(1702, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // Grad
-    entry(Span(27961, 11), 8, [Span(1701, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // ConstOffset
+    entry(Span(28003, 3), 2, [Span(1701, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Lod
+    entry(Span(28006, 4), 4, [Span(1702, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // Grad
+    entry(Span(28010, 11), 8, [Span(1701, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // ConstOffset
     entry(Span(3433, 6), 16, [Span(1701, 1), Span(170, 1), Span(0, 0)], [10, 0], None), // Offset
-    entry(Span(27972, 12), 32, [Span(1701, 1), Span(170, 1), Span(0, 0)], [10, 0], None), // ConstOffsets
+    entry(Span(28021, 12), 32, [Span(1701, 1), Span(170, 1), Span(0, 0)], [10, 0], None), // ConstOffsets
     entry(Span(1167, 6), 64, [Span(1701, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Sample
-    entry(Span(27984, 6), 128, [Span(1701, 1), Span(171, 1), Span(0, 0)], [10, 0], None), // MinLod
-    entry(Span(27990, 18), 256, [Span(1704, 1), Span(172, 1), Span(32, 1)], [15, 0], None), // MakeTexelAvailable
-    entry(Span(28056, 16), 512, [Span(1704, 1), Span(172, 1), Span(32, 1)], [15, 0], None), // MakeTexelVisible
-    entry(Span(28091, 15), 1024, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // NonPrivateTexel
-    entry(Span(28124, 13), 2048, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // VolatileTexel
-    entry(Span(28153, 10), 4096, [Span(0, 0), Span(0, 0), Span(0, 0)], [14, 0], None), // SignExtend
-    entry(Span(28163, 10), 8192, [Span(0, 0), Span(0, 0), Span(0, 0)], [14, 0], None), // ZeroExtend
-    entry(Span(28173, 11), 16384, [Span(0, 0), Span(0, 0), Span(0, 0)], [16, 0], None), // Nontemporal
-    entry(Span(28184, 7), 65536, [Span(1701, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Offsets
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
-    entry(Span(28205, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NotNaN
-    entry(Span(28211, 6), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NotInf
-    entry(Span(28217, 3), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NSZ
-    entry(Span(28220, 10), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // AllowRecip
-    entry(Span(28230, 4), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Fast
-    entry(Span(28234, 13), 65536, [Span(0, 0), Span(173, 2), Span(0, 0)], [0, 0], None), // AllowContract
-    entry(Span(28269, 12), 131072, [Span(0, 0), Span(173, 2), Span(0, 0)], [0, 0], None), // AllowReassoc
-    entry(Span(28298, 14), 262144, [Span(0, 0), Span(175, 1), Span(0, 0)], [0, 0], None), // AllowTransform
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
-    entry(Span(28328, 7), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Flatten
-    entry(Span(28335, 11), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // DontFlatten
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
-    entry(Span(28357, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unroll
-    entry(Span(28363, 10), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // DontUnroll
-    entry(Span(28373, 18), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [11, 0], None), // DependencyInfinite
-    entry(Span(28391, 16), 8, [Span(1705, 1), Span(0, 0), Span(0, 0)], [11, 0], None), // DependencyLength
-    entry(Span(28407, 13), 16, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // MinIterations
-    entry(Span(28420, 13), 32, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // MaxIterations
-    entry(Span(28433, 17), 64, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // IterationMultiple
-    entry(Span(28450, 9), 128, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // PeelCount
-    entry(Span(28459, 12), 256, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // PartialCount
-    entry(Span(28471, 24), 65536, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // InitiationIntervalALTERA
-    entry(Span(28518, 20), 131072, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // MaxConcurrencyALTERA
-    entry(Span(28557, 21), 262144, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // DependencyArrayALTERA
-    entry(Span(28598, 20), 524288, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // PipelineEnableALTERA
-    entry(Span(28637, 18), 1048576, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // LoopCoalesceALTERA
-    entry(Span(28672, 21), 2097152, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // MaxInterleavingALTERA
-    entry(Span(28713, 26), 4194304, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // SpeculatedIterationsALTERA
-    entry(Span(28764, 14), 8388608, [Span(0, 0), Span(176, 1), Span(0, 0)], [0, 0], None), // NoFusionALTERA
-    entry(Span(28791, 15), 16777216, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // LoopCountALTERA
-    entry(Span(28820, 26), 33554432, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // MaxReinvocationDelayALTERA
-    entry(Span(28871, 22), 268435456, [Span(1706, 1), Span(177, 1), Span(0, 0)], [0, 0], None), // MultipleWaitQueuesQCOM
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
-    entry(Span(28914, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Inline
-    entry(Span(28920, 10), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // DontInline
-    entry(Span(28930, 4), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Pure
-    entry(Span(28934, 5), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Const
-    entry(Span(28939, 10), 65536, [Span(0, 0), Span(178, 1), Span(0, 0)], [0, 0], None), // OptNoneEXT
-    entry(Span(28976, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Relaxed
-    entry(Span(28983, 7), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Acquire
-    entry(Span(28990, 7), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Release
-    entry(Span(28997, 14), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // AcquireRelease
-    entry(Span(29011, 22), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SequentiallyConsistent
-    entry(Span(29033, 13), 64, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // UniformMemory
-    entry(Span(29046, 14), 128, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SubgroupMemory
-    entry(Span(29060, 15), 256, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // WorkgroupMemory
-    entry(Span(29075, 20), 512, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CrossWorkgroupMemory
-    entry(Span(29095, 19), 1024, [Span(0, 0), Span(179, 1), Span(0, 0)], [10, 0], None), // AtomicCounterMemory
-    entry(Span(29114, 11), 2048, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ImageMemory
-    entry(Span(29125, 12), 4096, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // OutputMemory
-    entry(Span(29152, 13), 8192, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // MakeAvailable
-    entry(Span(29181, 11), 16384, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // MakeVisible
-    entry(Span(29206, 8), 32768, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // Volatile
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
-    entry(Span(29206, 8), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Volatile
-    entry(Span(29226, 7), 2, [Span(1705, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Aligned
-    entry(Span(28173, 11), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Nontemporal
-    entry(Span(29233, 20), 8, [Span(1704, 1), Span(172, 1), Span(32, 1)], [15, 0], None), // MakePointerAvailable
-    entry(Span(29276, 18), 16, [Span(1704, 1), Span(172, 1), Span(32, 1)], [15, 0], None), // MakePointerVisible
-    entry(Span(29315, 17), 32, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // NonPrivatePointer
-    entry(Span(29352, 19), 65536, [Span(1701, 1), Span(136, 1), Span(30, 1)], [0, 0], None), // AliasScopeINTELMask
-    entry(Span(29371, 16), 131072, [Span(1701, 1), Span(136, 1), Span(30, 1)], [0, 0], None), // NoAliasINTELMask
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
-    entry(Span(29406, 11), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // CmdExecTime
-    entry(Span(29417, 7), 0, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // NoneKHR
-    entry(Span(29424, 9), 1, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // OpaqueKHR
-    entry(Span(29433, 11), 2, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // NoOpaqueKHR
-    entry(Span(29444, 22), 4, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // TerminateOnFirstHitKHR
-    entry(Span(29466, 23), 8, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // SkipClosestHitShaderKHR
-    entry(Span(29489, 26), 16, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullBackFacingTrianglesKHR
-    entry(Span(29515, 27), 32, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullFrontFacingTrianglesKHR
-    entry(Span(29542, 13), 64, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullOpaqueKHR
-    entry(Span(29555, 15), 128, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullNoOpaqueKHR
-    entry(Span(29570, 16), 256, [Span(0, 0), Span(182, 1), Span(0, 0)], [0, 0], None), // SkipTrianglesKHR
-    entry(Span(29609, 12), 512, [Span(0, 0), Span(182, 1), Span(0, 0)], [0, 0], None), // SkipAABBsKHR
-    entry(Span(29621, 29), 1024, [Span(0, 0), Span(183, 1), Span(0, 0)], [0, 0], None), // ForceOpacityMicromap2StateKHR
-    entry(Span(29698, 15), 1, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Vertical2Pixels
-    entry(Span(29713, 15), 2, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Vertical4Pixels
-    entry(Span(29728, 17), 4, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Horizontal2Pixels
-    entry(Span(29745, 17), 8, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Horizontal4Pixels
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
-    entry(Span(29784, 24), 1, [Span(0, 0), Span(113, 1), Span(0, 0)], [0, 0], None), // RobustnessPerComponentNV
-    entry(Span(29808, 22), 2, [Span(0, 0), Span(113, 1), Span(0, 0)], [0, 0], None), // RobustnessPerElementNV
-    entry(Span(29844, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unknown
-    entry(Span(29851, 4), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ESSL
-    entry(Span(29855, 4), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // GLSL
-    entry(Span(29859, 8), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // OpenCL_C
-    entry(Span(29867, 10), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // OpenCL_CPP
-    entry(Span(29877, 4), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // HLSL
-    entry(Span(29881, 14), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CPP_for_OpenCL
-    entry(Span(29895, 4), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SYCL
-    entry(Span(29899, 6), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // HERO_C
-    entry(Span(29905, 4), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NZSL
-    entry(Span(29909, 4), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // WGSL
-    entry(Span(29913, 5), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Slang
-    entry(Span(29918, 3), 12, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Zig
-    entry(Span(29921, 4), 13, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Rust
-    entry(Span(29925, 4), 14, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Pred
-    entry(Span(29929, 8), 15, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ApilaJai
-    entry(Span(29951, 6), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Vertex
-    entry(Span(29957, 19), 1, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessellationControl
-    entry(Span(29976, 22), 2, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessellationEvaluation
-    entry(Span(29998, 8), 3, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // Geometry
-    entry(Span(30006, 8), 4, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Fragment
-    entry(Span(30014, 9), 5, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLCompute
-    entry(Span(30023, 6), 6, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Kernel
-    entry(Span(30029, 6), 5267, [Span(0, 0), Span(86, 1), Span(0, 0)], [0, 0], None), // TaskNV
-    entry(Span(30035, 6), 5268, [Span(0, 0), Span(86, 1), Span(0, 0)], [0, 0], None), // MeshNV
-    entry(Span(30041, 16), 5313, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // RayGenerationKHR
-    entry(Span(30072, 15), 5314, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // IntersectionKHR
-    entry(Span(30101, 9), 5315, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // AnyHitKHR
-    entry(Span(30118, 13), 5316, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // ClosestHitKHR
-    entry(Span(30143, 7), 5317, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // MissKHR
-    entry(Span(30156, 11), 5318, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // CallableKHR
-    entry(Span(30177, 7), 5364, [Span(0, 0), Span(84, 1), Span(0, 0)], [0, 0], None), // TaskEXT
-    entry(Span(30184, 7), 5365, [Span(0, 0), Span(84, 1), Span(0, 0)], [0, 0], None), // MeshEXT
-    entry(Span(30206, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Logical
-    entry(Span(30213, 10), 1, [Span(0, 0), Span(14, 1), Span(0, 0)], [10, 0], None), // Physical32
-    entry(Span(30223, 10), 2, [Span(0, 0), Span(14, 1), Span(0, 0)], [10, 0], None), // Physical64
-    entry(Span(30233, 23), 5348, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBuffer64
-    entry(Span(30355, 6), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Simple
-    entry(Span(30361, 7), 1, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLSL450
-    entry(Span(30368, 6), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // OpenCL
-    entry(Span(30374, 6), 3, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // Vulkan
-    entry(Span(30402, 11), 0, [Span(1707, 1), Span(21, 1), Span(0, 0)], [10, 0], None), // Invocations
-    entry(Span(30435, 12), 1, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // SpacingEqual
-    entry(Span(30447, 21), 2, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // SpacingFractionalEven
-    entry(Span(30468, 20), 3, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // SpacingFractionalOdd
-    entry(Span(30488, 13), 4, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // VertexOrderCw
-    entry(Span(30501, 14), 5, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // VertexOrderCcw
-    entry(Span(30515, 18), 6, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PixelCenterInteger
-    entry(Span(30533, 15), 7, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // OriginUpperLeft
-    entry(Span(30548, 15), 8, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // OriginLowerLeft
-    entry(Span(30563, 18), 9, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // EarlyFragmentTests
-    entry(Span(30581, 9), 10, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // PointMode
-    entry(Span(30590, 3), 11, [Span(0, 0), Span(187, 1), Span(0, 0)], [10, 0], None), // Xfb
-    entry(Span(30593, 14), 12, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthReplacing
-    entry(Span(30607, 12), 14, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthGreater
-    entry(Span(30619, 9), 15, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthLess
-    entry(Span(30628, 14), 16, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthUnchanged
-    entry(Span(30642, 9), 17, [Span(1708, 3), Span(0, 0), Span(0, 0)], [10, 0], None), // LocalSize
-    entry(Span(30669, 13), 18, [Span(1708, 3), Span(2, 1), Span(0, 0)], [10, 0], None), // LocalSizeHint
-    entry(Span(30682, 11), 19, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputPoints
-    entry(Span(30693, 10), 20, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputLines
-    entry(Span(30703, 19), 21, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputLinesAdjacency
-    entry(Span(30722, 9), 22, [Span(0, 0), Span(188, 2), Span(0, 0)], [10, 0], None), // Triangles
-    entry(Span(30731, 23), 23, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputTrianglesAdjacency
-    entry(Span(30754, 5), 24, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // Quads
-    entry(Span(30759, 8), 25, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // Isolines
-    entry(Span(30767, 14), 26, [Span(1711, 1), Span(190, 4), Span(0, 0)], [10, 0], None), // OutputVertices
-    entry(Span(30793, 12), 27, [Span(0, 0), Span(194, 3), Span(0, 0)], [10, 0], None), // OutputPoints
-    entry(Span(30805, 15), 28, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // OutputLineStrip
-    entry(Span(30820, 19), 29, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // OutputTriangleStrip
-    entry(Span(30839, 11), 30, [Span(1712, 1), Span(2, 1), Span(0, 0)], [10, 0], None), // VecTypeHint
-    entry(Span(30861, 14), 31, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ContractionOff
+    entry(Span(28033, 6), 128, [Span(1701, 1), Span(171, 1), Span(0, 0)], [10, 0], None), // MinLod
+    entry(Span(28039, 18), 256, [Span(1704, 1), Span(172, 1), Span(32, 1)], [15, 0], None), // MakeTexelAvailable
+    entry(Span(28105, 16), 512, [Span(1704, 1), Span(172, 1), Span(32, 1)], [15, 0], None), // MakeTexelVisible
+    entry(Span(28140, 15), 1024, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // NonPrivateTexel
+    entry(Span(28173, 13), 2048, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // VolatileTexel
+    entry(Span(28202, 10), 4096, [Span(0, 0), Span(0, 0), Span(0, 0)], [14, 0], None), // SignExtend
+    entry(Span(28212, 10), 8192, [Span(0, 0), Span(0, 0), Span(0, 0)], [14, 0], None), // ZeroExtend
+    entry(Span(28222, 11), 16384, [Span(0, 0), Span(0, 0), Span(0, 0)], [16, 0], None), // Nontemporal
+    entry(Span(28233, 7), 65536, [Span(1701, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Offsets
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(28254, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NotNaN
+    entry(Span(28260, 6), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NotInf
+    entry(Span(28266, 3), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NSZ
+    entry(Span(28269, 10), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // AllowRecip
+    entry(Span(28279, 4), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Fast
+    entry(Span(28283, 13), 65536, [Span(0, 0), Span(173, 2), Span(0, 0)], [0, 0], None), // AllowContract
+    entry(Span(28318, 12), 131072, [Span(0, 0), Span(173, 2), Span(0, 0)], [0, 0], None), // AllowReassoc
+    entry(Span(28347, 14), 262144, [Span(0, 0), Span(175, 1), Span(0, 0)], [0, 0], None), // AllowTransform
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(28377, 7), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Flatten
+    entry(Span(28384, 11), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // DontFlatten
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(28406, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unroll
+    entry(Span(28412, 10), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // DontUnroll
+    entry(Span(28422, 18), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [11, 0], None), // DependencyInfinite
+    entry(Span(28440, 16), 8, [Span(1705, 1), Span(0, 0), Span(0, 0)], [11, 0], None), // DependencyLength
+    entry(Span(28456, 13), 16, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // MinIterations
+    entry(Span(28469, 13), 32, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // MaxIterations
+    entry(Span(28482, 17), 64, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // IterationMultiple
+    entry(Span(28499, 9), 128, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // PeelCount
+    entry(Span(28508, 12), 256, [Span(1705, 1), Span(0, 0), Span(0, 0)], [14, 0], None), // PartialCount
+    entry(Span(28520, 24), 65536, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // InitiationIntervalALTERA
+    entry(Span(28567, 20), 131072, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // MaxConcurrencyALTERA
+    entry(Span(28606, 21), 262144, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // DependencyArrayALTERA
+    entry(Span(28647, 20), 524288, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // PipelineEnableALTERA
+    entry(Span(28686, 18), 1048576, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // LoopCoalesceALTERA
+    entry(Span(28721, 21), 2097152, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // MaxInterleavingALTERA
+    entry(Span(28762, 26), 4194304, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // SpeculatedIterationsALTERA
+    entry(Span(28813, 14), 8388608, [Span(0, 0), Span(176, 1), Span(0, 0)], [0, 0], None), // NoFusionALTERA
+    entry(Span(28840, 15), 16777216, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // LoopCountALTERA
+    entry(Span(28869, 26), 33554432, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // MaxReinvocationDelayALTERA
+    entry(Span(28920, 22), 268435456, [Span(1706, 1), Span(177, 1), Span(0, 0)], [0, 0], None), // MultipleWaitQueuesQCOM
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(28963, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Inline
+    entry(Span(28969, 10), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // DontInline
+    entry(Span(28979, 4), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Pure
+    entry(Span(28983, 5), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Const
+    entry(Span(28988, 10), 65536, [Span(0, 0), Span(178, 1), Span(0, 0)], [0, 0], None), // OptNoneEXT
+    entry(Span(29025, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Relaxed
+    entry(Span(29032, 7), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Acquire
+    entry(Span(29039, 7), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Release
+    entry(Span(29046, 14), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // AcquireRelease
+    entry(Span(29060, 22), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SequentiallyConsistent
+    entry(Span(29082, 13), 64, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // UniformMemory
+    entry(Span(29095, 14), 128, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SubgroupMemory
+    entry(Span(29109, 15), 256, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // WorkgroupMemory
+    entry(Span(29124, 20), 512, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CrossWorkgroupMemory
+    entry(Span(29144, 19), 1024, [Span(0, 0), Span(179, 1), Span(0, 0)], [10, 0], None), // AtomicCounterMemory
+    entry(Span(29163, 11), 2048, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ImageMemory
+    entry(Span(29174, 12), 4096, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // OutputMemory
+    entry(Span(29201, 13), 8192, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // MakeAvailable
+    entry(Span(29230, 11), 16384, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // MakeVisible
+    entry(Span(29255, 8), 32768, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // Volatile
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(29255, 8), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Volatile
+    entry(Span(29275, 7), 2, [Span(1705, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Aligned
+    entry(Span(28222, 11), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Nontemporal
+    entry(Span(29282, 20), 8, [Span(1704, 1), Span(172, 1), Span(32, 1)], [15, 0], None), // MakePointerAvailable
+    entry(Span(29325, 18), 16, [Span(1704, 1), Span(172, 1), Span(32, 1)], [15, 0], None), // MakePointerVisible
+    entry(Span(29364, 17), 32, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // NonPrivatePointer
+    entry(Span(29401, 19), 65536, [Span(1701, 1), Span(136, 1), Span(30, 1)], [0, 0], None), // AliasScopeINTELMask
+    entry(Span(29420, 16), 131072, [Span(1701, 1), Span(136, 1), Span(30, 1)], [0, 0], None), // NoAliasINTELMask
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(29455, 11), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // CmdExecTime
+    entry(Span(29466, 7), 0, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // NoneKHR
+    entry(Span(29473, 9), 1, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // OpaqueKHR
+    entry(Span(29482, 11), 2, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // NoOpaqueKHR
+    entry(Span(29493, 22), 4, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // TerminateOnFirstHitKHR
+    entry(Span(29515, 23), 8, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // SkipClosestHitShaderKHR
+    entry(Span(29538, 26), 16, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullBackFacingTrianglesKHR
+    entry(Span(29564, 27), 32, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullFrontFacingTrianglesKHR
+    entry(Span(29591, 13), 64, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullOpaqueKHR
+    entry(Span(29604, 15), 128, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullNoOpaqueKHR
+    entry(Span(29619, 16), 256, [Span(0, 0), Span(182, 1), Span(0, 0)], [0, 0], None), // SkipTrianglesKHR
+    entry(Span(29658, 12), 512, [Span(0, 0), Span(182, 1), Span(0, 0)], [0, 0], None), // SkipAABBsKHR
+    entry(Span(29670, 29), 1024, [Span(0, 0), Span(183, 1), Span(0, 0)], [0, 0], None), // ForceOpacityMicromap2StateKHR
+    entry(Span(29747, 15), 1, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Vertical2Pixels
+    entry(Span(29762, 15), 2, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Vertical4Pixels
+    entry(Span(29777, 17), 4, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Horizontal2Pixels
+    entry(Span(29794, 17), 8, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Horizontal4Pixels
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(29833, 24), 1, [Span(0, 0), Span(113, 1), Span(0, 0)], [0, 0], None), // RobustnessPerComponentNV
+    entry(Span(29857, 22), 2, [Span(0, 0), Span(113, 1), Span(0, 0)], [0, 0], None), // RobustnessPerElementNV
+    entry(Span(29893, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unknown
+    entry(Span(29900, 4), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ESSL
+    entry(Span(29904, 4), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // GLSL
+    entry(Span(29908, 8), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // OpenCL_C
+    entry(Span(29916, 10), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // OpenCL_CPP
+    entry(Span(29926, 4), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // HLSL
+    entry(Span(29930, 14), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CPP_for_OpenCL
+    entry(Span(29944, 4), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SYCL
+    entry(Span(29948, 6), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // HERO_C
+    entry(Span(29954, 4), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NZSL
+    entry(Span(29958, 4), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // WGSL
+    entry(Span(29962, 5), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Slang
+    entry(Span(29967, 3), 12, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Zig
+    entry(Span(29970, 4), 13, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Rust
+    entry(Span(29974, 4), 14, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Pred
+    entry(Span(29978, 8), 15, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ApilaJai
+    entry(Span(30000, 6), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Vertex
+    entry(Span(30006, 19), 1, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessellationControl
+    entry(Span(30025, 22), 2, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessellationEvaluation
+    entry(Span(30047, 8), 3, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // Geometry
+    entry(Span(30055, 8), 4, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Fragment
+    entry(Span(30063, 9), 5, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLCompute
+    entry(Span(30072, 6), 6, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Kernel
+    entry(Span(30078, 6), 5267, [Span(0, 0), Span(86, 1), Span(0, 0)], [0, 0], None), // TaskNV
+    entry(Span(30084, 6), 5268, [Span(0, 0), Span(86, 1), Span(0, 0)], [0, 0], None), // MeshNV
+    entry(Span(30090, 16), 5313, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // RayGenerationKHR
+    entry(Span(30121, 15), 5314, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // IntersectionKHR
+    entry(Span(30150, 9), 5315, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // AnyHitKHR
+    entry(Span(30167, 13), 5316, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // ClosestHitKHR
+    entry(Span(30192, 7), 5317, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // MissKHR
+    entry(Span(30205, 11), 5318, [Span(0, 0), Span(91, 2), Span(0, 0)], [0, 0], None), // CallableKHR
+    entry(Span(30226, 7), 5364, [Span(0, 0), Span(84, 1), Span(0, 0)], [0, 0], None), // TaskEXT
+    entry(Span(30233, 7), 5365, [Span(0, 0), Span(84, 1), Span(0, 0)], [0, 0], None), // MeshEXT
+    entry(Span(30255, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Logical
+    entry(Span(30262, 10), 1, [Span(0, 0), Span(14, 1), Span(0, 0)], [10, 0], None), // Physical32
+    entry(Span(30272, 10), 2, [Span(0, 0), Span(14, 1), Span(0, 0)], [10, 0], None), // Physical64
+    entry(Span(30282, 23), 5348, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBuffer64
+    entry(Span(30404, 6), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Simple
+    entry(Span(30410, 7), 1, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLSL450
+    entry(Span(30417, 6), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // OpenCL
+    entry(Span(30423, 6), 3, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // Vulkan
+    entry(Span(30451, 11), 0, [Span(1707, 1), Span(21, 1), Span(0, 0)], [10, 0], None), // Invocations
+    entry(Span(30484, 12), 1, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // SpacingEqual
+    entry(Span(30496, 21), 2, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // SpacingFractionalEven
+    entry(Span(30517, 20), 3, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // SpacingFractionalOdd
+    entry(Span(30537, 13), 4, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // VertexOrderCw
+    entry(Span(30550, 14), 5, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // VertexOrderCcw
+    entry(Span(30564, 18), 6, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PixelCenterInteger
+    entry(Span(30582, 15), 7, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // OriginUpperLeft
+    entry(Span(30597, 15), 8, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // OriginLowerLeft
+    entry(Span(30612, 18), 9, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // EarlyFragmentTests
+    entry(Span(30630, 9), 10, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // PointMode
+    entry(Span(30639, 3), 11, [Span(0, 0), Span(187, 1), Span(0, 0)], [10, 0], None), // Xfb
+    entry(Span(30642, 14), 12, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthReplacing
+    entry(Span(30656, 12), 14, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthGreater
+    entry(Span(30668, 9), 15, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthLess
+    entry(Span(30677, 14), 16, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthUnchanged
+    entry(Span(30691, 9), 17, [Span(1708, 3), Span(0, 0), Span(0, 0)], [10, 0], None), // LocalSize
+    entry(Span(30718, 13), 18, [Span(1708, 3), Span(2, 1), Span(0, 0)], [10, 0], None), // LocalSizeHint
+    entry(Span(30731, 11), 19, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputPoints
+    entry(Span(30742, 10), 20, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputLines
+    entry(Span(30752, 19), 21, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputLinesAdjacency
+    entry(Span(30771, 9), 22, [Span(0, 0), Span(188, 2), Span(0, 0)], [10, 0], None), // Triangles
+    entry(Span(30780, 23), 23, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputTrianglesAdjacency
+    entry(Span(30803, 5), 24, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // Quads
+    entry(Span(30808, 8), 25, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // Isolines
+    entry(Span(30816, 14), 26, [Span(1711, 1), Span(190, 4), Span(0, 0)], [10, 0], None), // OutputVertices
+    entry(Span(30842, 12), 27, [Span(0, 0), Span(194, 3), Span(0, 0)], [10, 0], None), // OutputPoints
+    entry(Span(30854, 15), 28, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // OutputLineStrip
+    entry(Span(30869, 19), 29, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // OutputTriangleStrip
+    entry(Span(30888, 11), 30, [Span(1712, 1), Span(2, 1), Span(0, 0)], [10, 0], None), // VecTypeHint
+    entry(Span(30910, 14), 31, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ContractionOff
     entry(Span(1122, 11), 33, [Span(0, 0), Span(2, 1), Span(0, 0)], [11, 0], None), // Initializer
-    entry(Span(30875, 9), 34, [Span(0, 0), Span(2, 1), Span(0, 0)], [11, 0], None), // Finalizer
-    entry(Span(30884, 12), 35, [Span(1713, 1), Span(26, 1), Span(0, 0)], [11, 0], None), // SubgroupSize
-    entry(Span(30909, 21), 36, [Span(1714, 1), Span(26, 1), Span(0, 0)], [11, 0], None), // SubgroupsPerWorkgroup
-    entry(Span(30953, 23), 37, [Span(1715, 1), Span(26, 1), Span(0, 0)], [12, 0], None), // SubgroupsPerWorkgroupId
-    entry(Span(30976, 11), 38, [Span(1716, 3), Span(0, 0), Span(0, 0)], [12, 0], None), // LocalSizeId
-    entry(Span(30987, 15), 39, [Span(1719, 3), Span(2, 1), Span(0, 0)], [12, 0], None), // LocalSizeHintId
-    entry(Span(31035, 33), 4169, [Span(0, 0), Span(40, 1), Span(0, 0)], [0, 0], None), // NonCoherentColorAttachmentReadEXT
-    entry(Span(31068, 33), 4170, [Span(0, 0), Span(41, 1), Span(0, 0)], [0, 0], None), // NonCoherentDepthAttachmentReadEXT
-    entry(Span(31101, 35), 4171, [Span(0, 0), Span(42, 1), Span(0, 0)], [0, 0], None), // NonCoherentStencilAttachmentReadEXT
-    entry(Span(31136, 29), 4421, [Span(0, 0), Span(1, 1), Span(35, 1)], [0, 0], None), // SubgroupUniformControlFlowKHR
-    entry(Span(31202, 17), 4446, [Span(0, 0), Span(197, 1), Span(36, 1)], [0, 0], None), // PostDepthCoverage
-    entry(Span(31246, 14), 4459, [Span(1722, 1), Span(198, 1), Span(37, 1)], [14, 0], None), // DenormPreserve
-    entry(Span(31294, 17), 4460, [Span(1722, 1), Span(199, 1), Span(37, 1)], [14, 0], None), // DenormFlushToZero
-    entry(Span(31311, 24), 4461, [Span(1722, 1), Span(200, 1), Span(37, 1)], [14, 0], None), // SignedZeroInfNanPreserve
-    entry(Span(31335, 15), 4462, [Span(1722, 1), Span(201, 1), Span(37, 1)], [14, 0], None), // RoundingModeRTE
-    entry(Span(31350, 15), 4463, [Span(1722, 1), Span(202, 1), Span(37, 1)], [14, 0], None), // RoundingModeRTZ
-    entry(Span(31365, 33), 4489, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // NonCoherentTileAttachmentReadQCOM
-    entry(Span(31398, 19), 4490, [Span(1723, 3), Span(203, 1), Span(0, 0)], [0, 0], None), // TileShadingRateQCOM
-    entry(Span(31435, 20), 4507, [Span(0, 0), Span(204, 1), Span(0, 0)], [0, 0], None), // SubgroupSizeHalfQCOM
-    entry(Span(31455, 20), 4508, [Span(0, 0), Span(204, 1), Span(0, 0)], [0, 0], None), // SubgroupSizeFullQCOM
-    entry(Span(31475, 28), 5017, [Span(0, 0), Span(1, 1), Span(38, 1)], [0, 0], None), // EarlyAndLateFragmentTestsAMD
-    entry(Span(31547, 22), 5027, [Span(0, 0), Span(205, 1), Span(39, 1)], [0, 0], None), // StencilRefReplacingEXT
-    entry(Span(31598, 14), 5069, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // CoalescingAMDX
-    entry(Span(31612, 14), 5070, [Span(1726, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // IsApiEntryAMDX
-    entry(Span(31634, 20), 5071, [Span(1727, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // MaxNodeRecursionAMDX
-    entry(Span(31674, 23), 5072, [Span(1716, 3), Span(68, 1), Span(0, 0)], [0, 0], None), // StaticNumWorkgroupsAMDX
-    entry(Span(31697, 15), 5073, [Span(1728, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // ShaderIndexAMDX
-    entry(Span(31724, 20), 5077, [Span(1716, 3), Span(68, 1), Span(0, 0)], [0, 0], None), // MaxNumWorkgroupsAMDX
-    entry(Span(31744, 27), 5079, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefUnchangedFrontAMD
-    entry(Span(31771, 25), 5080, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefGreaterFrontAMD
-    entry(Span(31796, 22), 5081, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefLessFrontAMD
-    entry(Span(31818, 26), 5082, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefUnchangedBackAMD
-    entry(Span(31844, 24), 5083, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefGreaterBackAMD
-    entry(Span(31868, 21), 5084, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefLessBackAMD
-    entry(Span(31889, 18), 5088, [Span(0, 0), Span(69, 1), Span(0, 0)], [0, 0], None), // QuadDerivativesKHR
-    entry(Span(31907, 19), 5089, [Span(0, 0), Span(69, 1), Span(0, 0)], [0, 0], None), // RequireFullQuadsKHR
-    entry(Span(31926, 19), 5102, [Span(1729, 2), Span(68, 1), Span(0, 0)], [0, 0], None), // SharesInputWithAMDX
-    entry(Span(31954, 19), 5157, [Span(0, 0), Span(73, 1), Span(0, 0)], [0, 0], None), // ArithmeticPoisonKHR
-    entry(Span(31973, 14), 5269, [Span(0, 0), Span(206, 2), Span(42, 2)], [0, 0], None), // OutputLinesEXT
-    entry(Span(32019, 19), 5270, [Span(1731, 1), Span(206, 2), Span(42, 2)], [0, 0], None), // OutputPrimitivesEXT
-    entry(Span(32071, 23), 5289, [Span(0, 0), Span(208, 1), Span(44, 2)], [0, 0], None), // DerivativeGroupQuadsKHR
-    entry(Span(32183, 24), 5290, [Span(0, 0), Span(209, 1), Span(44, 2)], [0, 0], None), // DerivativeGroupLinearKHR
-    entry(Span(32230, 18), 5298, [Span(0, 0), Span(206, 2), Span(42, 2)], [0, 0], None), // OutputTrianglesEXT
-    entry(Span(32265, 24), 5366, [Span(0, 0), Span(210, 1), Span(23, 1)], [0, 0], None), // PixelInterlockOrderedEXT
-    entry(Span(32289, 26), 5367, [Span(0, 0), Span(210, 1), Span(23, 1)], [0, 0], None), // PixelInterlockUnorderedEXT
-    entry(Span(32315, 25), 5368, [Span(0, 0), Span(211, 1), Span(23, 1)], [0, 0], None), // SampleInterlockOrderedEXT
-    entry(Span(32340, 27), 5369, [Span(0, 0), Span(211, 1), Span(23, 1)], [0, 0], None), // SampleInterlockUnorderedEXT
-    entry(Span(32367, 30), 5370, [Span(0, 0), Span(212, 1), Span(23, 1)], [0, 0], None), // ShadingRateInterlockOrderedEXT
-    entry(Span(32397, 32), 5371, [Span(0, 0), Span(212, 1), Span(23, 1)], [0, 0], None), // ShadingRateInterlockUnorderedEXT
-    entry(Span(32429, 22), 5427, [Span(0, 0), Span(213, 1), Span(0, 0)], [0, 0], None), // Shader64BitIndexingEXT
-    entry(Span(32451, 26), 5618, [Span(1732, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // SharedLocalMemorySizeINTEL
-    entry(Span(32477, 20), 5620, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // RoundingModeRTPINTEL
-    entry(Span(32497, 20), 5621, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // RoundingModeRTNINTEL
-    entry(Span(32517, 25), 5622, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // FloatingPointModeALTINTEL
-    entry(Span(32542, 26), 5623, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // FloatingPointModeIEEEINTEL
-    entry(Span(32568, 21), 5893, [Span(1733, 3), Span(215, 1), Span(46, 1)], [0, 0], None), // MaxWorkgroupSizeINTEL
-    entry(Span(32646, 15), 5894, [Span(1736, 1), Span(215, 1), Span(46, 1)], [0, 0], None), // MaxWorkDimINTEL
-    entry(Span(32675, 19), 5895, [Span(0, 0), Span(215, 1), Span(46, 1)], [0, 0], None), // NoGlobalOffsetINTEL
-    entry(Span(32694, 21), 5896, [Span(1737, 1), Span(216, 1), Span(46, 1)], [0, 0], None), // NumSIMDWorkitemsINTEL
-    entry(Span(32727, 27), 5903, [Span(1738, 1), Span(216, 1), Span(0, 0)], [0, 0], None), // SchedulerTargetFmaxMhzINTEL
-    entry(Span(32765, 23), 6023, [Span(0, 0), Span(1, 1), Span(47, 1)], [0, 0], None), // MaximallyReconvergesKHR
-    entry(Span(32817, 17), 6028, [Span(1739, 2), Span(175, 1), Span(0, 0)], [0, 0], None), // FPFastMathDefault
-    entry(Span(32859, 20), 6031, [Span(1741, 1), Span(217, 1), Span(0, 0)], [0, 0], None), // OpacityMicromapIdKHR
-    entry(Span(32885, 23), 6154, [Span(1742, 1), Span(216, 1), Span(0, 0)], [0, 0], None), // StreamingInterfaceINTEL
-    entry(Span(32923, 25), 6160, [Span(1743, 1), Span(218, 1), Span(0, 0)], [0, 0], None), // RegisterMapInterfaceINTEL
-    entry(Span(32964, 22), 6417, [Span(1744, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // NamedBarrierCountINTEL
-    entry(Span(32999, 21), 6461, [Span(1745, 1), Span(219, 1), Span(0, 0)], [0, 0], None), // MaximumRegistersINTEL
-    entry(Span(33039, 23), 6462, [Span(1746, 1), Span(219, 1), Span(0, 0)], [0, 0], None), // MaximumRegistersIdINTEL
-    entry(Span(33062, 26), 6463, [Span(1747, 1), Span(219, 1), Span(0, 0)], [0, 0], None), // NamedMaximumRegistersINTEL
-    entry(Span(33133, 15), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UniformConstant
+    entry(Span(30924, 9), 34, [Span(0, 0), Span(2, 1), Span(0, 0)], [11, 0], None), // Finalizer
+    entry(Span(30933, 12), 35, [Span(1713, 1), Span(26, 1), Span(0, 0)], [11, 0], None), // SubgroupSize
+    entry(Span(30958, 21), 36, [Span(1714, 1), Span(26, 1), Span(0, 0)], [11, 0], None), // SubgroupsPerWorkgroup
+    entry(Span(31002, 23), 37, [Span(1715, 1), Span(26, 1), Span(0, 0)], [12, 0], None), // SubgroupsPerWorkgroupId
+    entry(Span(31025, 11), 38, [Span(1716, 3), Span(0, 0), Span(0, 0)], [12, 0], None), // LocalSizeId
+    entry(Span(31036, 15), 39, [Span(1719, 3), Span(2, 1), Span(0, 0)], [12, 0], None), // LocalSizeHintId
+    entry(Span(31084, 33), 4169, [Span(0, 0), Span(40, 1), Span(0, 0)], [0, 0], None), // NonCoherentColorAttachmentReadEXT
+    entry(Span(31117, 33), 4170, [Span(0, 0), Span(41, 1), Span(0, 0)], [0, 0], None), // NonCoherentDepthAttachmentReadEXT
+    entry(Span(31150, 35), 4171, [Span(0, 0), Span(42, 1), Span(0, 0)], [0, 0], None), // NonCoherentStencilAttachmentReadEXT
+    entry(Span(31185, 29), 4421, [Span(0, 0), Span(1, 1), Span(35, 1)], [0, 0], None), // SubgroupUniformControlFlowKHR
+    entry(Span(31251, 17), 4446, [Span(0, 0), Span(197, 1), Span(36, 1)], [0, 0], None), // PostDepthCoverage
+    entry(Span(31295, 14), 4459, [Span(1722, 1), Span(198, 1), Span(37, 1)], [14, 0], None), // DenormPreserve
+    entry(Span(31343, 17), 4460, [Span(1722, 1), Span(199, 1), Span(37, 1)], [14, 0], None), // DenormFlushToZero
+    entry(Span(31360, 24), 4461, [Span(1722, 1), Span(200, 1), Span(37, 1)], [14, 0], None), // SignedZeroInfNanPreserve
+    entry(Span(31384, 15), 4462, [Span(1722, 1), Span(201, 1), Span(37, 1)], [14, 0], None), // RoundingModeRTE
+    entry(Span(31399, 15), 4463, [Span(1722, 1), Span(202, 1), Span(37, 1)], [14, 0], None), // RoundingModeRTZ
+    entry(Span(31414, 33), 4489, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // NonCoherentTileAttachmentReadQCOM
+    entry(Span(31447, 19), 4490, [Span(1723, 3), Span(203, 1), Span(0, 0)], [0, 0], None), // TileShadingRateQCOM
+    entry(Span(31484, 20), 4507, [Span(0, 0), Span(204, 1), Span(0, 0)], [0, 0], None), // SubgroupSizeHalfQCOM
+    entry(Span(31504, 20), 4508, [Span(0, 0), Span(204, 1), Span(0, 0)], [0, 0], None), // SubgroupSizeFullQCOM
+    entry(Span(31524, 28), 5017, [Span(0, 0), Span(1, 1), Span(38, 1)], [0, 0], None), // EarlyAndLateFragmentTestsAMD
+    entry(Span(31596, 22), 5027, [Span(0, 0), Span(205, 1), Span(39, 1)], [0, 0], None), // StencilRefReplacingEXT
+    entry(Span(31647, 14), 5069, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // CoalescingAMDX
+    entry(Span(31661, 14), 5070, [Span(1726, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // IsApiEntryAMDX
+    entry(Span(31683, 20), 5071, [Span(1727, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // MaxNodeRecursionAMDX
+    entry(Span(31723, 23), 5072, [Span(1716, 3), Span(68, 1), Span(0, 0)], [0, 0], None), // StaticNumWorkgroupsAMDX
+    entry(Span(31746, 15), 5073, [Span(1728, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // ShaderIndexAMDX
+    entry(Span(31773, 20), 5077, [Span(1716, 3), Span(68, 1), Span(0, 0)], [0, 0], None), // MaxNumWorkgroupsAMDX
+    entry(Span(31793, 27), 5079, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefUnchangedFrontAMD
+    entry(Span(31820, 25), 5080, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefGreaterFrontAMD
+    entry(Span(31845, 22), 5081, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefLessFrontAMD
+    entry(Span(31867, 26), 5082, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefUnchangedBackAMD
+    entry(Span(31893, 24), 5083, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefGreaterBackAMD
+    entry(Span(31917, 21), 5084, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefLessBackAMD
+    entry(Span(31938, 18), 5088, [Span(0, 0), Span(69, 1), Span(0, 0)], [0, 0], None), // QuadDerivativesKHR
+    entry(Span(31956, 19), 5089, [Span(0, 0), Span(69, 1), Span(0, 0)], [0, 0], None), // RequireFullQuadsKHR
+    entry(Span(31975, 19), 5102, [Span(1729, 2), Span(68, 1), Span(0, 0)], [0, 0], None), // SharesInputWithAMDX
+    entry(Span(32003, 19), 5157, [Span(0, 0), Span(73, 1), Span(0, 0)], [0, 0], None), // ArithmeticPoisonKHR
+    entry(Span(32022, 14), 5269, [Span(0, 0), Span(206, 2), Span(42, 2)], [0, 0], None), // OutputLinesEXT
+    entry(Span(32068, 19), 5270, [Span(1731, 1), Span(206, 2), Span(42, 2)], [0, 0], None), // OutputPrimitivesEXT
+    entry(Span(32120, 23), 5289, [Span(0, 0), Span(208, 1), Span(44, 2)], [0, 0], None), // DerivativeGroupQuadsKHR
+    entry(Span(32232, 24), 5290, [Span(0, 0), Span(209, 1), Span(44, 2)], [0, 0], None), // DerivativeGroupLinearKHR
+    entry(Span(32279, 18), 5298, [Span(0, 0), Span(206, 2), Span(42, 2)], [0, 0], None), // OutputTrianglesEXT
+    entry(Span(32314, 24), 5366, [Span(0, 0), Span(210, 1), Span(23, 1)], [0, 0], None), // PixelInterlockOrderedEXT
+    entry(Span(32338, 26), 5367, [Span(0, 0), Span(210, 1), Span(23, 1)], [0, 0], None), // PixelInterlockUnorderedEXT
+    entry(Span(32364, 25), 5368, [Span(0, 0), Span(211, 1), Span(23, 1)], [0, 0], None), // SampleInterlockOrderedEXT
+    entry(Span(32389, 27), 5369, [Span(0, 0), Span(211, 1), Span(23, 1)], [0, 0], None), // SampleInterlockUnorderedEXT
+    entry(Span(32416, 30), 5370, [Span(0, 0), Span(212, 1), Span(23, 1)], [0, 0], None), // ShadingRateInterlockOrderedEXT
+    entry(Span(32446, 32), 5371, [Span(0, 0), Span(212, 1), Span(23, 1)], [0, 0], None), // ShadingRateInterlockUnorderedEXT
+    entry(Span(32478, 22), 5427, [Span(0, 0), Span(213, 1), Span(0, 0)], [0, 0], None), // Shader64BitIndexingEXT
+    entry(Span(32500, 26), 5618, [Span(1732, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // SharedLocalMemorySizeINTEL
+    entry(Span(32526, 20), 5620, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // RoundingModeRTPINTEL
+    entry(Span(32546, 20), 5621, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // RoundingModeRTNINTEL
+    entry(Span(32566, 25), 5622, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // FloatingPointModeALTINTEL
+    entry(Span(32591, 26), 5623, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // FloatingPointModeIEEEINTEL
+    entry(Span(32617, 21), 5893, [Span(1733, 3), Span(215, 1), Span(46, 1)], [0, 0], None), // MaxWorkgroupSizeINTEL
+    entry(Span(32695, 15), 5894, [Span(1736, 1), Span(215, 1), Span(46, 1)], [0, 0], None), // MaxWorkDimINTEL
+    entry(Span(32724, 19), 5895, [Span(0, 0), Span(215, 1), Span(46, 1)], [0, 0], None), // NoGlobalOffsetINTEL
+    entry(Span(32743, 21), 5896, [Span(1737, 1), Span(216, 1), Span(46, 1)], [0, 0], None), // NumSIMDWorkitemsINTEL
+    entry(Span(32776, 27), 5903, [Span(1738, 1), Span(216, 1), Span(0, 0)], [0, 0], None), // SchedulerTargetFmaxMhzINTEL
+    entry(Span(32814, 23), 6023, [Span(0, 0), Span(1, 1), Span(47, 1)], [0, 0], None), // MaximallyReconvergesKHR
+    entry(Span(32866, 17), 6028, [Span(1739, 2), Span(175, 1), Span(0, 0)], [0, 0], None), // FPFastMathDefault
+    entry(Span(32908, 20), 6031, [Span(1741, 1), Span(217, 1), Span(0, 0)], [0, 0], None), // OpacityMicromapIdKHR
+    entry(Span(32934, 23), 6154, [Span(1742, 1), Span(216, 1), Span(0, 0)], [0, 0], None), // StreamingInterfaceINTEL
+    entry(Span(32972, 25), 6160, [Span(1743, 1), Span(218, 1), Span(0, 0)], [0, 0], None), // RegisterMapInterfaceINTEL
+    entry(Span(33013, 22), 6417, [Span(1744, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // NamedBarrierCountINTEL
+    entry(Span(33048, 21), 6461, [Span(1745, 1), Span(219, 1), Span(0, 0)], [0, 0], None), // MaximumRegistersINTEL
+    entry(Span(33088, 23), 6462, [Span(1746, 1), Span(219, 1), Span(0, 0)], [0, 0], None), // MaximumRegistersIdINTEL
+    entry(Span(33111, 26), 6463, [Span(1747, 1), Span(219, 1), Span(0, 0)], [0, 0], None), // NamedMaximumRegistersINTEL
+    entry(Span(33182, 15), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UniformConstant
     entry(Span(11620, 5), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Input
-    entry(Span(33148, 7), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Uniform
-    entry(Span(33155, 6), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Output
-    entry(Span(33161, 9), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Workgroup
-    entry(Span(33170, 14), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CrossWorkgroup
-    entry(Span(33184, 7), 6, [Span(0, 0), Span(220, 2), Span(0, 0)], [10, 0], None), // Private
+    entry(Span(33197, 7), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Uniform
+    entry(Span(33204, 6), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Output
+    entry(Span(33210, 9), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Workgroup
+    entry(Span(33219, 14), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CrossWorkgroup
+    entry(Span(33233, 7), 6, [Span(0, 0), Span(220, 2), Span(0, 0)], [10, 0], None), // Private
     entry(Span(1094, 8), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Function
-    entry(Span(33191, 7), 8, [Span(0, 0), Span(222, 1), Span(0, 0)], [10, 0], None), // Generic
-    entry(Span(33198, 12), 9, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PushConstant
-    entry(Span(33210, 13), 10, [Span(0, 0), Span(179, 1), Span(0, 0)], [10, 0], None), // AtomicCounter
+    entry(Span(33240, 7), 8, [Span(0, 0), Span(222, 1), Span(0, 0)], [10, 0], None), // Generic
+    entry(Span(33247, 12), 9, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PushConstant
+    entry(Span(33259, 13), 10, [Span(0, 0), Span(179, 1), Span(0, 0)], [10, 0], None), // AtomicCounter
     entry(Span(1152, 5), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Image
-    entry(Span(33223, 13), 12, [Span(0, 0), Span(1, 1), Span(48, 2)], [13, 0], None), // StorageBuffer
-    entry(Span(33297, 12), 4172, [Span(0, 0), Span(40, 1), Span(0, 0)], [0, 0], None), // TileImageEXT
-    entry(Span(33309, 18), 4491, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileAttachmentQCOM
-    entry(Span(33327, 15), 5068, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // NodePayloadAMDX
-    entry(Span(33342, 15), 5328, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // CallableDataKHR
-    entry(Span(33371, 23), 5329, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // IncomingCallableDataKHR
-    entry(Span(33416, 13), 5338, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // RayPayloadKHR
-    entry(Span(33441, 15), 5339, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // HitAttributeKHR
-    entry(Span(33470, 21), 5342, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // IncomingRayPayloadKHR
-    entry(Span(33511, 21), 5343, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // ShaderRecordBufferKHR
-    entry(Span(33552, 21), 5349, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBuffer
-    entry(Span(33597, 20), 5385, [Span(0, 0), Span(76, 1), Span(0, 0)], [0, 0], None), // HitObjectAttributeNV
-    entry(Span(33617, 23), 5402, [Span(0, 0), Span(84, 1), Span(50, 1)], [14, 0], None), // TaskPayloadWorkgroupEXT
-    entry(Span(33640, 21), 5411, [Span(0, 0), Span(88, 1), Span(0, 0)], [0, 0], None), // HitObjectAttributeEXT
-    entry(Span(33661, 16), 5605, [Span(0, 0), Span(121, 1), Span(25, 1)], [0, 0], None), // CodeSectionINTEL
-    entry(Span(33677, 16), 5936, [Span(0, 0), Span(138, 1), Span(0, 0)], [0, 0], None), // DeviceOnlyALTERA
-    entry(Span(33708, 14), 5937, [Span(0, 0), Span(138, 1), Span(0, 0)], [0, 0], None), // HostOnlyALTERA
-    entry(Span(33735, 2), 0, [Span(0, 0), Span(223, 1), Span(0, 0)], [10, 0], None), // 1D
-    entry(Span(33737, 2), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // 2D
-    entry(Span(33739, 2), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // 3D
-    entry(Span(33741, 4), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Cube
-    entry(Span(33745, 4), 4, [Span(0, 0), Span(224, 1), Span(0, 0)], [10, 0], None), // Rect
+    entry(Span(33272, 13), 12, [Span(0, 0), Span(1, 1), Span(48, 2)], [13, 0], None), // StorageBuffer
+    entry(Span(33346, 12), 4172, [Span(0, 0), Span(40, 1), Span(0, 0)], [0, 0], None), // TileImageEXT
+    entry(Span(33358, 18), 4491, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileAttachmentQCOM
+    entry(Span(33376, 15), 5068, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // NodePayloadAMDX
+    entry(Span(33391, 15), 5328, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // CallableDataKHR
+    entry(Span(33420, 23), 5329, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // IncomingCallableDataKHR
+    entry(Span(33465, 13), 5338, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // RayPayloadKHR
+    entry(Span(33490, 15), 5339, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // HitAttributeKHR
+    entry(Span(33519, 21), 5342, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // IncomingRayPayloadKHR
+    entry(Span(33560, 21), 5343, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // ShaderRecordBufferKHR
+    entry(Span(33601, 21), 5349, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBuffer
+    entry(Span(33646, 20), 5385, [Span(0, 0), Span(76, 1), Span(0, 0)], [0, 0], None), // HitObjectAttributeNV
+    entry(Span(33666, 23), 5402, [Span(0, 0), Span(84, 1), Span(50, 1)], [14, 0], None), // TaskPayloadWorkgroupEXT
+    entry(Span(33689, 21), 5411, [Span(0, 0), Span(88, 1), Span(0, 0)], [0, 0], None), // HitObjectAttributeEXT
+    entry(Span(33710, 16), 5605, [Span(0, 0), Span(121, 1), Span(25, 1)], [0, 0], None), // CodeSectionINTEL
+    entry(Span(33726, 16), 5936, [Span(0, 0), Span(138, 1), Span(0, 0)], [0, 0], None), // DeviceOnlyALTERA
+    entry(Span(33757, 14), 5937, [Span(0, 0), Span(138, 1), Span(0, 0)], [0, 0], None), // HostOnlyALTERA
+    entry(Span(33784, 2), 0, [Span(0, 0), Span(223, 1), Span(0, 0)], [10, 0], None), // 1D
+    entry(Span(33786, 2), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // 2D
+    entry(Span(33788, 2), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // 3D
+    entry(Span(33790, 4), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Cube
+    entry(Span(33794, 4), 4, [Span(0, 0), Span(224, 1), Span(0, 0)], [10, 0], None), // Rect
     entry(Span(10181, 6), 5, [Span(0, 0), Span(225, 1), Span(0, 0)], [10, 0], None), // Buffer
-    entry(Span(33749, 11), 6, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // SubpassData
-    entry(Span(33760, 16), 4173, [Span(0, 0), Span(40, 1), Span(0, 0)], [0, 0], None), // TileImageDataEXT
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
-    entry(Span(33797, 11), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ClampToEdge
-    entry(Span(33808, 5), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Clamp
-    entry(Span(33813, 6), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Repeat
-    entry(Span(33819, 14), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RepeatMirrored
-    entry(Span(33850, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Nearest
-    entry(Span(33857, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Linear
-    entry(Span(29844, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unknown
-    entry(Span(33874, 7), 1, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba32f
-    entry(Span(33881, 7), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba16f
-    entry(Span(33888, 4), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // R32f
-    entry(Span(33892, 5), 4, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8
-    entry(Span(33897, 10), 5, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8Snorm
-    entry(Span(33907, 5), 6, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg32f
-    entry(Span(33912, 5), 7, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16f
-    entry(Span(33917, 12), 8, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R11fG11fB10f
-    entry(Span(33929, 4), 9, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16f
-    entry(Span(33933, 6), 10, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgba16
-    entry(Span(33939, 7), 11, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgb10A2
-    entry(Span(33946, 4), 12, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16
-    entry(Span(33950, 3), 13, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8
-    entry(Span(33953, 3), 14, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16
-    entry(Span(33956, 2), 15, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8
-    entry(Span(33958, 11), 16, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgba16Snorm
-    entry(Span(33969, 9), 17, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16Snorm
-    entry(Span(33978, 8), 18, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8Snorm
-    entry(Span(33986, 8), 19, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16Snorm
-    entry(Span(33994, 7), 20, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8Snorm
-    entry(Span(34001, 7), 21, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba32i
-    entry(Span(34008, 7), 22, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba16i
-    entry(Span(34015, 6), 23, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8i
-    entry(Span(34021, 4), 24, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // R32i
-    entry(Span(34025, 5), 25, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg32i
-    entry(Span(34030, 5), 26, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16i
-    entry(Span(34035, 4), 27, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8i
-    entry(Span(34039, 4), 28, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16i
-    entry(Span(34043, 3), 29, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8i
-    entry(Span(34046, 8), 30, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba32ui
-    entry(Span(34054, 8), 31, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba16ui
-    entry(Span(34062, 7), 32, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8ui
-    entry(Span(34069, 5), 33, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // R32ui
-    entry(Span(34074, 9), 34, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgb10a2ui
-    entry(Span(34083, 6), 35, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg32ui
-    entry(Span(34089, 6), 36, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16ui
-    entry(Span(34095, 5), 37, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8ui
-    entry(Span(34100, 5), 38, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16ui
-    entry(Span(34105, 4), 39, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8ui
-    entry(Span(34109, 5), 40, [Span(0, 0), Span(228, 1), Span(0, 0)], [10, 0], None), // R64ui
-    entry(Span(34114, 4), 41, [Span(0, 0), Span(228, 1), Span(0, 0)], [10, 0], None), // R64i
-    entry(Span(34135, 1), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // R
+    entry(Span(33798, 11), 6, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // SubpassData
+    entry(Span(33809, 16), 4173, [Span(0, 0), Span(40, 1), Span(0, 0)], [0, 0], None), // TileImageDataEXT
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(33846, 11), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ClampToEdge
+    entry(Span(33857, 5), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Clamp
+    entry(Span(33862, 6), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Repeat
+    entry(Span(33868, 14), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RepeatMirrored
+    entry(Span(33899, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Nearest
+    entry(Span(33906, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Linear
+    entry(Span(29893, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unknown
+    entry(Span(33923, 7), 1, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba32f
+    entry(Span(33930, 7), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba16f
+    entry(Span(33937, 4), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // R32f
+    entry(Span(33941, 5), 4, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8
+    entry(Span(33946, 10), 5, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8Snorm
+    entry(Span(33956, 5), 6, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg32f
+    entry(Span(33961, 5), 7, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16f
+    entry(Span(33966, 12), 8, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R11fG11fB10f
+    entry(Span(33978, 4), 9, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16f
+    entry(Span(33982, 6), 10, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgba16
+    entry(Span(33988, 7), 11, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgb10A2
+    entry(Span(33995, 4), 12, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16
+    entry(Span(33999, 3), 13, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8
+    entry(Span(34002, 3), 14, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16
+    entry(Span(34005, 2), 15, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8
+    entry(Span(34007, 11), 16, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgba16Snorm
+    entry(Span(34018, 9), 17, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16Snorm
+    entry(Span(34027, 8), 18, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8Snorm
+    entry(Span(34035, 8), 19, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16Snorm
+    entry(Span(34043, 7), 20, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8Snorm
+    entry(Span(34050, 7), 21, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba32i
+    entry(Span(34057, 7), 22, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba16i
+    entry(Span(34064, 6), 23, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8i
+    entry(Span(34070, 4), 24, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // R32i
+    entry(Span(34074, 5), 25, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg32i
+    entry(Span(34079, 5), 26, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16i
+    entry(Span(34084, 4), 27, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8i
+    entry(Span(34088, 4), 28, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16i
+    entry(Span(34092, 3), 29, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8i
+    entry(Span(34095, 8), 30, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba32ui
+    entry(Span(34103, 8), 31, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba16ui
+    entry(Span(34111, 7), 32, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8ui
+    entry(Span(34118, 5), 33, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // R32ui
+    entry(Span(34123, 9), 34, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgb10a2ui
+    entry(Span(34132, 6), 35, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg32ui
+    entry(Span(34138, 6), 36, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16ui
+    entry(Span(34144, 5), 37, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8ui
+    entry(Span(34149, 5), 38, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16ui
+    entry(Span(34154, 4), 39, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8ui
+    entry(Span(34158, 5), 40, [Span(0, 0), Span(228, 1), Span(0, 0)], [10, 0], None), // R64ui
+    entry(Span(34163, 4), 41, [Span(0, 0), Span(228, 1), Span(0, 0)], [10, 0], None), // R64i
+    entry(Span(34184, 1), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // R
     entry(Span(8586, 1), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // A
-    entry(Span(34136, 2), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RG
-    entry(Span(34138, 2), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RA
-    entry(Span(34140, 3), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RGB
-    entry(Span(34143, 4), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RGBA
-    entry(Span(34147, 4), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // BGRA
-    entry(Span(34151, 4), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ARGB
-    entry(Span(34155, 9), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Intensity
-    entry(Span(34164, 9), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Luminance
-    entry(Span(34173, 2), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Rx
-    entry(Span(34175, 3), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RGx
-    entry(Span(34178, 4), 12, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RGBx
+    entry(Span(34185, 2), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RG
+    entry(Span(34187, 2), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RA
+    entry(Span(34189, 3), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RGB
+    entry(Span(34192, 4), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RGBA
+    entry(Span(34196, 4), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // BGRA
+    entry(Span(34200, 4), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ARGB
+    entry(Span(34204, 9), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Intensity
+    entry(Span(34213, 9), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Luminance
+    entry(Span(34222, 2), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Rx
+    entry(Span(34224, 3), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RGx
+    entry(Span(34227, 4), 12, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RGBx
     entry(Span(485, 5), 13, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Depth
-    entry(Span(34182, 12), 14, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // DepthStencil
-    entry(Span(34194, 4), 15, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // sRGB
-    entry(Span(34198, 5), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // sRGBx
-    entry(Span(34203, 5), 17, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // sRGBA
-    entry(Span(34208, 5), 18, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // sBGRA
-    entry(Span(34213, 4), 19, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ABGR
-    entry(Span(34237, 9), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SnormInt8
-    entry(Span(34246, 10), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SnormInt16
-    entry(Span(34256, 9), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt8
-    entry(Span(34265, 10), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt16
-    entry(Span(34275, 13), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormShort565
-    entry(Span(34288, 13), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormShort555
-    entry(Span(34301, 14), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt101010
-    entry(Span(34315, 10), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SignedInt8
-    entry(Span(34325, 11), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SignedInt16
-    entry(Span(34336, 11), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SignedInt32
-    entry(Span(34347, 12), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt8
-    entry(Span(34359, 13), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt16
-    entry(Span(34372, 13), 12, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt32
-    entry(Span(34385, 9), 13, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // HalfFloat
-    entry(Span(34394, 5), 14, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float
-    entry(Span(34399, 10), 15, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt24
-    entry(Span(34409, 16), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt101010_2
-    entry(Span(34425, 15), 17, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt10X6EXT
-    entry(Span(34440, 19), 19, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedIntRaw10EXT
-    entry(Span(34459, 19), 20, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedIntRaw12EXT
-    entry(Span(34478, 19), 21, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt2_101010EXT
-    entry(Span(34497, 18), 22, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt10X6EXT
-    entry(Span(34515, 18), 23, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt12X4EXT
-    entry(Span(34533, 18), 24, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt14X2EXT
-    entry(Span(34551, 15), 25, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt12X4EXT
-    entry(Span(34566, 15), 26, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt14X2EXT
-    entry(Span(34595, 3), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTE
-    entry(Span(34598, 3), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTZ
-    entry(Span(34601, 3), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTP
-    entry(Span(34604, 3), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTN
-    entry(Span(34619, 8), 0, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // Preserve
-    entry(Span(34627, 11), 1, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // FlushToZero
-    entry(Span(34655, 3), 0, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // TRN
-    entry(Span(34658, 8), 1, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // TRN_ZERO
-    entry(Span(34666, 3), 2, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND
-    entry(Span(34669, 8), 3, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_ZERO
-    entry(Span(34677, 7), 4, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_INF
-    entry(Span(34684, 11), 5, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_MIN_INF
-    entry(Span(34695, 8), 6, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_CONV
-    entry(Span(34703, 12), 7, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_CONV_ODD
-    entry(Span(34730, 4), 0, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // IEEE
-    entry(Span(34734, 3), 1, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // ALT
-    entry(Span(34750, 4), 0, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // WRAP
-    entry(Span(34754, 3), 1, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // SAT
-    entry(Span(34757, 8), 2, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // SAT_ZERO
-    entry(Span(34765, 7), 3, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // SAT_SYM
-    entry(Span(34783, 6), 0, [Span(0, 0), Span(230, 1), Span(0, 0)], [10, 0], None), // Export
-    entry(Span(34789, 6), 1, [Span(0, 0), Span(230, 1), Span(0, 0)], [10, 0], None), // Import
-    entry(Span(34795, 11), 2, [Span(0, 0), Span(230, 1), Span(51, 1)], [0, 0], None), // LinkOnceODR
-    entry(Span(34826, 7), 3, [Span(0, 0), Span(231, 1), Span(0, 0)], [0, 0], None), // WeakAMD
-    entry(Span(34833, 8), 0, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ReadOnly
-    entry(Span(34841, 9), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // WriteOnly
-    entry(Span(34850, 9), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ReadWrite
-    entry(Span(34878, 9), 0, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // NoneINTEL
-    entry(Span(34887, 9), 1, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // ReadINTEL
-    entry(Span(34896, 10), 2, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // WriteINTEL
-    entry(Span(34906, 14), 3, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // ReadWriteINTEL
-    entry(Span(34946, 4), 0, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Zext
-    entry(Span(34950, 4), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Sext
-    entry(Span(34954, 5), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ByVal
-    entry(Span(34959, 4), 3, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Sret
-    entry(Span(34963, 7), 4, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoAlias
-    entry(Span(34970, 9), 5, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoCapture
-    entry(Span(34979, 7), 6, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoWrite
-    entry(Span(34986, 11), 7, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoReadWrite
-    entry(Span(34997, 20), 5940, [Span(0, 0), Span(233, 1), Span(0, 0)], [10, 0], None), // RuntimeAlignedALTERA
-    entry(Span(35046, 16), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // RelaxedPrecision
-    entry(Span(35062, 6), 1, [Span(1748, 1), Span(234, 2), Span(0, 0)], [10, 0], None), // SpecId
-    entry(Span(35094, 5), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Block
-    entry(Span(35099, 11), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 13], None), // BufferBlock
-    entry(Span(35110, 8), 4, [Span(0, 0), Span(0, 1), Span(0, 0)], [10, 0], None), // RowMajor
-    entry(Span(35118, 8), 5, [Span(0, 0), Span(0, 1), Span(0, 0)], [10, 0], None), // ColMajor
-    entry(Span(35126, 11), 6, [Span(1749, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // ArrayStride
+    entry(Span(34231, 12), 14, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // DepthStencil
+    entry(Span(34243, 4), 15, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // sRGB
+    entry(Span(34247, 5), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // sRGBx
+    entry(Span(34252, 5), 17, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // sRGBA
+    entry(Span(34257, 5), 18, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // sBGRA
+    entry(Span(34262, 4), 19, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ABGR
+    entry(Span(34286, 9), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SnormInt8
+    entry(Span(34295, 10), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SnormInt16
+    entry(Span(34305, 9), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt8
+    entry(Span(34314, 10), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt16
+    entry(Span(34324, 13), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormShort565
+    entry(Span(34337, 13), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormShort555
+    entry(Span(34350, 14), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt101010
+    entry(Span(34364, 10), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SignedInt8
+    entry(Span(34374, 11), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SignedInt16
+    entry(Span(34385, 11), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SignedInt32
+    entry(Span(34396, 12), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt8
+    entry(Span(34408, 13), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt16
+    entry(Span(34421, 13), 12, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt32
+    entry(Span(34434, 9), 13, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // HalfFloat
+    entry(Span(34443, 5), 14, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float
+    entry(Span(34448, 10), 15, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt24
+    entry(Span(34458, 16), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt101010_2
+    entry(Span(34474, 15), 17, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt10X6EXT
+    entry(Span(34489, 19), 19, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedIntRaw10EXT
+    entry(Span(34508, 19), 20, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedIntRaw12EXT
+    entry(Span(34527, 19), 21, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt2_101010EXT
+    entry(Span(34546, 18), 22, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt10X6EXT
+    entry(Span(34564, 18), 23, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt12X4EXT
+    entry(Span(34582, 18), 24, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnsignedInt14X2EXT
+    entry(Span(34600, 15), 25, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt12X4EXT
+    entry(Span(34615, 15), 26, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UnormInt14X2EXT
+    entry(Span(34644, 3), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTE
+    entry(Span(34647, 3), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTZ
+    entry(Span(34650, 3), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTP
+    entry(Span(34653, 3), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTN
+    entry(Span(34668, 8), 0, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // Preserve
+    entry(Span(34676, 11), 1, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // FlushToZero
+    entry(Span(34704, 3), 0, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // TRN
+    entry(Span(34707, 8), 1, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // TRN_ZERO
+    entry(Span(34715, 3), 2, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND
+    entry(Span(34718, 8), 3, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_ZERO
+    entry(Span(34726, 7), 4, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_INF
+    entry(Span(34733, 11), 5, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_MIN_INF
+    entry(Span(34744, 8), 6, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_CONV
+    entry(Span(34752, 12), 7, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_CONV_ODD
+    entry(Span(34779, 4), 0, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // IEEE
+    entry(Span(34783, 3), 1, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // ALT
+    entry(Span(34799, 4), 0, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // WRAP
+    entry(Span(34803, 3), 1, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // SAT
+    entry(Span(34806, 8), 2, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // SAT_ZERO
+    entry(Span(34814, 7), 3, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // SAT_SYM
+    entry(Span(34832, 6), 0, [Span(0, 0), Span(230, 1), Span(0, 0)], [10, 0], None), // Export
+    entry(Span(34838, 6), 1, [Span(0, 0), Span(230, 1), Span(0, 0)], [10, 0], None), // Import
+    entry(Span(34844, 11), 2, [Span(0, 0), Span(230, 1), Span(51, 1)], [0, 0], None), // LinkOnceODR
+    entry(Span(34875, 7), 3, [Span(0, 0), Span(231, 1), Span(0, 0)], [0, 0], None), // WeakAMD
+    entry(Span(34882, 8), 0, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ReadOnly
+    entry(Span(34890, 9), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // WriteOnly
+    entry(Span(34899, 9), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ReadWrite
+    entry(Span(34927, 9), 0, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // NoneINTEL
+    entry(Span(34936, 9), 1, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // ReadINTEL
+    entry(Span(34945, 10), 2, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // WriteINTEL
+    entry(Span(34955, 14), 3, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // ReadWriteINTEL
+    entry(Span(34995, 4), 0, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Zext
+    entry(Span(34999, 4), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Sext
+    entry(Span(35003, 5), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ByVal
+    entry(Span(35008, 4), 3, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Sret
+    entry(Span(35012, 7), 4, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoAlias
+    entry(Span(35019, 9), 5, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoCapture
+    entry(Span(35028, 7), 6, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoWrite
+    entry(Span(35035, 11), 7, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoReadWrite
+    entry(Span(35046, 20), 5940, [Span(0, 0), Span(233, 1), Span(0, 0)], [10, 0], None), // RuntimeAlignedALTERA
+    entry(Span(35095, 16), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // RelaxedPrecision
+    entry(Span(35111, 6), 1, [Span(1748, 1), Span(234, 2), Span(0, 0)], [10, 0], None), // SpecId
+    entry(Span(35143, 5), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Block
+    entry(Span(35148, 11), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 13], None), // BufferBlock
+    entry(Span(35159, 8), 4, [Span(0, 0), Span(0, 1), Span(0, 0)], [10, 0], None), // RowMajor
+    entry(Span(35167, 8), 5, [Span(0, 0), Span(0, 1), Span(0, 0)], [10, 0], None), // ColMajor
+    entry(Span(35175, 11), 6, [Span(1749, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // ArrayStride
     entry(Span(11687, 12), 7, [Span(1750, 1), Span(0, 1), Span(0, 0)], [10, 0], None), // MatrixStride
-    entry(Span(35162, 10), 8, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLSLShared
-    entry(Span(35172, 10), 9, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLSLPacked
-    entry(Span(35182, 7), 10, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // CPacked
-    entry(Span(35189, 7), 11, [Span(1751, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // BuiltIn
-    entry(Span(35196, 13), 13, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // NoPerspective
-    entry(Span(35209, 4), 14, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Flat
-    entry(Span(35213, 5), 15, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // Patch
-    entry(Span(35218, 8), 16, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Centroid
+    entry(Span(35211, 10), 8, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLSLShared
+    entry(Span(35221, 10), 9, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLSLPacked
+    entry(Span(35231, 7), 10, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // CPacked
+    entry(Span(35238, 7), 11, [Span(1751, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // BuiltIn
+    entry(Span(35245, 13), 13, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // NoPerspective
+    entry(Span(35258, 4), 14, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Flat
+    entry(Span(35262, 5), 15, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // Patch
+    entry(Span(35267, 8), 16, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Centroid
     entry(Span(1167, 6), 17, [Span(0, 0), Span(236, 1), Span(0, 0)], [10, 0], None), // Sample
-    entry(Span(35226, 9), 18, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Invariant
-    entry(Span(35235, 8), 19, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Restrict
-    entry(Span(35243, 7), 20, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Aliased
-    entry(Span(29206, 8), 21, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Volatile
-    entry(Span(35250, 8), 22, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Constant
-    entry(Span(35258, 8), 23, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Coherent
-    entry(Span(35266, 11), 24, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NonWritable
-    entry(Span(35277, 11), 25, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NonReadable
-    entry(Span(33148, 7), 26, [Span(0, 0), Span(237, 2), Span(0, 0)], [10, 0], None), // Uniform
-    entry(Span(35288, 9), 27, [Span(1752, 1), Span(237, 2), Span(0, 0)], [14, 0], None), // UniformId
-    entry(Span(35297, 19), 28, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // SaturatedConversion
+    entry(Span(35275, 9), 18, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Invariant
+    entry(Span(35284, 8), 19, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Restrict
+    entry(Span(35292, 7), 20, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Aliased
+    entry(Span(29255, 8), 21, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Volatile
+    entry(Span(35299, 8), 22, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Constant
+    entry(Span(35307, 8), 23, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Coherent
+    entry(Span(35315, 11), 24, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NonWritable
+    entry(Span(35326, 11), 25, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NonReadable
+    entry(Span(33197, 7), 26, [Span(0, 0), Span(237, 2), Span(0, 0)], [10, 0], None), // Uniform
+    entry(Span(35337, 9), 27, [Span(1752, 1), Span(237, 2), Span(0, 0)], [14, 0], None), // UniformId
+    entry(Span(35346, 19), 28, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // SaturatedConversion
     entry(Span(3637, 6), 29, [Span(1753, 1), Span(22, 1), Span(0, 0)], [10, 0], None), // Stream
-    entry(Span(35329, 8), 30, [Span(1754, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Location
+    entry(Span(35378, 8), 30, [Span(1754, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Location
     entry(Span(1552, 9), 31, [Span(1755, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Component
     entry(Span(1526, 5), 32, [Span(1756, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Index
-    entry(Span(35337, 7), 33, [Span(1757, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Binding
-    entry(Span(35357, 13), 34, [Span(1758, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // DescriptorSet
+    entry(Span(35386, 7), 33, [Span(1757, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Binding
+    entry(Span(35406, 13), 34, [Span(1758, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // DescriptorSet
     entry(Span(3433, 6), 35, [Span(1759, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Offset
-    entry(Span(35395, 9), 36, [Span(1760, 1), Span(187, 1), Span(0, 0)], [10, 0], None), // XfbBuffer
-    entry(Span(35421, 9), 37, [Span(1761, 1), Span(187, 1), Span(0, 0)], [10, 0], None), // XfbStride
-    entry(Span(35440, 13), 38, [Span(1762, 1), Span(2, 1), Span(0, 0)], [10, 0], None), // FuncParamAttr
-    entry(Span(34581, 14), 39, [Span(1763, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // FPRoundingMode
-    entry(Span(28191, 14), 40, [Span(1764, 1), Span(239, 2), Span(0, 0)], [10, 0], None), // FPFastMathMode
-    entry(Span(35509, 17), 41, [Span(1765, 2), Span(230, 1), Span(0, 0)], [10, 0], None), // LinkageAttributes
-    entry(Span(35538, 13), 42, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // NoContraction
-    entry(Span(35551, 20), 43, [Span(1767, 1), Span(226, 1), Span(0, 0)], [10, 0], None), // InputAttachmentIndex
+    entry(Span(35444, 9), 36, [Span(1760, 1), Span(187, 1), Span(0, 0)], [10, 0], None), // XfbBuffer
+    entry(Span(35470, 9), 37, [Span(1761, 1), Span(187, 1), Span(0, 0)], [10, 0], None), // XfbStride
+    entry(Span(35489, 13), 38, [Span(1762, 1), Span(2, 1), Span(0, 0)], [10, 0], None), // FuncParamAttr
+    entry(Span(34630, 14), 39, [Span(1763, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // FPRoundingMode
+    entry(Span(28240, 14), 40, [Span(1764, 1), Span(239, 2), Span(0, 0)], [10, 0], None), // FPFastMathMode
+    entry(Span(35558, 17), 41, [Span(1765, 2), Span(230, 1), Span(0, 0)], [10, 0], None), // LinkageAttributes
+    entry(Span(35587, 13), 42, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // NoContraction
+    entry(Span(35600, 20), 43, [Span(1767, 1), Span(226, 1), Span(0, 0)], [10, 0], None), // InputAttachmentIndex
     entry(Span(27738, 9), 44, [Span(1768, 1), Span(2, 1), Span(0, 0)], [10, 0], None), // Alignment
-    entry(Span(35587, 13), 45, [Span(1769, 1), Span(14, 1), Span(0, 0)], [11, 0], None), // MaxByteOffset
-    entry(Span(35615, 11), 46, [Span(1770, 1), Span(2, 1), Span(0, 0)], [12, 0], None), // AlignmentId
-    entry(Span(35626, 15), 47, [Span(1771, 1), Span(14, 1), Span(0, 0)], [12, 0], None), // MaxByteOffsetId
-    entry(Span(35641, 43), 4216, [Span(0, 0), Span(241, 1), Span(0, 0)], [0, 0], None), // SaturatedToLargestFloat8NormalConversionEXT
-    entry(Span(35684, 12), 4469, [Span(0, 0), Span(0, 0), Span(52, 1)], [14, 0], None), // NoSignedWrap
-    entry(Span(35730, 14), 4470, [Span(0, 0), Span(0, 0), Span(52, 1)], [14, 0], None), // NoUnsignedWrap
-    entry(Span(35744, 17), 4487, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // WeightTextureQCOM
-    entry(Span(35786, 21), 4488, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // BlockMatchTextureQCOM
-    entry(Span(35807, 21), 4499, [Span(0, 0), Span(0, 0), Span(54, 1)], [0, 0], None), // BlockMatchSamplerQCOM
-    entry(Span(35854, 17), 4999, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // ExplicitInterpAMD
-    entry(Span(35911, 31), 5019, [Span(1772, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // NodeSharesPayloadLimitsWithAMDX
-    entry(Span(35942, 19), 5020, [Span(1773, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // NodeMaxPayloadsAMDX
-    entry(Span(35983, 22), 5078, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // TrackFinishWritingAMDX
-    entry(Span(36005, 19), 5091, [Span(1774, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadNodeNameAMDX
-    entry(Span(36024, 24), 5098, [Span(1775, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadNodeBaseIndexAMDX
-    entry(Span(36058, 26), 5099, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadNodeSparseArrayAMDX
-    entry(Span(36084, 24), 5100, [Span(1776, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadNodeArraySizeAMDX
-    entry(Span(36118, 27), 5105, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadDispatchIndirectAMDX
-    entry(Span(36145, 16), 5124, [Span(1777, 1), Span(70, 1), Span(0, 0)], [0, 0], None), // ArrayStrideIdEXT
-    entry(Span(36161, 11), 5125, [Span(1778, 1), Span(70, 1), Span(0, 0)], [0, 0], None), // OffsetIdEXT
-    entry(Span(36172, 13), 5145, [Span(0, 0), Span(72, 1), Span(0, 0)], [0, 0], None), // UTFEncodedKHR
-    entry(Span(36185, 18), 5248, [Span(0, 0), Span(242, 1), Span(56, 1)], [0, 0], None), // OverrideCoverageNV
-    entry(Span(36239, 13), 5250, [Span(0, 0), Span(243, 1), Span(57, 1)], [0, 0], None), // PassthroughNV
-    entry(Span(36286, 18), 5252, [Span(0, 0), Span(244, 1), Span(0, 0)], [0, 0], None), // ViewportRelativeNV
-    entry(Span(36304, 27), 5256, [Span(1779, 1), Span(245, 1), Span(58, 1)], [0, 0], None), // SecondaryViewportRelativeNV
-    entry(Span(36359, 15), 5271, [Span(0, 0), Span(206, 2), Span(42, 2)], [0, 0], None), // PerPrimitiveEXT
-    entry(Span(36388, 9), 5272, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PerViewNV
-    entry(Span(36397, 9), 5273, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PerTaskNV
-    entry(Span(36406, 12), 5285, [Span(0, 0), Span(246, 1), Span(59, 2)], [0, 0], None), // PerVertexKHR
-    entry(Span(36498, 10), 5300, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // NonUniform
-    entry(Span(36548, 15), 5355, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // RestrictPointer
-    entry(Span(36581, 14), 5356, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // AliasedPointer
-    entry(Span(36612, 14), 5358, [Span(1780, 1), Span(248, 1), Span(0, 0)], [0, 0], None), // MemberOffsetNV
-    entry(Span(36638, 29), 5386, [Span(0, 0), Span(76, 1), Span(0, 0)], [0, 0], None), // HitObjectShaderRecordBufferNV
-    entry(Span(36667, 30), 5389, [Span(0, 0), Span(88, 1), Span(0, 0)], [0, 0], None), // HitObjectShaderRecordBufferEXT
-    entry(Span(36697, 6), 5397, [Span(1781, 1), Span(248, 1), Span(0, 0)], [0, 0], None), // BankNV
-    entry(Span(36707, 17), 5398, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BindlessSamplerNV
-    entry(Span(36724, 15), 5399, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BindlessImageNV
-    entry(Span(36739, 14), 5400, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BoundSamplerNV
-    entry(Span(36753, 12), 5401, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BoundImageNV
-    entry(Span(36765, 29), 5440, [Span(0, 0), Span(249, 1), Span(0, 0)], [0, 0], None), // CooperativeMatrixTransposeEXT
-    entry(Span(36794, 13), 5599, [Span(1782, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // SIMTCallINTEL
-    entry(Span(36808, 25), 5602, [Span(0, 0), Span(250, 1), Span(25, 1)], [0, 0], None), // ReferencedIndirectlyINTEL
-    entry(Span(36833, 12), 5607, [Span(1783, 1), Span(122, 1), Span(0, 0)], [0, 0], None), // ClobberINTEL
-    entry(Span(36853, 16), 5608, [Span(0, 0), Span(122, 1), Span(0, 0)], [0, 0], None), // SideEffectsINTEL
-    entry(Span(36869, 26), 5624, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // VectorComputeVariableINTEL
-    entry(Span(36895, 20), 5625, [Span(1784, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // FuncParamIOKindINTEL
-    entry(Span(36919, 26), 5626, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // VectorComputeFunctionINTEL
-    entry(Span(36945, 14), 5627, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // StackCallINTEL
-    entry(Span(36959, 25), 5628, [Span(1779, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // GlobalVariableOffsetINTEL
-    entry(Span(36984, 13), 5634, [Span(1785, 1), Span(0, 0), Span(0, 1)], [14, 0], None), // CounterBuffer
-    entry(Span(37034, 12), 5635, [Span(1786, 1), Span(0, 0), Span(0, 1)], [14, 0], None), // UserSemantic
-    entry(Span(37072, 14), 5636, [Span(1787, 1), Span(0, 0), Span(62, 1)], [0, 0], None), // UserTypeGOOGLE
-    entry(Span(37115, 25), 5822, [Span(1788, 2), Span(229, 1), Span(0, 0)], [0, 0], None), // FunctionRoundingModeINTEL
-    entry(Span(37156, 23), 5823, [Span(1790, 2), Span(229, 1), Span(0, 0)], [0, 0], None), // FunctionDenormModeINTEL
-    entry(Span(37193, 14), 5825, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // RegisterALTERA
-    entry(Span(37220, 12), 5826, [Span(1792, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // MemoryALTERA
-    entry(Span(37254, 14), 5827, [Span(1793, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // NumbanksALTERA
-    entry(Span(37286, 15), 5828, [Span(1794, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // BankwidthALTERA
-    entry(Span(37325, 22), 5829, [Span(1795, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // MaxPrivateCopiesALTERA
-    entry(Span(37382, 16), 5830, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // SinglepumpALTERA
-    entry(Span(37413, 16), 5831, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // DoublepumpALTERA
-    entry(Span(37444, 19), 5832, [Span(1796, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // MaxReplicatesALTERA
-    entry(Span(37499, 20), 5833, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // SimpleDualPortALTERA
-    entry(Span(37538, 11), 5834, [Span(1797, 2), Span(251, 1), Span(0, 0)], [0, 0], None), // MergeALTERA
-    entry(Span(37578, 14), 5835, [Span(1799, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // BankBitsALTERA
-    entry(Span(37614, 20), 5836, [Span(1800, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // ForcePow2DepthALTERA
-    entry(Span(37662, 16), 5883, [Span(1801, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // StridesizeALTERA
-    entry(Span(37704, 14), 5884, [Span(1802, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // WordsizeALTERA
-    entry(Span(37740, 18), 5885, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // TrueDualPortALTERA
-    entry(Span(37775, 19), 5899, [Span(0, 0), Span(252, 1), Span(0, 0)], [0, 0], None), // BurstCoalesceALTERA
-    entry(Span(37812, 15), 5900, [Span(1803, 1), Span(252, 1), Span(0, 0)], [0, 0], None), // CacheSizeALTERA
-    entry(Span(37860, 28), 5901, [Span(0, 0), Span(252, 1), Span(0, 0)], [0, 0], None), // DontStaticallyCoalesceALTERA
-    entry(Span(37915, 14), 5902, [Span(1804, 1), Span(252, 1), Span(0, 0)], [0, 0], None), // PrefetchALTERA
-    entry(Span(37966, 17), 5905, [Span(0, 0), Span(253, 1), Span(0, 0)], [0, 0], None), // StallEnableALTERA
-    entry(Span(37999, 25), 5907, [Span(0, 0), Span(254, 1), Span(0, 0)], [0, 0], None), // FuseLoopsInFunctionALTERA
-    entry(Span(38048, 19), 5909, [Span(1805, 2), Span(255, 1), Span(0, 0)], [0, 0], None), // MathOpDSPModeALTERA
-    entry(Span(38094, 15), 5914, [Span(1807, 1), Span(136, 1), Span(0, 0)], [0, 0], None), // AliasScopeINTEL
-    entry(Span(38129, 12), 5915, [Span(1807, 1), Span(136, 1), Span(0, 0)], [0, 0], None), // NoAliasINTEL
-    entry(Span(28471, 24), 5917, [Span(1808, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // InitiationIntervalALTERA
-    entry(Span(28518, 20), 5918, [Span(1809, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // MaxConcurrencyALTERA
-    entry(Span(28598, 20), 5919, [Span(1810, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // PipelineEnableALTERA
-    entry(Span(38147, 20), 5921, [Span(1811, 1), Span(257, 1), Span(0, 0)], [0, 0], None), // BufferLocationALTERA
-    entry(Span(38204, 19), 5944, [Span(1812, 1), Span(258, 1), Span(0, 0)], [0, 0], None), // IOPipeStorageALTERA
-    entry(Span(38251, 30), 6080, [Span(1813, 2), Span(229, 1), Span(0, 0)], [0, 0], None), // FunctionFloatingPointModeINTEL
-    entry(Span(38298, 24), 6085, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // SingleElementVectorINTEL
-    entry(Span(38322, 34), 6087, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // VectorComputeCallableFunctionINTEL
-    entry(Span(38356, 17), 6140, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // MediaBlockIOINTEL
-    entry(Span(38373, 15), 6151, [Span(0, 0), Span(259, 1), Span(0, 0)], [0, 0], None), // StallFreeALTERA
-    entry(Span(38402, 25), 6170, [Span(1815, 1), Span(260, 1), Span(0, 0)], [0, 0], None), // FPMaxErrorDecorationINTEL
-    entry(Span(38436, 25), 6172, [Span(1816, 1), Span(261, 1), Span(0, 0)], [0, 0], None), // LatencyControlLabelALTERA
-    entry(Span(38498, 30), 6173, [Span(1817, 3), Span(261, 1), Span(0, 0)], [0, 0], None), // LatencyControlConstraintALTERA
-    entry(Span(38594, 27), 6175, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // ConduitKernelArgumentALTERA
-    entry(Span(38647, 31), 6176, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // RegisterMapKernelArgumentALTERA
-    entry(Span(38708, 33), 6177, [Span(1820, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceAddressWidthALTERA
-    entry(Span(38785, 30), 6178, [Span(1821, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceDataWidthALTERA
-    entry(Span(38853, 28), 6179, [Span(1822, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceLatencyALTERA
-    entry(Span(38915, 34), 6180, [Span(1823, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceReadWriteModeALTERA
-    entry(Span(38995, 29), 6181, [Span(1824, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceMaxBurstALTERA
-    entry(Span(39065, 32), 6182, [Span(1825, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceWaitRequestALTERA
-    entry(Span(39139, 26), 6183, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // StableKernelArgumentALTERA
-    entry(Span(39190, 15), 6188, [Span(1826, 2), Span(232, 1), Span(0, 0)], [0, 0], None), // HostAccessINTEL
-    entry(Span(39211, 14), 6190, [Span(1828, 1), Span(263, 1), Span(0, 0)], [0, 0], None), // InitModeALTERA
-    entry(Span(39245, 28), 6191, [Span(1829, 1), Span(263, 1), Span(0, 0)], [0, 0], None), // ImplementInRegisterMapALTERA
-    entry(Span(39300, 16), 6247, [Span(1259, 1), Span(158, 1), Span(0, 0)], [0, 0], None), // ConditionalINTEL
-    entry(Span(39316, 21), 6442, [Span(1830, 2), Span(264, 1), Span(0, 0)], [0, 0], None), // CacheControlLoadINTEL
-    entry(Span(39361, 22), 6443, [Span(1832, 2), Span(264, 1), Span(0, 0)], [0, 0], None), // CacheControlStoreINTEL
-    entry(Span(39383, 16), 7040, [Span(1834, 1), Span(265, 1), Span(0, 0)], [0, 0], None), // IntrinsicSAMSUNG
-    entry(Span(39408, 8), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Position
-    entry(Span(39416, 9), 1, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PointSize
-    entry(Span(39425, 12), 3, [Span(0, 0), Span(266, 1), Span(0, 0)], [10, 0], None), // ClipDistance
-    entry(Span(39437, 12), 4, [Span(0, 0), Span(267, 1), Span(0, 0)], [10, 0], None), // CullDistance
-    entry(Span(39449, 8), 5, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // VertexId
+    entry(Span(35636, 13), 45, [Span(1769, 1), Span(14, 1), Span(0, 0)], [11, 0], None), // MaxByteOffset
+    entry(Span(35664, 11), 46, [Span(1770, 1), Span(2, 1), Span(0, 0)], [12, 0], None), // AlignmentId
+    entry(Span(35675, 15), 47, [Span(1771, 1), Span(14, 1), Span(0, 0)], [12, 0], None), // MaxByteOffsetId
+    entry(Span(35690, 43), 4216, [Span(0, 0), Span(241, 1), Span(0, 0)], [0, 0], None), // SaturatedToLargestFloat8NormalConversionEXT
+    entry(Span(35733, 12), 4469, [Span(0, 0), Span(0, 0), Span(52, 1)], [14, 0], None), // NoSignedWrap
+    entry(Span(35779, 14), 4470, [Span(0, 0), Span(0, 0), Span(52, 1)], [14, 0], None), // NoUnsignedWrap
+    entry(Span(35793, 17), 4487, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // WeightTextureQCOM
+    entry(Span(35835, 21), 4488, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // BlockMatchTextureQCOM
+    entry(Span(35856, 21), 4499, [Span(0, 0), Span(0, 0), Span(54, 1)], [0, 0], None), // BlockMatchSamplerQCOM
+    entry(Span(35903, 17), 4999, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // ExplicitInterpAMD
+    entry(Span(35960, 31), 5019, [Span(1772, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // NodeSharesPayloadLimitsWithAMDX
+    entry(Span(35991, 19), 5020, [Span(1773, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // NodeMaxPayloadsAMDX
+    entry(Span(36032, 22), 5078, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // TrackFinishWritingAMDX
+    entry(Span(36054, 19), 5091, [Span(1774, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadNodeNameAMDX
+    entry(Span(36073, 24), 5098, [Span(1775, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadNodeBaseIndexAMDX
+    entry(Span(36107, 26), 5099, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadNodeSparseArrayAMDX
+    entry(Span(36133, 24), 5100, [Span(1776, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadNodeArraySizeAMDX
+    entry(Span(36167, 27), 5105, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // PayloadDispatchIndirectAMDX
+    entry(Span(36194, 16), 5124, [Span(1777, 1), Span(70, 1), Span(0, 0)], [0, 0], None), // ArrayStrideIdEXT
+    entry(Span(36210, 11), 5125, [Span(1778, 1), Span(70, 1), Span(0, 0)], [0, 0], None), // OffsetIdEXT
+    entry(Span(36221, 13), 5145, [Span(0, 0), Span(72, 1), Span(0, 0)], [0, 0], None), // UTFEncodedKHR
+    entry(Span(36234, 18), 5248, [Span(0, 0), Span(242, 1), Span(56, 1)], [0, 0], None), // OverrideCoverageNV
+    entry(Span(36288, 13), 5250, [Span(0, 0), Span(243, 1), Span(57, 1)], [0, 0], None), // PassthroughNV
+    entry(Span(36335, 18), 5252, [Span(0, 0), Span(244, 1), Span(0, 0)], [0, 0], None), // ViewportRelativeNV
+    entry(Span(36353, 27), 5256, [Span(1779, 1), Span(245, 1), Span(58, 1)], [0, 0], None), // SecondaryViewportRelativeNV
+    entry(Span(36408, 15), 5271, [Span(0, 0), Span(206, 2), Span(42, 2)], [0, 0], None), // PerPrimitiveEXT
+    entry(Span(36437, 9), 5272, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PerViewNV
+    entry(Span(36446, 9), 5273, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PerTaskNV
+    entry(Span(36455, 12), 5285, [Span(0, 0), Span(246, 1), Span(59, 2)], [0, 0], None), // PerVertexKHR
+    entry(Span(36547, 10), 5300, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // NonUniform
+    entry(Span(36597, 15), 5355, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // RestrictPointer
+    entry(Span(36630, 14), 5356, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // AliasedPointer
+    entry(Span(36661, 14), 5358, [Span(1780, 1), Span(248, 1), Span(0, 0)], [0, 0], None), // MemberOffsetNV
+    entry(Span(36687, 29), 5386, [Span(0, 0), Span(76, 1), Span(0, 0)], [0, 0], None), // HitObjectShaderRecordBufferNV
+    entry(Span(36716, 30), 5389, [Span(0, 0), Span(88, 1), Span(0, 0)], [0, 0], None), // HitObjectShaderRecordBufferEXT
+    entry(Span(36746, 6), 5397, [Span(1781, 1), Span(248, 1), Span(0, 0)], [0, 0], None), // BankNV
+    entry(Span(36756, 17), 5398, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BindlessSamplerNV
+    entry(Span(36773, 15), 5399, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BindlessImageNV
+    entry(Span(36788, 14), 5400, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BoundSamplerNV
+    entry(Span(36802, 12), 5401, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BoundImageNV
+    entry(Span(36814, 29), 5440, [Span(0, 0), Span(249, 1), Span(0, 0)], [0, 0], None), // CooperativeMatrixTransposeEXT
+    entry(Span(36843, 13), 5599, [Span(1782, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // SIMTCallINTEL
+    entry(Span(36857, 25), 5602, [Span(0, 0), Span(250, 1), Span(25, 1)], [0, 0], None), // ReferencedIndirectlyINTEL
+    entry(Span(36882, 12), 5607, [Span(1783, 1), Span(122, 1), Span(0, 0)], [0, 0], None), // ClobberINTEL
+    entry(Span(36902, 16), 5608, [Span(0, 0), Span(122, 1), Span(0, 0)], [0, 0], None), // SideEffectsINTEL
+    entry(Span(36918, 26), 5624, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // VectorComputeVariableINTEL
+    entry(Span(36944, 20), 5625, [Span(1784, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // FuncParamIOKindINTEL
+    entry(Span(36968, 26), 5626, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // VectorComputeFunctionINTEL
+    entry(Span(36994, 14), 5627, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // StackCallINTEL
+    entry(Span(37008, 25), 5628, [Span(1779, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // GlobalVariableOffsetINTEL
+    entry(Span(37033, 13), 5634, [Span(1785, 1), Span(0, 0), Span(0, 1)], [14, 0], None), // CounterBuffer
+    entry(Span(37083, 12), 5635, [Span(1786, 1), Span(0, 0), Span(0, 1)], [14, 0], None), // UserSemantic
+    entry(Span(37121, 14), 5636, [Span(1787, 1), Span(0, 0), Span(62, 1)], [0, 0], None), // UserTypeGOOGLE
+    entry(Span(37164, 25), 5822, [Span(1788, 2), Span(229, 1), Span(0, 0)], [0, 0], None), // FunctionRoundingModeINTEL
+    entry(Span(37205, 23), 5823, [Span(1790, 2), Span(229, 1), Span(0, 0)], [0, 0], None), // FunctionDenormModeINTEL
+    entry(Span(37242, 14), 5825, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // RegisterALTERA
+    entry(Span(37269, 12), 5826, [Span(1792, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // MemoryALTERA
+    entry(Span(37303, 14), 5827, [Span(1793, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // NumbanksALTERA
+    entry(Span(37335, 15), 5828, [Span(1794, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // BankwidthALTERA
+    entry(Span(37374, 22), 5829, [Span(1795, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // MaxPrivateCopiesALTERA
+    entry(Span(37431, 16), 5830, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // SinglepumpALTERA
+    entry(Span(37462, 16), 5831, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // DoublepumpALTERA
+    entry(Span(37493, 19), 5832, [Span(1796, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // MaxReplicatesALTERA
+    entry(Span(37548, 20), 5833, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // SimpleDualPortALTERA
+    entry(Span(37587, 11), 5834, [Span(1797, 2), Span(251, 1), Span(0, 0)], [0, 0], None), // MergeALTERA
+    entry(Span(37627, 14), 5835, [Span(1799, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // BankBitsALTERA
+    entry(Span(37663, 20), 5836, [Span(1800, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // ForcePow2DepthALTERA
+    entry(Span(37711, 16), 5883, [Span(1801, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // StridesizeALTERA
+    entry(Span(37753, 14), 5884, [Span(1802, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // WordsizeALTERA
+    entry(Span(37789, 18), 5885, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // TrueDualPortALTERA
+    entry(Span(37824, 19), 5899, [Span(0, 0), Span(252, 1), Span(0, 0)], [0, 0], None), // BurstCoalesceALTERA
+    entry(Span(37861, 15), 5900, [Span(1803, 1), Span(252, 1), Span(0, 0)], [0, 0], None), // CacheSizeALTERA
+    entry(Span(37909, 28), 5901, [Span(0, 0), Span(252, 1), Span(0, 0)], [0, 0], None), // DontStaticallyCoalesceALTERA
+    entry(Span(37964, 14), 5902, [Span(1804, 1), Span(252, 1), Span(0, 0)], [0, 0], None), // PrefetchALTERA
+    entry(Span(38015, 17), 5905, [Span(0, 0), Span(253, 1), Span(0, 0)], [0, 0], None), // StallEnableALTERA
+    entry(Span(38048, 25), 5907, [Span(0, 0), Span(254, 1), Span(0, 0)], [0, 0], None), // FuseLoopsInFunctionALTERA
+    entry(Span(38097, 19), 5909, [Span(1805, 2), Span(255, 1), Span(0, 0)], [0, 0], None), // MathOpDSPModeALTERA
+    entry(Span(38143, 15), 5914, [Span(1807, 1), Span(136, 1), Span(0, 0)], [0, 0], None), // AliasScopeINTEL
+    entry(Span(38178, 12), 5915, [Span(1807, 1), Span(136, 1), Span(0, 0)], [0, 0], None), // NoAliasINTEL
+    entry(Span(28520, 24), 5917, [Span(1808, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // InitiationIntervalALTERA
+    entry(Span(28567, 20), 5918, [Span(1809, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // MaxConcurrencyALTERA
+    entry(Span(28647, 20), 5919, [Span(1810, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // PipelineEnableALTERA
+    entry(Span(38196, 20), 5921, [Span(1811, 1), Span(257, 1), Span(0, 0)], [0, 0], None), // BufferLocationALTERA
+    entry(Span(38253, 19), 5944, [Span(1812, 1), Span(258, 1), Span(0, 0)], [0, 0], None), // IOPipeStorageALTERA
+    entry(Span(38300, 30), 6080, [Span(1813, 2), Span(229, 1), Span(0, 0)], [0, 0], None), // FunctionFloatingPointModeINTEL
+    entry(Span(38347, 24), 6085, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // SingleElementVectorINTEL
+    entry(Span(38371, 34), 6087, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // VectorComputeCallableFunctionINTEL
+    entry(Span(38405, 17), 6140, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // MediaBlockIOINTEL
+    entry(Span(38422, 15), 6151, [Span(0, 0), Span(259, 1), Span(0, 0)], [0, 0], None), // StallFreeALTERA
+    entry(Span(38451, 25), 6170, [Span(1815, 1), Span(260, 1), Span(0, 0)], [0, 0], None), // FPMaxErrorDecorationINTEL
+    entry(Span(38485, 25), 6172, [Span(1816, 1), Span(261, 1), Span(0, 0)], [0, 0], None), // LatencyControlLabelALTERA
+    entry(Span(38547, 30), 6173, [Span(1817, 3), Span(261, 1), Span(0, 0)], [0, 0], None), // LatencyControlConstraintALTERA
+    entry(Span(38643, 27), 6175, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // ConduitKernelArgumentALTERA
+    entry(Span(38696, 31), 6176, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // RegisterMapKernelArgumentALTERA
+    entry(Span(38757, 33), 6177, [Span(1820, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceAddressWidthALTERA
+    entry(Span(38834, 30), 6178, [Span(1821, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceDataWidthALTERA
+    entry(Span(38902, 28), 6179, [Span(1822, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceLatencyALTERA
+    entry(Span(38964, 34), 6180, [Span(1823, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceReadWriteModeALTERA
+    entry(Span(39044, 29), 6181, [Span(1824, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceMaxBurstALTERA
+    entry(Span(39114, 32), 6182, [Span(1825, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceWaitRequestALTERA
+    entry(Span(39188, 26), 6183, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // StableKernelArgumentALTERA
+    entry(Span(39239, 15), 6188, [Span(1826, 2), Span(232, 1), Span(0, 0)], [0, 0], None), // HostAccessINTEL
+    entry(Span(39260, 14), 6190, [Span(1828, 1), Span(263, 1), Span(0, 0)], [0, 0], None), // InitModeALTERA
+    entry(Span(39294, 28), 6191, [Span(1829, 1), Span(263, 1), Span(0, 0)], [0, 0], None), // ImplementInRegisterMapALTERA
+    entry(Span(39349, 16), 6247, [Span(1259, 1), Span(158, 1), Span(0, 0)], [0, 0], None), // ConditionalINTEL
+    entry(Span(39365, 21), 6442, [Span(1830, 2), Span(264, 1), Span(0, 0)], [0, 0], None), // CacheControlLoadINTEL
+    entry(Span(39410, 22), 6443, [Span(1832, 2), Span(264, 1), Span(0, 0)], [0, 0], None), // CacheControlStoreINTEL
+    entry(Span(39432, 16), 7040, [Span(1834, 1), Span(265, 1), Span(0, 0)], [0, 0], None), // IntrinsicSAMSUNG
+    entry(Span(39457, 8), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Position
+    entry(Span(39465, 9), 1, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PointSize
+    entry(Span(39474, 12), 3, [Span(0, 0), Span(266, 1), Span(0, 0)], [10, 0], None), // ClipDistance
+    entry(Span(39486, 12), 4, [Span(0, 0), Span(267, 1), Span(0, 0)], [10, 0], None), // CullDistance
+    entry(Span(39498, 8), 5, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // VertexId
     entry(Span(10418, 10), 6, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // InstanceId
     entry(Span(10428, 11), 7, [Span(0, 0), Span(268, 6), Span(0, 0)], [10, 0], None), // PrimitiveId
     entry(Span(15577, 12), 8, [Span(0, 0), Span(188, 2), Span(0, 0)], [10, 0], None), // InvocationId
-    entry(Span(39457, 5), 9, [Span(0, 0), Span(274, 5), Span(0, 0)], [10, 0], None), // Layer
-    entry(Span(39462, 13), 10, [Span(0, 0), Span(279, 5), Span(0, 0)], [10, 0], None), // ViewportIndex
-    entry(Span(39475, 14), 11, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessLevelOuter
-    entry(Span(39489, 14), 12, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessLevelInner
-    entry(Span(39503, 9), 13, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessCoord
-    entry(Span(39512, 13), 14, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // PatchVertices
-    entry(Span(39525, 9), 15, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // FragCoord
-    entry(Span(39534, 10), 16, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PointCoord
-    entry(Span(39544, 11), 17, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // FrontFacing
-    entry(Span(39555, 8), 18, [Span(0, 0), Span(236, 1), Span(0, 0)], [10, 0], None), // SampleId
-    entry(Span(39563, 14), 19, [Span(0, 0), Span(236, 1), Span(0, 0)], [10, 0], None), // SamplePosition
-    entry(Span(39577, 10), 20, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampleMask
-    entry(Span(39587, 9), 22, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // FragDepth
-    entry(Span(39596, 16), 23, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // HelperInvocation
-    entry(Span(39612, 13), 24, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NumWorkgroups
-    entry(Span(39625, 13), 25, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // WorkgroupSize
-    entry(Span(39638, 11), 26, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // WorkgroupId
-    entry(Span(39649, 17), 27, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // LocalInvocationId
-    entry(Span(39666, 18), 28, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // GlobalInvocationId
-    entry(Span(39684, 20), 29, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // LocalInvocationIndex
-    entry(Span(39704, 7), 30, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // WorkDim
-    entry(Span(39711, 10), 31, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // GlobalSize
-    entry(Span(39721, 21), 32, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // EnqueuedWorkgroupSize
-    entry(Span(39742, 12), 33, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // GlobalOffset
-    entry(Span(39754, 14), 34, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // GlobalLinearId
-    entry(Span(30884, 12), 36, [Span(0, 0), Span(284, 3), Span(0, 0)], [10, 0], None), // SubgroupSize
-    entry(Span(39768, 15), 37, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // SubgroupMaxSize
-    entry(Span(39783, 12), 38, [Span(0, 0), Span(287, 2), Span(0, 0)], [10, 0], None), // NumSubgroups
-    entry(Span(39795, 20), 39, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NumEnqueuedSubgroups
-    entry(Span(39815, 10), 40, [Span(0, 0), Span(287, 2), Span(0, 0)], [10, 0], None), // SubgroupId
-    entry(Span(39825, 25), 41, [Span(0, 0), Span(284, 3), Span(0, 0)], [10, 0], None), // SubgroupLocalInvocationId
-    entry(Span(39850, 11), 42, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // VertexIndex
-    entry(Span(39861, 13), 43, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // InstanceIndex
-    entry(Span(39874, 9), 4160, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // CoreIDARM
-    entry(Span(39883, 12), 4161, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // CoreCountARM
-    entry(Span(39895, 12), 4162, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // CoreMaxIDARM
-    entry(Span(39907, 9), 4163, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // WarpIDARM
-    entry(Span(39916, 12), 4164, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // WarpMaxIDARM
-    entry(Span(39928, 14), 4416, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupEqMask
-    entry(Span(39959, 14), 4417, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupGeMask
-    entry(Span(39990, 14), 4418, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupGtMask
-    entry(Span(40021, 14), 4419, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupLeMask
-    entry(Span(40052, 14), 4420, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupLtMask
-    entry(Span(40083, 10), 4424, [Span(0, 0), Span(292, 1), Span(63, 1)], [13, 0], None), // BaseVertex
-    entry(Span(40123, 12), 4425, [Span(0, 0), Span(292, 1), Span(63, 1)], [13, 0], None), // BaseInstance
-    entry(Span(40135, 9), 4426, [Span(0, 0), Span(293, 3), Span(64, 3)], [13, 0], None), // DrawIndex
-    entry(Span(40144, 23), 4432, [Span(0, 0), Span(184, 1), Span(67, 1)], [0, 0], None), // PrimitiveShadingRateKHR
-    entry(Span(40196, 11), 4438, [Span(0, 0), Span(296, 1), Span(68, 1)], [13, 0], None), // DeviceIndex
-    entry(Span(40227, 9), 4440, [Span(0, 0), Span(297, 1), Span(69, 1)], [13, 0], None), // ViewIndex
-    entry(Span(40253, 14), 4444, [Span(0, 0), Span(184, 1), Span(67, 1)], [0, 0], None), // ShadingRateKHR
-    entry(Span(40267, 14), 4492, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileOffsetQCOM
-    entry(Span(40281, 17), 4493, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileDimensionQCOM
-    entry(Span(40298, 17), 4494, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileApronSizeQCOM
-    entry(Span(40315, 19), 4992, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordNoPerspAMD
-    entry(Span(40334, 27), 4993, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordNoPerspCentroidAMD
-    entry(Span(40361, 25), 4994, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordNoPerspSampleAMD
-    entry(Span(40386, 18), 4995, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordSmoothAMD
-    entry(Span(40404, 26), 4996, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordSmoothCentroidAMD
-    entry(Span(40430, 24), 4997, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordSmoothSampleAMD
-    entry(Span(40454, 21), 4998, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordPullModelAMD
-    entry(Span(40475, 17), 5014, [Span(0, 0), Span(205, 1), Span(39, 1)], [0, 0], None), // FragStencilRefEXT
-    entry(Span(40492, 28), 5021, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // RemainingRecursionLevelsAMDX
-    entry(Span(31697, 15), 5073, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // ShaderIndexAMDX
-    entry(Span(40520, 14), 5122, [Span(0, 0), Span(70, 1), Span(0, 0)], [0, 0], None), // SamplerHeapEXT
-    entry(Span(40534, 15), 5123, [Span(0, 0), Span(70, 1), Span(0, 0)], [0, 0], None), // ResourceHeapEXT
-    entry(Span(40549, 14), 5253, [Span(0, 0), Span(298, 2), Span(70, 2)], [0, 0], None), // ViewportMaskNV
-    entry(Span(40585, 19), 5257, [Span(0, 0), Span(245, 1), Span(58, 1)], [0, 0], None), // SecondaryPositionNV
-    entry(Span(40604, 23), 5258, [Span(0, 0), Span(245, 1), Span(58, 1)], [0, 0], None), // SecondaryViewportMaskNV
-    entry(Span(40627, 17), 5261, [Span(0, 0), Span(300, 2), Span(72, 2)], [0, 0], None), // PositionPerViewNV
-    entry(Span(40681, 21), 5262, [Span(0, 0), Span(300, 2), Span(72, 2)], [0, 0], None), // ViewportMaskPerViewNV
-    entry(Span(40702, 15), 5264, [Span(0, 0), Span(302, 1), Span(74, 1)], [0, 0], None), // FullyCoveredEXT
-    entry(Span(40747, 11), 5274, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // TaskCountNV
-    entry(Span(40758, 16), 5275, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PrimitiveCountNV
-    entry(Span(40774, 18), 5276, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PrimitiveIndicesNV
-    entry(Span(40792, 21), 5277, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // ClipDistancePerViewNV
-    entry(Span(40813, 21), 5278, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // CullDistancePerViewNV
-    entry(Span(40834, 14), 5279, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // LayerPerViewNV
-    entry(Span(40848, 15), 5280, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // MeshViewCountNV
-    entry(Span(40863, 17), 5281, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // MeshViewIndicesNV
-    entry(Span(40880, 12), 5286, [Span(0, 0), Span(246, 1), Span(59, 2)], [0, 0], None), // BaryCoordKHR
-    entry(Span(40903, 19), 5287, [Span(0, 0), Span(246, 1), Span(59, 2)], [0, 0], None), // BaryCoordNoPerspKHR
-    entry(Span(40940, 11), 5292, [Span(0, 0), Span(303, 1), Span(75, 2)], [0, 0], None), // FragSizeEXT
-    entry(Span(41019, 22), 5293, [Span(0, 0), Span(303, 1), Span(75, 2)], [0, 0], None), // FragInvocationCountEXT
-    entry(Span(41062, 24), 5294, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // PrimitivePointIndicesEXT
-    entry(Span(41086, 23), 5295, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // PrimitiveLineIndicesEXT
-    entry(Span(41109, 27), 5296, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // PrimitiveTriangleIndicesEXT
-    entry(Span(41136, 16), 5299, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // CullPrimitiveEXT
-    entry(Span(41152, 11), 5319, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // LaunchIdKHR
-    entry(Span(41173, 13), 5320, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // LaunchSizeKHR
-    entry(Span(41198, 17), 5321, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // WorldRayOriginKHR
-    entry(Span(41231, 20), 5322, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // WorldRayDirectionKHR
-    entry(Span(41270, 18), 5323, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // ObjectRayOriginKHR
-    entry(Span(41305, 21), 5324, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // ObjectRayDirectionKHR
-    entry(Span(41346, 10), 5325, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // RayTminKHR
-    entry(Span(41365, 10), 5326, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // RayTmaxKHR
-    entry(Span(41384, 22), 5327, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // InstanceCustomIndexKHR
-    entry(Span(41427, 16), 5330, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // ObjectToWorldKHR
-    entry(Span(41458, 16), 5331, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // WorldToObjectKHR
-    entry(Span(41489, 6), 5332, [Span(0, 0), Span(93, 1), Span(16, 1)], [0, 0], None), // HitTNV
-    entry(Span(41495, 10), 5333, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // HitKindKHR
-    entry(Span(41514, 16), 5334, [Span(0, 0), Span(94, 1), Span(17, 1)], [0, 0], None), // CurrentRayTimeNV
-    entry(Span(41530, 29), 5335, [Span(0, 0), Span(304, 1), Span(0, 0)], [0, 0], None), // HitTriangleVertexPositionsKHR
-    entry(Span(41559, 33), 5337, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitMicroTriangleVertexPositionsNV
-    entry(Span(41592, 36), 5344, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitMicroTriangleVertexBarycentricsNV
-    entry(Span(41628, 19), 5351, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // IncomingRayFlagsKHR
-    entry(Span(41665, 19), 5352, [Span(0, 0), Span(51, 1), Span(5, 1)], [0, 0], None), // RayGeometryIndexKHR
-    entry(Span(41684, 13), 5359, [Span(0, 0), Span(114, 1), Span(77, 1)], [0, 0], None), // HitIsSphereNV
-    entry(Span(41724, 10), 5360, [Span(0, 0), Span(115, 1), Span(77, 1)], [0, 0], None), // HitIsLSSNV
-    entry(Span(41734, 19), 5361, [Span(0, 0), Span(114, 1), Span(77, 1)], [0, 0], None), // HitSpherePositionNV
-    entry(Span(41753, 12), 5374, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // WarpsPerSMNV
-    entry(Span(41790, 9), 5375, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // SMCountNV
-    entry(Span(41799, 8), 5376, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // WarpIDNV
-    entry(Span(41807, 6), 5377, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // SMIDNV
-    entry(Span(41813, 17), 5396, [Span(0, 0), Span(115, 1), Span(77, 1)], [0, 0], None), // HitLSSPositionsNV
-    entry(Span(41830, 33), 5405, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitKindFrontFacingMicroTriangleNV
-    entry(Span(41863, 32), 5406, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitKindBackFacingMicroTriangleNV
-    entry(Span(41895, 17), 5420, [Span(0, 0), Span(114, 1), Span(77, 1)], [0, 0], None), // HitSphereRadiusNV
-    entry(Span(41912, 13), 5421, [Span(0, 0), Span(115, 1), Span(77, 1)], [0, 0], None), // HitLSSRadiiNV
-    entry(Span(41925, 11), 5436, [Span(0, 0), Span(100, 1), Span(79, 1)], [0, 0], None), // ClusterIDNV
-    entry(Span(41973, 11), 6021, [Span(0, 0), Span(307, 1), Span(80, 1)], [0, 0], None), // CullMaskKHR
-    entry(Span(42005, 11), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CrossDevice
-    entry(Span(42016, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Device
-    entry(Span(33161, 9), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Workgroup
-    entry(Span(42022, 8), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Subgroup
-    entry(Span(42030, 10), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Invocation
-    entry(Span(42040, 11), 5, [Span(0, 0), Span(172, 1), Span(0, 0)], [15, 0], None), // QueueFamily
-    entry(Span(42065, 13), 6, [Span(0, 0), Span(51, 1), Span(0, 0)], [0, 0], None), // ShaderCallKHR
+    entry(Span(39506, 5), 9, [Span(0, 0), Span(274, 5), Span(0, 0)], [10, 0], None), // Layer
+    entry(Span(39511, 13), 10, [Span(0, 0), Span(279, 5), Span(0, 0)], [10, 0], None), // ViewportIndex
+    entry(Span(39524, 14), 11, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessLevelOuter
+    entry(Span(39538, 14), 12, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessLevelInner
+    entry(Span(39552, 9), 13, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessCoord
+    entry(Span(39561, 13), 14, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // PatchVertices
+    entry(Span(39574, 9), 15, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // FragCoord
+    entry(Span(39583, 10), 16, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PointCoord
+    entry(Span(39593, 11), 17, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // FrontFacing
+    entry(Span(39604, 8), 18, [Span(0, 0), Span(236, 1), Span(0, 0)], [10, 0], None), // SampleId
+    entry(Span(39612, 14), 19, [Span(0, 0), Span(236, 1), Span(0, 0)], [10, 0], None), // SamplePosition
+    entry(Span(39626, 10), 20, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampleMask
+    entry(Span(39636, 9), 22, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // FragDepth
+    entry(Span(39645, 16), 23, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // HelperInvocation
+    entry(Span(39661, 13), 24, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NumWorkgroups
+    entry(Span(39674, 13), 25, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // WorkgroupSize
+    entry(Span(39687, 11), 26, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // WorkgroupId
+    entry(Span(39698, 17), 27, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // LocalInvocationId
+    entry(Span(39715, 18), 28, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // GlobalInvocationId
+    entry(Span(39733, 20), 29, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // LocalInvocationIndex
+    entry(Span(39753, 7), 30, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // WorkDim
+    entry(Span(39760, 10), 31, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // GlobalSize
+    entry(Span(39770, 21), 32, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // EnqueuedWorkgroupSize
+    entry(Span(39791, 12), 33, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // GlobalOffset
+    entry(Span(39803, 14), 34, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // GlobalLinearId
+    entry(Span(30933, 12), 36, [Span(0, 0), Span(284, 3), Span(0, 0)], [10, 0], None), // SubgroupSize
+    entry(Span(39817, 15), 37, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // SubgroupMaxSize
+    entry(Span(39832, 12), 38, [Span(0, 0), Span(287, 2), Span(0, 0)], [10, 0], None), // NumSubgroups
+    entry(Span(39844, 20), 39, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NumEnqueuedSubgroups
+    entry(Span(39864, 10), 40, [Span(0, 0), Span(287, 2), Span(0, 0)], [10, 0], None), // SubgroupId
+    entry(Span(39874, 25), 41, [Span(0, 0), Span(284, 3), Span(0, 0)], [10, 0], None), // SubgroupLocalInvocationId
+    entry(Span(39899, 11), 42, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // VertexIndex
+    entry(Span(39910, 13), 43, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // InstanceIndex
+    entry(Span(39923, 9), 4160, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // CoreIDARM
+    entry(Span(39932, 12), 4161, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // CoreCountARM
+    entry(Span(39944, 12), 4162, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // CoreMaxIDARM
+    entry(Span(39956, 9), 4163, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // WarpIDARM
+    entry(Span(39965, 12), 4164, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // WarpMaxIDARM
+    entry(Span(39977, 14), 4416, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupEqMask
+    entry(Span(40008, 14), 4417, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupGeMask
+    entry(Span(40039, 14), 4418, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupGtMask
+    entry(Span(40070, 14), 4419, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupLeMask
+    entry(Span(40101, 14), 4420, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupLtMask
+    entry(Span(40132, 10), 4424, [Span(0, 0), Span(292, 1), Span(63, 1)], [13, 0], None), // BaseVertex
+    entry(Span(40172, 12), 4425, [Span(0, 0), Span(292, 1), Span(63, 1)], [13, 0], None), // BaseInstance
+    entry(Span(40184, 9), 4426, [Span(0, 0), Span(293, 3), Span(64, 3)], [13, 0], None), // DrawIndex
+    entry(Span(40193, 23), 4432, [Span(0, 0), Span(184, 1), Span(67, 1)], [0, 0], None), // PrimitiveShadingRateKHR
+    entry(Span(40245, 11), 4438, [Span(0, 0), Span(296, 1), Span(68, 1)], [13, 0], None), // DeviceIndex
+    entry(Span(40276, 9), 4440, [Span(0, 0), Span(297, 1), Span(69, 1)], [13, 0], None), // ViewIndex
+    entry(Span(40302, 14), 4444, [Span(0, 0), Span(184, 1), Span(67, 1)], [0, 0], None), // ShadingRateKHR
+    entry(Span(40316, 14), 4492, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileOffsetQCOM
+    entry(Span(40330, 17), 4493, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileDimensionQCOM
+    entry(Span(40347, 17), 4494, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileApronSizeQCOM
+    entry(Span(40364, 19), 4992, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordNoPerspAMD
+    entry(Span(40383, 27), 4993, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordNoPerspCentroidAMD
+    entry(Span(40410, 25), 4994, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordNoPerspSampleAMD
+    entry(Span(40435, 18), 4995, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordSmoothAMD
+    entry(Span(40453, 26), 4996, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordSmoothCentroidAMD
+    entry(Span(40479, 24), 4997, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordSmoothSampleAMD
+    entry(Span(40503, 21), 4998, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordPullModelAMD
+    entry(Span(40524, 17), 5014, [Span(0, 0), Span(205, 1), Span(39, 1)], [0, 0], None), // FragStencilRefEXT
+    entry(Span(40541, 28), 5021, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // RemainingRecursionLevelsAMDX
+    entry(Span(31746, 15), 5073, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // ShaderIndexAMDX
+    entry(Span(40569, 14), 5122, [Span(0, 0), Span(70, 1), Span(0, 0)], [0, 0], None), // SamplerHeapEXT
+    entry(Span(40583, 15), 5123, [Span(0, 0), Span(70, 1), Span(0, 0)], [0, 0], None), // ResourceHeapEXT
+    entry(Span(40598, 14), 5253, [Span(0, 0), Span(298, 2), Span(70, 2)], [0, 0], None), // ViewportMaskNV
+    entry(Span(40634, 19), 5257, [Span(0, 0), Span(245, 1), Span(58, 1)], [0, 0], None), // SecondaryPositionNV
+    entry(Span(40653, 23), 5258, [Span(0, 0), Span(245, 1), Span(58, 1)], [0, 0], None), // SecondaryViewportMaskNV
+    entry(Span(40676, 17), 5261, [Span(0, 0), Span(300, 2), Span(72, 2)], [0, 0], None), // PositionPerViewNV
+    entry(Span(40730, 21), 5262, [Span(0, 0), Span(300, 2), Span(72, 2)], [0, 0], None), // ViewportMaskPerViewNV
+    entry(Span(40751, 15), 5264, [Span(0, 0), Span(302, 1), Span(74, 1)], [0, 0], None), // FullyCoveredEXT
+    entry(Span(40796, 11), 5274, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // TaskCountNV
+    entry(Span(40807, 16), 5275, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PrimitiveCountNV
+    entry(Span(40823, 18), 5276, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PrimitiveIndicesNV
+    entry(Span(40841, 21), 5277, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // ClipDistancePerViewNV
+    entry(Span(40862, 21), 5278, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // CullDistancePerViewNV
+    entry(Span(40883, 14), 5279, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // LayerPerViewNV
+    entry(Span(40897, 15), 5280, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // MeshViewCountNV
+    entry(Span(40912, 17), 5281, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // MeshViewIndicesNV
+    entry(Span(40929, 12), 5286, [Span(0, 0), Span(246, 1), Span(59, 2)], [0, 0], None), // BaryCoordKHR
+    entry(Span(40952, 19), 5287, [Span(0, 0), Span(246, 1), Span(59, 2)], [0, 0], None), // BaryCoordNoPerspKHR
+    entry(Span(40989, 11), 5292, [Span(0, 0), Span(303, 1), Span(75, 2)], [0, 0], None), // FragSizeEXT
+    entry(Span(41068, 22), 5293, [Span(0, 0), Span(303, 1), Span(75, 2)], [0, 0], None), // FragInvocationCountEXT
+    entry(Span(41111, 24), 5294, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // PrimitivePointIndicesEXT
+    entry(Span(41135, 23), 5295, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // PrimitiveLineIndicesEXT
+    entry(Span(41158, 27), 5296, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // PrimitiveTriangleIndicesEXT
+    entry(Span(41185, 16), 5299, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // CullPrimitiveEXT
+    entry(Span(41201, 11), 5319, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // LaunchIdKHR
+    entry(Span(41222, 13), 5320, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // LaunchSizeKHR
+    entry(Span(41247, 17), 5321, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // WorldRayOriginKHR
+    entry(Span(41280, 20), 5322, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // WorldRayDirectionKHR
+    entry(Span(41319, 18), 5323, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // ObjectRayOriginKHR
+    entry(Span(41354, 21), 5324, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // ObjectRayDirectionKHR
+    entry(Span(41395, 10), 5325, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // RayTminKHR
+    entry(Span(41414, 10), 5326, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // RayTmaxKHR
+    entry(Span(41433, 22), 5327, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // InstanceCustomIndexKHR
+    entry(Span(41476, 16), 5330, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // ObjectToWorldKHR
+    entry(Span(41507, 16), 5331, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // WorldToObjectKHR
+    entry(Span(41538, 6), 5332, [Span(0, 0), Span(93, 1), Span(16, 1)], [0, 0], None), // HitTNV
+    entry(Span(41544, 10), 5333, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // HitKindKHR
+    entry(Span(41563, 16), 5334, [Span(0, 0), Span(94, 1), Span(17, 1)], [0, 0], None), // CurrentRayTimeNV
+    entry(Span(41579, 29), 5335, [Span(0, 0), Span(304, 1), Span(0, 0)], [0, 0], None), // HitTriangleVertexPositionsKHR
+    entry(Span(41608, 33), 5337, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitMicroTriangleVertexPositionsNV
+    entry(Span(41641, 36), 5344, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitMicroTriangleVertexBarycentricsNV
+    entry(Span(41677, 19), 5351, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // IncomingRayFlagsKHR
+    entry(Span(41714, 19), 5352, [Span(0, 0), Span(51, 1), Span(5, 1)], [0, 0], None), // RayGeometryIndexKHR
+    entry(Span(41733, 13), 5359, [Span(0, 0), Span(114, 1), Span(77, 1)], [0, 0], None), // HitIsSphereNV
+    entry(Span(41773, 10), 5360, [Span(0, 0), Span(115, 1), Span(77, 1)], [0, 0], None), // HitIsLSSNV
+    entry(Span(41783, 19), 5361, [Span(0, 0), Span(114, 1), Span(77, 1)], [0, 0], None), // HitSpherePositionNV
+    entry(Span(41802, 12), 5374, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // WarpsPerSMNV
+    entry(Span(41839, 9), 5375, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // SMCountNV
+    entry(Span(41848, 8), 5376, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // WarpIDNV
+    entry(Span(41856, 6), 5377, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // SMIDNV
+    entry(Span(41862, 17), 5396, [Span(0, 0), Span(115, 1), Span(77, 1)], [0, 0], None), // HitLSSPositionsNV
+    entry(Span(41879, 33), 5405, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitKindFrontFacingMicroTriangleNV
+    entry(Span(41912, 32), 5406, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitKindBackFacingMicroTriangleNV
+    entry(Span(41944, 17), 5420, [Span(0, 0), Span(114, 1), Span(77, 1)], [0, 0], None), // HitSphereRadiusNV
+    entry(Span(41961, 13), 5421, [Span(0, 0), Span(115, 1), Span(77, 1)], [0, 0], None), // HitLSSRadiiNV
+    entry(Span(41974, 11), 5436, [Span(0, 0), Span(100, 1), Span(79, 1)], [0, 0], None), // ClusterIDNV
+    entry(Span(42022, 11), 6021, [Span(0, 0), Span(307, 1), Span(80, 1)], [0, 0], None), // CullMaskKHR
+    entry(Span(42054, 11), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CrossDevice
+    entry(Span(42065, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Device
+    entry(Span(33210, 9), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Workgroup
+    entry(Span(42071, 8), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Subgroup
+    entry(Span(42079, 10), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Invocation
+    entry(Span(42089, 11), 5, [Span(0, 0), Span(172, 1), Span(0, 0)], [15, 0], None), // QueueFamily
+    entry(Span(42114, 13), 6, [Span(0, 0), Span(51, 1), Span(0, 0)], [0, 0], None), // ShaderCallKHR
     entry(Span(14227, 6), 0, [Span(0, 0), Span(308, 3), Span(0, 0)], [10, 0], None), // Reduce
-    entry(Span(42092, 13), 1, [Span(0, 0), Span(308, 3), Span(0, 0)], [10, 0], None), // InclusiveScan
-    entry(Span(42105, 13), 2, [Span(0, 0), Span(308, 3), Span(0, 0)], [10, 0], None), // ExclusiveScan
-    entry(Span(42118, 15), 3, [Span(0, 0), Span(311, 1), Span(0, 0)], [13, 0], None), // ClusteredReduce
-    entry(Span(42133, 20), 6, [Span(0, 0), Span(85, 1), Span(0, 0)], [0, 0], None), // PartitionedReduceEXT
-    entry(Span(42172, 27), 7, [Span(0, 0), Span(85, 1), Span(0, 0)], [0, 0], None), // PartitionedInclusiveScanEXT
-    entry(Span(42225, 27), 8, [Span(0, 0), Span(85, 1), Span(0, 0)], [0, 0], None), // PartitionedExclusiveScanEXT
-    entry(Span(42296, 6), 0, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoWait
-    entry(Span(42302, 10), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // WaitKernel
-    entry(Span(42312, 13), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // WaitWorkGroup
+    entry(Span(42141, 13), 1, [Span(0, 0), Span(308, 3), Span(0, 0)], [10, 0], None), // InclusiveScan
+    entry(Span(42154, 13), 2, [Span(0, 0), Span(308, 3), Span(0, 0)], [10, 0], None), // ExclusiveScan
+    entry(Span(42167, 15), 3, [Span(0, 0), Span(311, 1), Span(0, 0)], [13, 0], None), // ClusteredReduce
+    entry(Span(42182, 20), 6, [Span(0, 0), Span(85, 1), Span(0, 0)], [0, 0], None), // PartitionedReduceEXT
+    entry(Span(42221, 27), 7, [Span(0, 0), Span(85, 1), Span(0, 0)], [0, 0], None), // PartitionedInclusiveScanEXT
+    entry(Span(42274, 27), 8, [Span(0, 0), Span(85, 1), Span(0, 0)], [0, 0], None), // PartitionedExclusiveScanEXT
+    entry(Span(42345, 6), 0, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoWait
+    entry(Span(42351, 10), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // WaitKernel
+    entry(Span(42361, 13), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // WaitWorkGroup
     entry(Span(1696, 6), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Matrix
-    entry(Span(42325, 6), 1, [Span(0, 0), Span(0, 1), Span(0, 0)], [10, 0], None), // Shader
-    entry(Span(29998, 8), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Geometry
-    entry(Span(42331, 12), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Tessellation
-    entry(Span(42343, 9), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Addresses
-    entry(Span(42352, 7), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Linkage
-    entry(Span(30023, 6), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Kernel
-    entry(Span(42359, 8), 7, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Vector16
-    entry(Span(42367, 13), 8, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Float16Buffer
-    entry(Span(42380, 7), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float16
-    entry(Span(42387, 7), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float64
-    entry(Span(42394, 5), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Int64
-    entry(Span(42399, 12), 12, [Span(0, 0), Span(312, 1), Span(0, 0)], [10, 0], None), // Int64Atomics
-    entry(Span(42411, 10), 13, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ImageBasic
-    entry(Span(42421, 14), 14, [Span(0, 0), Span(313, 1), Span(0, 0)], [10, 0], None), // ImageReadWrite
-    entry(Span(42435, 11), 15, [Span(0, 0), Span(313, 1), Span(0, 0)], [10, 0], None), // ImageMipmap
-    entry(Span(42446, 5), 17, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Pipes
-    entry(Span(42451, 6), 18, [Span(0, 0), Span(0, 0), Span(10, 1)], [10, 0], None), // Groups
-    entry(Span(42457, 13), 19, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // DeviceEnqueue
-    entry(Span(42470, 14), 20, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // LiteralSampler
-    entry(Span(42484, 13), 21, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // AtomicStorage
-    entry(Span(42497, 5), 22, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Int16
-    entry(Span(42502, 21), 23, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessellationPointSize
-    entry(Span(42523, 17), 24, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // GeometryPointSize
-    entry(Span(42540, 19), 25, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ImageGatherExtended
-    entry(Span(42559, 23), 27, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageMultisample
-    entry(Span(42582, 33), 28, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // UniformBufferArrayDynamicIndexing
-    entry(Span(42615, 32), 29, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampledImageArrayDynamicIndexing
-    entry(Span(42647, 33), 30, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageBufferArrayDynamicIndexing
-    entry(Span(42680, 32), 31, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageArrayDynamicIndexing
-    entry(Span(39425, 12), 32, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ClipDistance
-    entry(Span(39437, 12), 33, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // CullDistance
-    entry(Span(42712, 14), 34, [Span(0, 0), Span(314, 1), Span(0, 0)], [10, 0], None), // ImageCubeArray
-    entry(Span(42726, 17), 35, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampleRateShading
-    entry(Span(42743, 9), 36, [Span(0, 0), Span(224, 1), Span(0, 0)], [10, 0], None), // ImageRect
-    entry(Span(42752, 11), 37, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampledRect
-    entry(Span(42763, 14), 38, [Span(0, 0), Span(14, 1), Span(0, 0)], [10, 0], None), // GenericPointer
-    entry(Span(42777, 4), 39, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Int8
-    entry(Span(42781, 15), 40, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // InputAttachment
-    entry(Span(42796, 15), 41, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SparseResidency
-    entry(Span(27984, 6), 42, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // MinLod
-    entry(Span(42811, 9), 43, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Sampled1D
-    entry(Span(42820, 7), 44, [Span(0, 0), Span(223, 1), Span(0, 0)], [10, 0], None), // Image1D
-    entry(Span(42827, 16), 45, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampledCubeArray
-    entry(Span(42843, 13), 46, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SampledBuffer
-    entry(Span(42856, 11), 47, [Span(0, 0), Span(225, 1), Span(0, 0)], [10, 0], None), // ImageBuffer
-    entry(Span(42867, 12), 48, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ImageMSArray
-    entry(Span(42879, 27), 49, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageExtendedFormats
-    entry(Span(42906, 10), 50, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ImageQuery
-    entry(Span(42916, 17), 51, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DerivativeControl
-    entry(Span(42933, 21), 52, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // InterpolationFunction
-    entry(Span(42954, 17), 53, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // TransformFeedback
-    entry(Span(42971, 15), 54, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // GeometryStreams
-    entry(Span(42986, 29), 55, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageReadWithoutFormat
-    entry(Span(43015, 30), 56, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageWriteWithoutFormat
-    entry(Span(43045, 13), 57, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // MultiViewport
-    entry(Span(43058, 16), 58, [Span(0, 0), Span(3, 1), Span(0, 0)], [11, 0], None), // SubgroupDispatch
-    entry(Span(43074, 12), 59, [Span(0, 0), Span(2, 1), Span(0, 0)], [11, 0], None), // NamedBarrier
-    entry(Span(43086, 11), 60, [Span(0, 0), Span(4, 1), Span(0, 0)], [11, 0], None), // PipeStorage
-    entry(Span(43097, 15), 61, [Span(0, 0), Span(0, 0), Span(0, 0)], [13, 0], None), // GroupNonUniform
-    entry(Span(43112, 19), 62, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformVote
-    entry(Span(43131, 25), 63, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformArithmetic
-    entry(Span(43156, 21), 64, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformBallot
-    entry(Span(43177, 22), 65, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformShuffle
-    entry(Span(43199, 30), 66, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformShuffleRelative
-    entry(Span(43229, 24), 67, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformClustered
-    entry(Span(43253, 19), 68, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformQuad
-    entry(Span(43272, 11), 69, [Span(0, 0), Span(0, 0), Span(0, 0)], [15, 0], None), // ShaderLayer
-    entry(Span(43283, 19), 70, [Span(0, 0), Span(0, 0), Span(0, 0)], [15, 0], None), // ShaderViewportIndex
-    entry(Span(43302, 17), 71, [Span(0, 0), Span(0, 0), Span(0, 0)], [16, 0], None), // UniformDecoration
-    entry(Span(43319, 15), 4165, [Span(0, 0), Span(0, 0), Span(81, 1)], [0, 0], None), // CoreBuiltinsARM
-    entry(Span(43355, 27), 4166, [Span(0, 0), Span(0, 0), Span(82, 1)], [0, 0], None), // TileImageColorReadAccessEXT
-    entry(Span(43407, 27), 4167, [Span(0, 0), Span(0, 0), Span(82, 1)], [0, 0], None), // TileImageDepthReadAccessEXT
-    entry(Span(43434, 29), 4168, [Span(0, 0), Span(0, 0), Span(82, 1)], [0, 0], None), // TileImageStencilReadAccessEXT
-    entry(Span(43463, 10), 4174, [Span(0, 0), Span(0, 0), Span(83, 1)], [0, 0], None), // TensorsARM
-    entry(Span(43488, 36), 4175, [Span(0, 0), Span(0, 0), Span(83, 1)], [0, 0], None), // StorageTensorArrayDynamicIndexingARM
-    entry(Span(43524, 39), 4176, [Span(0, 0), Span(0, 0), Span(83, 1)], [0, 0], None), // StorageTensorArrayNonUniformIndexingARM
-    entry(Span(43563, 8), 4191, [Span(0, 0), Span(0, 0), Span(84, 1)], [0, 0], None), // GraphARM
-    entry(Span(43584, 27), 4201, [Span(0, 0), Span(0, 0), Span(85, 1)], [0, 0], None), // CooperativeMatrixLayoutsARM
-    entry(Span(43645, 9), 4212, [Span(0, 0), Span(0, 0), Span(86, 1)], [0, 0], None), // Float8EXT
-    entry(Span(43668, 26), 4213, [Span(0, 0), Span(315, 2), Span(86, 1)], [0, 0], None), // Float8CooperativeMatrixEXT
-    entry(Span(43694, 9), 4228, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // Float6EXT
-    entry(Span(43733, 9), 4229, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // Float4EXT
-    entry(Span(43742, 21), 4230, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // Float8UnsignedE8M0EXT
-    entry(Span(43763, 9), 4231, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // MXInt8EXT
-    entry(Span(43772, 17), 4232, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // BitcastExtractEXT
-    entry(Span(43789, 22), 4422, [Span(0, 0), Span(1, 1), Span(67, 1)], [0, 0], None), // FragmentShadingRateKHR
-    entry(Span(43811, 17), 4423, [Span(0, 0), Span(0, 0), Span(2, 1)], [0, 0], None), // SubgroupBallotKHR
-    entry(Span(43828, 14), 4427, [Span(0, 0), Span(1, 1), Span(63, 1)], [13, 0], None), // DrawParameters
-    entry(Span(43842, 32), 4428, [Span(0, 0), Span(1, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayoutKHR
-    entry(Span(43914, 42), 4429, [Span(0, 0), Span(317, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayout8BitAccessKHR
-    entry(Span(43956, 43), 4430, [Span(0, 0), Span(317, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayout16BitAccessKHR
-    entry(Span(43999, 15), 4431, [Span(0, 0), Span(0, 0), Span(3, 1)], [0, 0], None), // SubgroupVoteKHR
-    entry(Span(44014, 24), 4433, [Span(0, 0), Span(0, 0), Span(89, 1)], [13, 0], None), // StorageBuffer16BitAccess
-    entry(Span(44086, 34), 4434, [Span(0, 0), Span(318, 1), Span(89, 1)], [13, 0], None), // UniformAndStorageBuffer16BitAccess
-    entry(Span(44136, 21), 4435, [Span(0, 0), Span(0, 0), Span(89, 1)], [13, 0], None), // StoragePushConstant16
-    entry(Span(44157, 20), 4436, [Span(0, 0), Span(0, 0), Span(89, 1)], [13, 0], None), // StorageInputOutput16
-    entry(Span(44177, 11), 4437, [Span(0, 0), Span(0, 0), Span(68, 1)], [13, 0], None), // DeviceGroup
-    entry(Span(44188, 9), 4439, [Span(0, 0), Span(1, 1), Span(69, 1)], [13, 0], None), // MultiView
-    entry(Span(44197, 29), 4441, [Span(0, 0), Span(1, 1), Span(90, 1)], [13, 0], None), // VariablePointersStorageBuffer
-    entry(Span(44226, 16), 4442, [Span(0, 0), Span(319, 1), Span(90, 1)], [13, 0], None), // VariablePointers
-    entry(Span(44242, 16), 4445, [Span(0, 0), Span(179, 1), Span(91, 1)], [0, 0], None), // AtomicStorageOps
-    entry(Span(44291, 27), 4447, [Span(0, 0), Span(0, 0), Span(36, 1)], [0, 0], None), // SampleMaskPostDepthCoverage
-    entry(Span(44318, 23), 4448, [Span(0, 0), Span(0, 0), Span(92, 1)], [15, 0], None), // StorageBuffer8BitAccess
-    entry(Span(44361, 33), 4449, [Span(0, 0), Span(320, 1), Span(92, 1)], [15, 0], None), // UniformAndStorageBuffer8BitAccess
-    entry(Span(44394, 20), 4450, [Span(0, 0), Span(0, 0), Span(92, 1)], [15, 0], None), // StoragePushConstant8
-    entry(Span(31246, 14), 4464, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // DenormPreserve
-    entry(Span(31294, 17), 4465, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // DenormFlushToZero
-    entry(Span(31311, 24), 4466, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // SignedZeroInfNanPreserve
-    entry(Span(31335, 15), 4467, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // RoundingModeRTE
-    entry(Span(31350, 15), 4468, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // RoundingModeRTZ
-    entry(Span(44414, 22), 4471, [Span(0, 0), Span(1, 1), Span(9, 1)], [0, 0], None), // RayQueryProvisionalKHR
-    entry(Span(44436, 11), 4472, [Span(0, 0), Span(1, 1), Span(9, 1)], [0, 0], None), // RayQueryKHR
-    entry(Span(44447, 18), 4473, [Span(0, 0), Span(0, 0), Span(93, 1)], [0, 0], None), // UntypedPointersKHR
-    entry(Span(44489, 31), 4478, [Span(0, 0), Span(180, 2), Span(94, 2)], [0, 0], None), // RayTraversalPrimitiveCullingKHR
-    entry(Span(44520, 13), 4479, [Span(0, 0), Span(1, 1), Span(5, 1)], [0, 0], None), // RayTracingKHR
-    entry(Span(44533, 25), 4484, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // TextureSampleWeightedQCOM
-    entry(Span(44558, 20), 4485, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // TextureBoxFilterQCOM
-    entry(Span(44578, 21), 4486, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // TextureBlockMatchQCOM
-    entry(Span(44599, 15), 4495, [Span(0, 0), Span(1, 1), Span(96, 1)], [0, 0], None), // TileShadingQCOM
-    entry(Span(44635, 31), 4496, [Span(0, 0), Span(55, 1), Span(97, 1)], [0, 0], None), // CooperativeMatrixConversionQCOM
-    entry(Span(44704, 22), 4498, [Span(0, 0), Span(0, 0), Span(54, 1)], [0, 0], None), // TextureBlockMatch2QCOM
-    entry(Span(44726, 18), 4504, [Span(0, 0), Span(0, 0), Span(98, 1)], [0, 0], None), // BFloat16MulAddQCOM
-    entry(Span(44768, 16), 4506, [Span(0, 0), Span(0, 0), Span(99, 1)], [0, 0], None), // SubgroupSizeQCOM
-    entry(Span(28871, 22), 4539, [Span(0, 0), Span(0, 0), Span(100, 1)], [0, 0], None), // MultipleWaitQueuesQCOM
-    entry(Span(44835, 21), 4543, [Span(0, 0), Span(0, 0), Span(101, 1)], [0, 0], None), // ImageGatherLinearQCOM
-    entry(Span(44882, 28), 4544, [Span(0, 0), Span(0, 0), Span(101, 1)], [0, 0], None), // ImageGatherExtendedModesQCOM
-    entry(Span(44910, 15), 5008, [Span(0, 0), Span(1, 1), Span(102, 1)], [0, 0], None), // Float16ImageAMD
-    entry(Span(44960, 21), 5009, [Span(0, 0), Span(1, 1), Span(103, 1)], [0, 0], None), // ImageGatherBiasLodAMD
-    entry(Span(45012, 15), 5010, [Span(0, 0), Span(1, 1), Span(11, 1)], [0, 0], None), // FragmentMaskAMD
-    entry(Span(45027, 16), 5013, [Span(0, 0), Span(1, 1), Span(39, 1)], [0, 0], None), // StencilExportEXT
-    entry(Span(45043, 20), 5015, [Span(0, 0), Span(1, 1), Span(104, 1)], [0, 0], None), // ImageReadWriteLodAMD
-    entry(Span(45098, 13), 5016, [Span(0, 0), Span(1, 1), Span(105, 1)], [0, 0], None), // Int64ImageEXT
-    entry(Span(45137, 14), 5055, [Span(0, 0), Span(0, 0), Span(106, 1)], [0, 0], None), // ShaderClockKHR
-    entry(Span(45171, 17), 5067, [Span(0, 0), Span(1, 1), Span(107, 1)], [0, 0], None), // ShaderEnqueueAMDX
-    entry(Span(45211, 14), 5087, [Span(0, 0), Span(0, 0), Span(108, 1)], [0, 0], None), // QuadControlKHR
-    entry(Span(45245, 13), 5112, [Span(0, 0), Span(0, 0), Span(109, 1)], [0, 0], None), // Int4TypeINTEL
-    entry(Span(45272, 26), 5114, [Span(0, 0), Span(321, 2), Span(109, 1)], [0, 0], None), // Int4CooperativeMatrixINTEL
-    entry(Span(45298, 15), 5116, [Span(0, 0), Span(0, 0), Span(110, 1)], [0, 0], None), // BFloat16TypeKHR
-    entry(Span(45329, 21), 5117, [Span(0, 0), Span(323, 1), Span(110, 1)], [0, 0], None), // BFloat16DotProductKHR
-    entry(Span(45350, 28), 5118, [Span(0, 0), Span(324, 2), Span(110, 1)], [0, 0], None), // BFloat16CooperativeMatrixKHR
-    entry(Span(45378, 8), 5120, [Span(0, 0), Span(0, 0), Span(111, 1)], [0, 0], None), // AbortKHR
-    entry(Span(45399, 17), 5128, [Span(0, 0), Span(46, 1), Span(112, 1)], [0, 0], None), // DescriptorHeapEXT
-    entry(Span(45439, 15), 5146, [Span(0, 0), Span(0, 0), Span(113, 1)], [0, 0], None), // ConstantDataKHR
-    entry(Span(45475, 15), 5156, [Span(0, 0), Span(0, 0), Span(114, 1)], [0, 0], None), // PoisonFreezeKHR
-    entry(Span(45511, 14), 5181, [Span(0, 0), Span(230, 1), Span(115, 1)], [0, 0], None), // WeakLinkageAMD
-    entry(Span(45545, 28), 5249, [Span(0, 0), Span(236, 1), Span(56, 1)], [0, 0], None), // SampleMaskOverrideCoverageNV
-    entry(Span(45573, 27), 5251, [Span(0, 0), Span(21, 1), Span(57, 1)], [0, 0], None), // GeometryShaderPassthroughNV
-    entry(Span(45600, 27), 5254, [Span(0, 0), Span(326, 1), Span(116, 2)], [0, 0], None), // ShaderViewportIndexLayerEXT
-    entry(Span(45688, 20), 5255, [Span(0, 0), Span(327, 1), Span(118, 1)], [0, 0], None), // ShaderViewportMaskNV
-    entry(Span(45708, 18), 5259, [Span(0, 0), Span(244, 1), Span(58, 1)], [0, 0], None), // ShaderStereoViewNV
-    entry(Span(45726, 19), 5260, [Span(0, 0), Span(297, 1), Span(119, 1)], [0, 0], None), // PerViewAttributesNV
-    entry(Span(45745, 23), 5265, [Span(0, 0), Span(1, 1), Span(74, 1)], [0, 0], None), // FragmentFullyCoveredEXT
-    entry(Span(45768, 13), 5266, [Span(0, 0), Span(1, 1), Span(13, 1)], [0, 0], None), // MeshShadingNV
-    entry(Span(45781, 16), 5282, [Span(0, 0), Span(0, 0), Span(12, 1)], [0, 0], None), // ImageFootprintNV
-    entry(Span(45797, 14), 5283, [Span(0, 0), Span(1, 1), Span(50, 1)], [0, 0], None), // MeshShadingEXT
-    entry(Span(45811, 22), 5284, [Span(0, 0), Span(0, 0), Span(59, 2)], [0, 0], None), // FragmentBarycentricKHR
-    entry(Span(45854, 30), 5288, [Span(0, 0), Span(1, 1), Span(44, 2)], [0, 0], None), // ComputeDerivativeGroupQuadsKHR
-    entry(Span(45913, 18), 5291, [Span(0, 0), Span(1, 1), Span(75, 2)], [0, 0], None), // FragmentDensityEXT
-    entry(Span(45944, 29), 5297, [Span(0, 0), Span(0, 0), Span(120, 2)], [0, 0], None), // GroupNonUniformPartitionedEXT
-    entry(Span(46070, 16), 5301, [Span(0, 0), Span(1, 1), Span(61, 1)], [15, 0], None), // ShaderNonUniform
-    entry(Span(46105, 22), 5302, [Span(0, 0), Span(1, 1), Span(61, 1)], [15, 0], None), // RuntimeDescriptorArray
-    entry(Span(46152, 35), 5303, [Span(0, 0), Span(226, 1), Span(61, 1)], [15, 0], None), // InputAttachmentArrayDynamicIndexing
-    entry(Span(46225, 38), 5304, [Span(0, 0), Span(225, 1), Span(61, 1)], [15, 0], None), // UniformTexelBufferArrayDynamicIndexing
-    entry(Span(46304, 38), 5305, [Span(0, 0), Span(328, 1), Span(61, 1)], [15, 0], None), // StorageTexelBufferArrayDynamicIndexing
-    entry(Span(46383, 36), 5306, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // UniformBufferArrayNonUniformIndexing
-    entry(Span(46458, 35), 5307, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // SampledImageArrayNonUniformIndexing
-    entry(Span(46531, 36), 5308, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // StorageBufferArrayNonUniformIndexing
-    entry(Span(46606, 35), 5309, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // StorageImageArrayNonUniformIndexing
-    entry(Span(46679, 38), 5310, [Span(0, 0), Span(329, 2), Span(61, 1)], [15, 0], None), // InputAttachmentArrayNonUniformIndexing
-    entry(Span(46758, 41), 5311, [Span(0, 0), Span(331, 2), Span(61, 1)], [15, 0], None), // UniformTexelBufferArrayNonUniformIndexing
-    entry(Span(46843, 41), 5312, [Span(0, 0), Span(333, 2), Span(61, 1)], [15, 0], None), // StorageTexelBufferArrayNonUniformIndexing
-    entry(Span(46928, 26), 5336, [Span(0, 0), Span(1, 1), Span(122, 1)], [0, 0], None), // RayTracingPositionFetchKHR
-    entry(Span(46988, 12), 5340, [Span(0, 0), Span(1, 1), Span(16, 1)], [0, 0], None), // RayTracingNV
-    entry(Span(47000, 22), 5341, [Span(0, 0), Span(1, 1), Span(17, 1)], [0, 0], None), // RayTracingMotionBlurNV
-    entry(Span(47022, 17), 5345, [Span(0, 0), Span(0, 0), Span(32, 1)], [15, 0], None), // VulkanMemoryModel
-    entry(Span(47059, 28), 5346, [Span(0, 0), Span(0, 0), Span(32, 1)], [15, 0], None), // VulkanMemoryModelDeviceScope
-    entry(Span(47118, 30), 5347, [Span(0, 0), Span(1, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBufferAddresses
-    entry(Span(47181, 31), 5350, [Span(0, 0), Span(1, 1), Span(44, 2)], [0, 0], None), // ComputeDerivativeGroupLinearKHR
-    entry(Span(47242, 24), 5353, [Span(0, 0), Span(1, 1), Span(5, 1)], [0, 0], None), // RayTracingProvisionalKHR
-    entry(Span(47266, 19), 5357, [Span(0, 0), Span(1, 1), Span(22, 1)], [0, 0], None), // CooperativeMatrixNV
-    entry(Span(47285, 32), 5363, [Span(0, 0), Span(1, 1), Span(23, 1)], [0, 0], None), // FragmentShaderSampleInterlockEXT
-    entry(Span(47317, 37), 5372, [Span(0, 0), Span(1, 1), Span(23, 1)], [0, 0], None), // FragmentShaderShadingRateInterlockEXT
-    entry(Span(47354, 18), 5373, [Span(0, 0), Span(1, 1), Span(78, 1)], [0, 0], None), // ShaderSMBuiltinsNV
-    entry(Span(47372, 31), 5378, [Span(0, 0), Span(1, 1), Span(23, 1)], [0, 0], None), // FragmentShaderPixelInterlockEXT
-    entry(Span(47403, 24), 5379, [Span(0, 0), Span(1, 1), Span(24, 1)], [16, 0], None), // DemoteToHelperInvocation
-    entry(Span(47454, 22), 5380, [Span(0, 0), Span(1, 1), Span(123, 1)], [0, 0], None), // DisplacementMicromapNV
-    entry(Span(47476, 28), 5381, [Span(0, 0), Span(1, 1), Span(124, 2)], [0, 0], None), // RayTracingOpacityMicromapKHR
-    entry(Span(47580, 25), 5383, [Span(0, 0), Span(51, 1), Span(126, 1)], [0, 0], None), // ShaderInvocationReorderNV
-    entry(Span(47637, 26), 5388, [Span(0, 0), Span(51, 1), Span(127, 1)], [0, 0], None), // ShaderInvocationReorderEXT
-    entry(Span(47696, 17), 5390, [Span(0, 0), Span(0, 0), Span(128, 1)], [0, 0], None), // BindlessTextureNV
-    entry(Span(47736, 24), 5391, [Span(0, 0), Span(1, 1), Span(122, 1)], [0, 0], None), // RayQueryPositionFetchKHR
-    entry(Span(47760, 19), 5394, [Span(0, 0), Span(0, 0), Span(129, 1)], [0, 0], None), // CooperativeVectorNV
-    entry(Span(47804, 21), 5404, [Span(0, 0), Span(0, 0), Span(130, 1)], [0, 0], None), // AtomicFloat16VectorNV
-    entry(Span(47857, 32), 5409, [Span(0, 0), Span(51, 1), Span(123, 1)], [0, 0], None), // RayTracingDisplacementMicromapNV
-    entry(Span(47889, 17), 5414, [Span(0, 0), Span(0, 0), Span(131, 1)], [0, 0], None), // RawAccessChainsNV
-    entry(Span(47930, 27), 5418, [Span(0, 0), Span(0, 0), Span(77, 1)], [0, 0], None), // RayTracingSpheresGeometryNV
-    entry(Span(47957, 38), 5419, [Span(0, 0), Span(0, 0), Span(77, 1)], [0, 0], None), // RayTracingLinearSweptSpheresGeometryNV
-    entry(Span(47995, 19), 5423, [Span(0, 0), Span(1, 1), Span(132, 1)], [0, 0], None), // PushConstantBanksNV
-    entry(Span(48039, 13), 5425, [Span(0, 0), Span(0, 0), Span(133, 1)], [0, 0], None), // LongVectorEXT
-    entry(Span(32429, 22), 5426, [Span(0, 0), Span(0, 0), Span(134, 1)], [0, 0], None), // Shader64BitIndexingEXT
-    entry(Span(48100, 31), 5429, [Span(0, 0), Span(0, 0), Span(135, 1)], [0, 0], None), // CooperativeMatrixConversionsEXT
-    entry(Span(48170, 30), 5430, [Span(0, 0), Span(0, 0), Span(136, 2)], [0, 0], None), // CooperativeMatrixReductionsEXT
-    entry(Span(48255, 30), 5431, [Span(0, 0), Span(0, 0), Span(138, 1)], [0, 0], None), // CooperativeMatrixConversionsNV
-    entry(Span(48285, 40), 5432, [Span(0, 0), Span(0, 0), Span(136, 2)], [0, 0], None), // CooperativeMatrixPerElementOperationsEXT
-    entry(Span(48364, 35), 5433, [Span(0, 0), Span(0, 0), Span(138, 1)], [0, 0], None), // CooperativeMatrixTensorAddressingNV
-    entry(Span(48399, 29), 5434, [Span(0, 0), Span(0, 0), Span(138, 1)], [0, 0], None), // CooperativeMatrixBlockLoadsNV
-    entry(Span(48428, 27), 5435, [Span(0, 0), Span(0, 0), Span(129, 1)], [0, 0], None), // CooperativeVectorTrainingNV
-    entry(Span(48455, 40), 5437, [Span(0, 0), Span(51, 1), Span(79, 1)], [0, 0], None), // RayTracingClusterAccelerationStructureNV
-    entry(Span(48495, 33), 5438, [Span(0, 0), Span(0, 0), Span(135, 1)], [0, 0], None), // CooperativeMatrixGetCoordinateEXT
-    entry(Span(48528, 18), 5439, [Span(0, 0), Span(0, 0), Span(139, 1)], [0, 0], None), // TensorAddressingNV
-    entry(Span(48570, 31), 5447, [Span(0, 0), Span(335, 1), Span(140, 1)], [0, 0], None), // CooperativeMatrixDecodeVectorNV
-    entry(Span(48640, 20), 5568, [Span(0, 0), Span(0, 0), Span(141, 1)], [0, 0], None), // SubgroupShuffleINTEL
-    entry(Span(48679, 26), 5569, [Span(0, 0), Span(0, 0), Span(141, 1)], [0, 0], None), // SubgroupBufferBlockIOINTEL
-    entry(Span(48705, 25), 5570, [Span(0, 0), Span(0, 0), Span(141, 1)], [0, 0], None), // SubgroupImageBlockIOINTEL
-    entry(Span(48730, 30), 5579, [Span(0, 0), Span(0, 0), Span(142, 1)], [0, 0], None), // SubgroupImageMediaBlockIOINTEL
-    entry(Span(48784, 20), 5582, [Span(0, 0), Span(0, 0), Span(143, 1)], [0, 0], None), // RoundToInfinityINTEL
-    entry(Span(48829, 22), 5583, [Span(0, 0), Span(0, 0), Span(143, 1)], [0, 0], None), // FloatingPointModeINTEL
-    entry(Span(48851, 22), 5584, [Span(0, 0), Span(0, 0), Span(144, 1)], [0, 0], None), // IntegerFunctions2INTEL
-    entry(Span(48908, 21), 5603, [Span(0, 0), Span(0, 0), Span(25, 1)], [0, 0], None), // FunctionPointersINTEL
-    entry(Span(48929, 23), 5604, [Span(0, 0), Span(0, 0), Span(25, 1)], [0, 0], None), // IndirectReferencesINTEL
-    entry(Span(48952, 8), 5606, [Span(0, 0), Span(0, 0), Span(145, 1)], [0, 0], None), // AsmINTEL
-    entry(Span(48985, 22), 5612, [Span(0, 0), Span(0, 0), Span(146, 1)], [0, 0], None), // AtomicFloat32MinMaxEXT
-    entry(Span(49042, 22), 5613, [Span(0, 0), Span(0, 0), Span(146, 1)], [0, 0], None), // AtomicFloat64MinMaxEXT
-    entry(Span(49064, 22), 5616, [Span(0, 0), Span(0, 0), Span(146, 1)], [0, 0], None), // AtomicFloat16MinMaxEXT
-    entry(Span(49086, 18), 5617, [Span(0, 0), Span(336, 1), Span(147, 1)], [0, 0], None), // VectorComputeINTEL
-    entry(Span(49128, 14), 5619, [Span(0, 0), Span(0, 0), Span(147, 1)], [0, 0], None), // VectorAnyINTEL
-    entry(Span(49142, 15), 5629, [Span(0, 0), Span(0, 0), Span(26, 1)], [0, 0], None), // ExpectAssumeKHR
-    entry(Span(49157, 32), 5696, [Span(0, 0), Span(0, 0), Span(148, 1)], [0, 0], None), // SubgroupAvcMotionEstimationINTEL
-    entry(Span(49232, 37), 5697, [Span(0, 0), Span(0, 0), Span(148, 1)], [0, 0], None), // SubgroupAvcMotionEstimationIntraINTEL
-    entry(Span(49269, 38), 5698, [Span(0, 0), Span(0, 0), Span(148, 1)], [0, 0], None), // SubgroupAvcMotionEstimationChromaINTEL
-    entry(Span(49307, 24), 5817, [Span(0, 0), Span(0, 0), Span(149, 1)], [0, 0], None), // VariableLengthArrayINTEL
-    entry(Span(49362, 25), 5821, [Span(0, 0), Span(0, 0), Span(143, 1)], [0, 0], None), // FunctionFloatControlINTEL
-    entry(Span(49387, 26), 5824, [Span(0, 0), Span(0, 0), Span(150, 2)], [0, 0], None), // FPGAMemoryAttributesALTERA
-    entry(Span(49503, 19), 5837, [Span(0, 0), Span(2, 1), Span(152, 1)], [0, 0], None), // FPFastMathModeINTEL
-    entry(Span(49549, 32), 5844, [Span(0, 0), Span(0, 0), Span(153, 2)], [0, 0], None), // ArbitraryPrecisionIntegersALTERA
-    entry(Span(49689, 37), 5845, [Span(0, 0), Span(0, 0), Span(155, 2)], [0, 0], None), // ArbitraryPrecisionFloatingPointALTERA
-    entry(Span(49851, 29), 5886, [Span(0, 0), Span(0, 0), Span(29, 1)], [0, 0], None), // UnstructuredLoopControlsINTEL
-    entry(Span(49880, 22), 5888, [Span(0, 0), Span(0, 0), Span(157, 2)], [0, 0], None), // FPGALoopControlsALTERA
-    entry(Span(49980, 21), 5892, [Span(0, 0), Span(0, 0), Span(46, 1)], [0, 0], None), // KernelAttributesINTEL
-    entry(Span(50001, 25), 5897, [Span(0, 0), Span(0, 0), Span(46, 1)], [0, 0], None), // FPGAKernelAttributesINTEL
-    entry(Span(50026, 24), 5898, [Span(0, 0), Span(0, 0), Span(159, 2)], [0, 0], None), // FPGAMemoryAccessesALTERA
-    entry(Span(50134, 27), 5904, [Span(0, 0), Span(0, 0), Span(161, 2)], [0, 0], None), // FPGAClusterAttributesALTERA
-    entry(Span(50254, 14), 5906, [Span(0, 0), Span(0, 0), Span(163, 2)], [0, 0], None), // LoopFuseALTERA
-    entry(Span(50320, 20), 5908, [Span(0, 0), Span(0, 0), Span(165, 2)], [0, 0], None), // FPGADSPControlALTERA
-    entry(Span(50412, 25), 5910, [Span(0, 0), Span(0, 0), Span(30, 1)], [0, 0], None), // MemoryAccessAliasingINTEL
-    entry(Span(50437, 40), 5916, [Span(0, 0), Span(0, 0), Span(167, 2)], [0, 0], None), // FPGAInvocationPipeliningAttributesALTERA
-    entry(Span(50611, 24), 5920, [Span(0, 0), Span(0, 0), Span(169, 2)], [0, 0], None), // FPGABufferLocationALTERA
-    entry(Span(50719, 34), 5922, [Span(0, 0), Span(0, 0), Span(171, 2)], [0, 0], None), // ArbitraryPrecisionFixedPointALTERA
-    entry(Span(50869, 23), 5935, [Span(0, 0), Span(0, 0), Span(173, 2)], [0, 0], None), // USMStorageClassesALTERA
-    entry(Span(50973, 29), 5939, [Span(0, 0), Span(0, 0), Span(175, 2)], [0, 0], None), // RuntimeAlignedAttributeALTERA
-    entry(Span(51081, 13), 5943, [Span(0, 0), Span(0, 0), Span(177, 2)], [0, 0], None), // IOPipesALTERA
-    entry(Span(51143, 19), 5945, [Span(0, 0), Span(0, 0), Span(179, 2)], [0, 0], None), // BlockingPipesALTERA
-    entry(Span(51229, 13), 5948, [Span(0, 0), Span(0, 0), Span(181, 2)], [0, 0], None), // FPGARegALTERA
-    entry(Span(51291, 18), 6016, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // DotProductInputAll
-    entry(Span(51330, 21), 6017, [Span(0, 0), Span(337, 1), Span(8, 1)], [16, 0], None), // DotProductInput4x8Bit
-    entry(Span(51375, 27), 6018, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // DotProductInput4x8BitPacked
-    entry(Span(51432, 10), 6019, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // DotProduct
-    entry(Span(51455, 14), 6020, [Span(0, 0), Span(0, 0), Span(80, 1)], [0, 0], None), // RayCullMaskKHR
-    entry(Span(51469, 20), 6022, [Span(0, 0), Span(0, 0), Span(183, 1)], [0, 0], None), // CooperativeMatrixKHR
-    entry(Span(51515, 23), 6024, [Span(0, 0), Span(0, 0), Span(184, 1)], [0, 0], None), // ReplicatedCompositesEXT
-    entry(Span(51567, 15), 6025, [Span(0, 0), Span(0, 0), Span(185, 1)], [0, 0], None), // BitInstructions
-    entry(Span(51606, 24), 6026, [Span(0, 0), Span(28, 1), Span(186, 1)], [0, 0], None), // GroupNonUniformRotateKHR
-    entry(Span(51653, 14), 6029, [Span(0, 0), Span(0, 0), Span(187, 1)], [0, 0], None), // FloatControls2
-    entry(Span(51690, 6), 6030, [Span(0, 0), Span(0, 0), Span(188, 1)], [0, 0], None), // FMAKHR
-    entry(Span(51707, 41), 6032, [Span(0, 0), Span(1, 1), Span(189, 1)], [0, 0], None), // RayTracingOpacityMicromapExecutionModeKHR
-    entry(Span(51748, 19), 6033, [Span(0, 0), Span(0, 0), Span(31, 1)], [0, 0], None), // AtomicFloat32AddEXT
-    entry(Span(51767, 19), 6034, [Span(0, 0), Span(0, 0), Span(31, 1)], [0, 0], None), // AtomicFloat64AddEXT
-    entry(Span(51786, 19), 6089, [Span(0, 0), Span(0, 0), Span(190, 1)], [0, 0], None), // LongCompositesINTEL
-    entry(Span(28939, 10), 6094, [Span(0, 0), Span(0, 0), Span(191, 2)], [0, 0], None), // OptNoneEXT
-    entry(Span(51862, 19), 6095, [Span(0, 0), Span(0, 0), Span(193, 1)], [0, 0], None), // AtomicFloat16AddEXT
-    entry(Span(51914, 20), 6114, [Span(0, 0), Span(0, 0), Span(194, 1)], [0, 0], None), // DebugInfoModuleINTEL
-    entry(Span(51956, 23), 6115, [Span(0, 0), Span(0, 0), Span(195, 1)], [0, 0], None), // BFloat16ConversionINTEL
-    entry(Span(52008, 15), 6141, [Span(0, 0), Span(0, 0), Span(196, 2)], [0, 0], None), // SplitBarrierEXT
-    entry(Span(52084, 18), 6144, [Span(0, 0), Span(0, 0), Span(198, 1)], [0, 0], None), // ArithmeticFenceEXT
-    entry(Span(52126, 29), 6150, [Span(0, 0), Span(253, 1), Span(161, 2)], [0, 0], None), // FPGAClusterAttributesV2ALTERA
-    entry(Span(52183, 27), 6161, [Span(0, 0), Span(216, 1), Span(46, 1)], [0, 0], None), // FPGAKernelAttributesv2INTEL
-    entry(Span(52210, 18), 6162, [Span(0, 0), Span(0, 0), Span(199, 2)], [0, 0], None), // TaskSequenceALTERA
-    entry(Span(52292, 15), 6169, [Span(0, 0), Span(0, 0), Span(201, 1)], [0, 0], None), // FPMaxErrorINTEL
-    entry(Span(52329, 24), 6171, [Span(0, 0), Span(0, 0), Span(202, 2)], [0, 0], None), // FPGALatencyControlALTERA
-    entry(Span(52437, 28), 6174, [Span(0, 0), Span(0, 0), Span(204, 2)], [0, 0], None), // FPGAArgumentInterfacesALTERA
-    entry(Span(52561, 29), 6187, [Span(0, 0), Span(0, 0), Span(206, 1)], [0, 0], None), // GlobalVariableHostAccessINTEL
-    entry(Span(52627, 35), 6189, [Span(0, 0), Span(0, 0), Span(207, 2)], [0, 0], None), // GlobalVariableFPGADecorationsALTERA
-    entry(Span(52781, 27), 6220, [Span(0, 0), Span(0, 0), Span(209, 1)], [0, 0], None), // SubgroupBufferPrefetchINTEL
-    entry(Span(52842, 22), 6228, [Span(0, 0), Span(0, 0), Span(210, 1)], [0, 0], None), // Subgroup2DBlockIOINTEL
-    entry(Span(52885, 29), 6229, [Span(0, 0), Span(152, 1), Span(210, 1)], [0, 0], None), // Subgroup2DBlockTransformINTEL
-    entry(Span(52914, 29), 6230, [Span(0, 0), Span(152, 1), Span(210, 1)], [0, 0], None), // Subgroup2DBlockTransposeINTEL
-    entry(Span(52943, 37), 6236, [Span(0, 0), Span(0, 0), Span(211, 1)], [0, 0], None), // SubgroupMatrixMultiplyAccumulateINTEL
-    entry(Span(53025, 27), 6241, [Span(0, 0), Span(0, 0), Span(212, 1)], [0, 0], None), // TernaryBitwiseFunctionINTEL
-    entry(Span(53086, 31), 6243, [Span(0, 0), Span(338, 2), Span(149, 1)], [0, 0], None), // UntypedVariableLengthArrayINTEL
-    entry(Span(53117, 20), 6245, [Span(0, 0), Span(0, 0), Span(213, 1)], [0, 0], None), // SpecConditionalINTEL
-    entry(Span(53164, 21), 6246, [Span(0, 0), Span(158, 1), Span(213, 1)], [0, 0], None), // FunctionVariantsINTEL
-    entry(Span(53185, 17), 6257, [Span(0, 0), Span(0, 0), Span(214, 1)], [0, 0], None), // PredicatedIOINTEL
-    entry(Span(53225, 22), 6265, [Span(0, 0), Span(0, 0), Span(215, 1)], [0, 0], None), // RoundedDivideSqrtINTEL
-    entry(Span(53276, 25), 6400, [Span(0, 0), Span(0, 0), Span(216, 1)], [0, 0], None), // GroupUniformArithmeticKHR
-    entry(Span(53335, 26), 6425, [Span(0, 0), Span(0, 0), Span(217, 1)], [0, 0], None), // TensorFloat32RoundingINTEL
-    entry(Span(53396, 24), 6427, [Span(0, 0), Span(0, 0), Span(218, 1)], [0, 0], None), // MaskedGatherScatterINTEL
-    entry(Span(53451, 18), 6441, [Span(0, 0), Span(0, 0), Span(219, 1)], [0, 0], None), // CacheControlsINTEL
-    entry(Span(53493, 19), 6460, [Span(0, 0), Span(0, 0), Span(220, 1)], [0, 0], None), // RegisterLimitsINTEL
-    entry(Span(53539, 19), 6528, [Span(0, 0), Span(0, 0), Span(221, 1)], [0, 0], None), // BindlessImagesINTEL
-    entry(Span(53583, 32), 6912, [Span(0, 0), Span(340, 1), Span(222, 1)], [0, 0], None), // DotProductFloat16AccFloat32VALVE
-    entry(Span(53648, 32), 6913, [Span(0, 0), Span(340, 1), Span(222, 1)], [0, 0], None), // DotProductFloat16AccFloat16VALVE
-    entry(Span(53680, 26), 6914, [Span(0, 0), Span(323, 1), Span(222, 1)], [0, 0], None), // DotProductBFloat16AccVALVE
-    entry(Span(53706, 31), 6915, [Span(0, 0), Span(241, 1), Span(222, 1)], [0, 0], None), // DotProductFloat8AccFloat32VALVE
-    entry(Span(39383, 16), 7041, [Span(0, 0), Span(0, 0), Span(223, 1)], [0, 0], None), // IntrinsicSAMSUNG
-    entry(Span(53778, 32), 0, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCandidateIntersectionKHR
-    entry(Span(53810, 32), 1, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCommittedIntersectionKHR
-    entry(Span(53875, 36), 0, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCommittedIntersectionNoneKHR
-    entry(Span(53911, 40), 1, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCommittedIntersectionTriangleKHR
-    entry(Span(53951, 41), 2, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCommittedIntersectionGeneratedKHR
-    entry(Span(54025, 40), 0, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCandidateIntersectionTriangleKHR
-    entry(Span(54065, 36), 1, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCandidateIntersectionAABBKHR
-    entry(Span(54119, 24), 0, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // PackedVectorFormat4x8Bit
-    entry(Span(29417, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // NoneKHR
-    entry(Span(54195, 26), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixASignedComponentsKHR
-    entry(Span(54221, 26), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBSignedComponentsKHR
-    entry(Span(54247, 26), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixCSignedComponentsKHR
-    entry(Span(54273, 31), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixResultSignedComponentsKHR
-    entry(Span(54304, 25), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SaturatingAccumulationKHR
-    entry(Span(54352, 11), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // RowMajorKHR
-    entry(Span(54363, 14), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // ColumnMajorKHR
-    entry(Span(54377, 24), 4202, [Span(0, 0), Span(341, 1), Span(0, 0)], [0, 0], None), // RowBlockedInterleavedARM
-    entry(Span(54401, 27), 4203, [Span(0, 0), Span(341, 1), Span(0, 0)], [0, 0], None), // ColumnBlockedInterleavedARM
-    entry(Span(54448, 10), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAKHR
-    entry(Span(54458, 10), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBKHR
-    entry(Span(54468, 20), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAccumulatorKHR
-    entry(Span(54511, 3), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Row
+    entry(Span(42374, 6), 1, [Span(0, 0), Span(0, 1), Span(0, 0)], [10, 0], None), // Shader
+    entry(Span(30047, 8), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Geometry
+    entry(Span(42380, 12), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Tessellation
+    entry(Span(42392, 9), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Addresses
+    entry(Span(42401, 7), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Linkage
+    entry(Span(30072, 6), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Kernel
+    entry(Span(42408, 8), 7, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Vector16
+    entry(Span(42416, 13), 8, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Float16Buffer
+    entry(Span(42429, 7), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float16
+    entry(Span(42436, 7), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float64
+    entry(Span(42443, 5), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Int64
+    entry(Span(42448, 12), 12, [Span(0, 0), Span(312, 1), Span(0, 0)], [10, 0], None), // Int64Atomics
+    entry(Span(42460, 10), 13, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ImageBasic
+    entry(Span(42470, 14), 14, [Span(0, 0), Span(313, 1), Span(0, 0)], [10, 0], None), // ImageReadWrite
+    entry(Span(42484, 11), 15, [Span(0, 0), Span(313, 1), Span(0, 0)], [10, 0], None), // ImageMipmap
+    entry(Span(42495, 5), 17, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Pipes
+    entry(Span(42500, 6), 18, [Span(0, 0), Span(0, 0), Span(10, 1)], [10, 0], None), // Groups
+    entry(Span(42506, 13), 19, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // DeviceEnqueue
+    entry(Span(42519, 14), 20, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // LiteralSampler
+    entry(Span(42533, 13), 21, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // AtomicStorage
+    entry(Span(42546, 5), 22, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Int16
+    entry(Span(42551, 21), 23, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessellationPointSize
+    entry(Span(42572, 17), 24, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // GeometryPointSize
+    entry(Span(42589, 19), 25, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ImageGatherExtended
+    entry(Span(42608, 23), 27, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageMultisample
+    entry(Span(42631, 33), 28, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // UniformBufferArrayDynamicIndexing
+    entry(Span(42664, 32), 29, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampledImageArrayDynamicIndexing
+    entry(Span(42696, 33), 30, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageBufferArrayDynamicIndexing
+    entry(Span(42729, 32), 31, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageArrayDynamicIndexing
+    entry(Span(39474, 12), 32, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ClipDistance
+    entry(Span(39486, 12), 33, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // CullDistance
+    entry(Span(42761, 14), 34, [Span(0, 0), Span(314, 1), Span(0, 0)], [10, 0], None), // ImageCubeArray
+    entry(Span(42775, 17), 35, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampleRateShading
+    entry(Span(42792, 9), 36, [Span(0, 0), Span(224, 1), Span(0, 0)], [10, 0], None), // ImageRect
+    entry(Span(42801, 11), 37, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampledRect
+    entry(Span(42812, 14), 38, [Span(0, 0), Span(14, 1), Span(0, 0)], [10, 0], None), // GenericPointer
+    entry(Span(42826, 4), 39, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Int8
+    entry(Span(42830, 15), 40, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // InputAttachment
+    entry(Span(42845, 15), 41, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SparseResidency
+    entry(Span(28033, 6), 42, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // MinLod
+    entry(Span(42860, 9), 43, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Sampled1D
+    entry(Span(42869, 7), 44, [Span(0, 0), Span(223, 1), Span(0, 0)], [10, 0], None), // Image1D
+    entry(Span(42876, 16), 45, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampledCubeArray
+    entry(Span(42892, 13), 46, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SampledBuffer
+    entry(Span(42905, 11), 47, [Span(0, 0), Span(225, 1), Span(0, 0)], [10, 0], None), // ImageBuffer
+    entry(Span(42916, 12), 48, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ImageMSArray
+    entry(Span(42928, 27), 49, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageExtendedFormats
+    entry(Span(42955, 10), 50, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ImageQuery
+    entry(Span(42965, 17), 51, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DerivativeControl
+    entry(Span(42982, 21), 52, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // InterpolationFunction
+    entry(Span(43003, 17), 53, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // TransformFeedback
+    entry(Span(43020, 15), 54, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // GeometryStreams
+    entry(Span(43035, 29), 55, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageReadWithoutFormat
+    entry(Span(43064, 30), 56, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageWriteWithoutFormat
+    entry(Span(43094, 13), 57, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // MultiViewport
+    entry(Span(43107, 16), 58, [Span(0, 0), Span(3, 1), Span(0, 0)], [11, 0], None), // SubgroupDispatch
+    entry(Span(43123, 12), 59, [Span(0, 0), Span(2, 1), Span(0, 0)], [11, 0], None), // NamedBarrier
+    entry(Span(43135, 11), 60, [Span(0, 0), Span(4, 1), Span(0, 0)], [11, 0], None), // PipeStorage
+    entry(Span(43146, 15), 61, [Span(0, 0), Span(0, 0), Span(0, 0)], [13, 0], None), // GroupNonUniform
+    entry(Span(43161, 19), 62, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformVote
+    entry(Span(43180, 25), 63, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformArithmetic
+    entry(Span(43205, 21), 64, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformBallot
+    entry(Span(43226, 22), 65, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformShuffle
+    entry(Span(43248, 30), 66, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformShuffleRelative
+    entry(Span(43278, 24), 67, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformClustered
+    entry(Span(43302, 19), 68, [Span(0, 0), Span(28, 1), Span(0, 0)], [13, 0], None), // GroupNonUniformQuad
+    entry(Span(43321, 11), 69, [Span(0, 0), Span(0, 0), Span(0, 0)], [15, 0], None), // ShaderLayer
+    entry(Span(43332, 19), 70, [Span(0, 0), Span(0, 0), Span(0, 0)], [15, 0], None), // ShaderViewportIndex
+    entry(Span(43351, 17), 71, [Span(0, 0), Span(0, 0), Span(0, 0)], [16, 0], None), // UniformDecoration
+    entry(Span(43368, 15), 4165, [Span(0, 0), Span(0, 0), Span(81, 1)], [0, 0], None), // CoreBuiltinsARM
+    entry(Span(43404, 27), 4166, [Span(0, 0), Span(0, 0), Span(82, 1)], [0, 0], None), // TileImageColorReadAccessEXT
+    entry(Span(43456, 27), 4167, [Span(0, 0), Span(0, 0), Span(82, 1)], [0, 0], None), // TileImageDepthReadAccessEXT
+    entry(Span(43483, 29), 4168, [Span(0, 0), Span(0, 0), Span(82, 1)], [0, 0], None), // TileImageStencilReadAccessEXT
+    entry(Span(43512, 10), 4174, [Span(0, 0), Span(0, 0), Span(83, 1)], [0, 0], None), // TensorsARM
+    entry(Span(43537, 36), 4175, [Span(0, 0), Span(0, 0), Span(83, 1)], [0, 0], None), // StorageTensorArrayDynamicIndexingARM
+    entry(Span(43573, 39), 4176, [Span(0, 0), Span(0, 0), Span(83, 1)], [0, 0], None), // StorageTensorArrayNonUniformIndexingARM
+    entry(Span(43612, 8), 4191, [Span(0, 0), Span(0, 0), Span(84, 1)], [0, 0], None), // GraphARM
+    entry(Span(43633, 27), 4201, [Span(0, 0), Span(0, 0), Span(85, 1)], [0, 0], None), // CooperativeMatrixLayoutsARM
+    entry(Span(43694, 9), 4212, [Span(0, 0), Span(0, 0), Span(86, 1)], [0, 0], None), // Float8EXT
+    entry(Span(43717, 26), 4213, [Span(0, 0), Span(315, 2), Span(86, 1)], [0, 0], None), // Float8CooperativeMatrixEXT
+    entry(Span(43743, 9), 4228, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // Float6EXT
+    entry(Span(43782, 9), 4229, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // Float4EXT
+    entry(Span(43791, 21), 4230, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // Float8UnsignedE8M0EXT
+    entry(Span(43812, 9), 4231, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // MXInt8EXT
+    entry(Span(43821, 17), 4232, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // BitcastExtractEXT
+    entry(Span(43838, 22), 4422, [Span(0, 0), Span(1, 1), Span(67, 1)], [0, 0], None), // FragmentShadingRateKHR
+    entry(Span(43860, 17), 4423, [Span(0, 0), Span(0, 0), Span(2, 1)], [0, 0], None), // SubgroupBallotKHR
+    entry(Span(43877, 14), 4427, [Span(0, 0), Span(1, 1), Span(63, 1)], [13, 0], None), // DrawParameters
+    entry(Span(43891, 32), 4428, [Span(0, 0), Span(1, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayoutKHR
+    entry(Span(43963, 42), 4429, [Span(0, 0), Span(317, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayout8BitAccessKHR
+    entry(Span(44005, 43), 4430, [Span(0, 0), Span(317, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayout16BitAccessKHR
+    entry(Span(44048, 15), 4431, [Span(0, 0), Span(0, 0), Span(3, 1)], [0, 0], None), // SubgroupVoteKHR
+    entry(Span(44063, 24), 4433, [Span(0, 0), Span(0, 0), Span(89, 1)], [13, 0], None), // StorageBuffer16BitAccess
+    entry(Span(44135, 34), 4434, [Span(0, 0), Span(318, 1), Span(89, 1)], [13, 0], None), // UniformAndStorageBuffer16BitAccess
+    entry(Span(44185, 21), 4435, [Span(0, 0), Span(0, 0), Span(89, 1)], [13, 0], None), // StoragePushConstant16
+    entry(Span(44206, 20), 4436, [Span(0, 0), Span(0, 0), Span(89, 1)], [13, 0], None), // StorageInputOutput16
+    entry(Span(44226, 11), 4437, [Span(0, 0), Span(0, 0), Span(68, 1)], [13, 0], None), // DeviceGroup
+    entry(Span(44237, 9), 4439, [Span(0, 0), Span(1, 1), Span(69, 1)], [13, 0], None), // MultiView
+    entry(Span(44246, 29), 4441, [Span(0, 0), Span(1, 1), Span(90, 1)], [13, 0], None), // VariablePointersStorageBuffer
+    entry(Span(44275, 16), 4442, [Span(0, 0), Span(319, 1), Span(90, 1)], [13, 0], None), // VariablePointers
+    entry(Span(44291, 16), 4445, [Span(0, 0), Span(179, 1), Span(91, 1)], [0, 0], None), // AtomicStorageOps
+    entry(Span(44340, 27), 4447, [Span(0, 0), Span(0, 0), Span(36, 1)], [0, 0], None), // SampleMaskPostDepthCoverage
+    entry(Span(44367, 23), 4448, [Span(0, 0), Span(0, 0), Span(92, 1)], [15, 0], None), // StorageBuffer8BitAccess
+    entry(Span(44410, 33), 4449, [Span(0, 0), Span(320, 1), Span(92, 1)], [15, 0], None), // UniformAndStorageBuffer8BitAccess
+    entry(Span(44443, 20), 4450, [Span(0, 0), Span(0, 0), Span(92, 1)], [15, 0], None), // StoragePushConstant8
+    entry(Span(31295, 14), 4464, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // DenormPreserve
+    entry(Span(31343, 17), 4465, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // DenormFlushToZero
+    entry(Span(31360, 24), 4466, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // SignedZeroInfNanPreserve
+    entry(Span(31384, 15), 4467, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // RoundingModeRTE
+    entry(Span(31399, 15), 4468, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // RoundingModeRTZ
+    entry(Span(44463, 22), 4471, [Span(0, 0), Span(1, 1), Span(9, 1)], [0, 0], None), // RayQueryProvisionalKHR
+    entry(Span(44485, 11), 4472, [Span(0, 0), Span(1, 1), Span(9, 1)], [0, 0], None), // RayQueryKHR
+    entry(Span(44496, 18), 4473, [Span(0, 0), Span(0, 0), Span(93, 1)], [0, 0], None), // UntypedPointersKHR
+    entry(Span(44538, 31), 4478, [Span(0, 0), Span(180, 2), Span(94, 2)], [0, 0], None), // RayTraversalPrimitiveCullingKHR
+    entry(Span(44569, 13), 4479, [Span(0, 0), Span(1, 1), Span(5, 1)], [0, 0], None), // RayTracingKHR
+    entry(Span(44582, 25), 4484, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // TextureSampleWeightedQCOM
+    entry(Span(44607, 20), 4485, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // TextureBoxFilterQCOM
+    entry(Span(44627, 21), 4486, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // TextureBlockMatchQCOM
+    entry(Span(44648, 15), 4495, [Span(0, 0), Span(1, 1), Span(96, 1)], [0, 0], None), // TileShadingQCOM
+    entry(Span(44684, 31), 4496, [Span(0, 0), Span(55, 1), Span(97, 1)], [0, 0], None), // CooperativeMatrixConversionQCOM
+    entry(Span(44753, 22), 4498, [Span(0, 0), Span(0, 0), Span(54, 1)], [0, 0], None), // TextureBlockMatch2QCOM
+    entry(Span(44775, 18), 4504, [Span(0, 0), Span(0, 0), Span(98, 1)], [0, 0], None), // BFloat16MulAddQCOM
+    entry(Span(44817, 16), 4506, [Span(0, 0), Span(0, 0), Span(99, 1)], [0, 0], None), // SubgroupSizeQCOM
+    entry(Span(28920, 22), 4539, [Span(0, 0), Span(0, 0), Span(100, 1)], [0, 0], None), // MultipleWaitQueuesQCOM
+    entry(Span(44884, 21), 4543, [Span(0, 0), Span(0, 0), Span(101, 1)], [0, 0], None), // ImageGatherLinearQCOM
+    entry(Span(44931, 28), 4544, [Span(0, 0), Span(0, 0), Span(101, 1)], [0, 0], None), // ImageGatherExtendedModesQCOM
+    entry(Span(44959, 15), 5008, [Span(0, 0), Span(1, 1), Span(102, 1)], [0, 0], None), // Float16ImageAMD
+    entry(Span(45009, 21), 5009, [Span(0, 0), Span(1, 1), Span(103, 1)], [0, 0], None), // ImageGatherBiasLodAMD
+    entry(Span(45061, 15), 5010, [Span(0, 0), Span(1, 1), Span(11, 1)], [0, 0], None), // FragmentMaskAMD
+    entry(Span(45076, 16), 5013, [Span(0, 0), Span(1, 1), Span(39, 1)], [0, 0], None), // StencilExportEXT
+    entry(Span(45092, 20), 5015, [Span(0, 0), Span(1, 1), Span(104, 1)], [0, 0], None), // ImageReadWriteLodAMD
+    entry(Span(45147, 13), 5016, [Span(0, 0), Span(1, 1), Span(105, 1)], [0, 0], None), // Int64ImageEXT
+    entry(Span(45186, 14), 5055, [Span(0, 0), Span(0, 0), Span(106, 1)], [0, 0], None), // ShaderClockKHR
+    entry(Span(45220, 17), 5067, [Span(0, 0), Span(1, 1), Span(107, 1)], [0, 0], None), // ShaderEnqueueAMDX
+    entry(Span(45260, 14), 5087, [Span(0, 0), Span(0, 0), Span(108, 1)], [0, 0], None), // QuadControlKHR
+    entry(Span(45294, 13), 5112, [Span(0, 0), Span(0, 0), Span(109, 1)], [0, 0], None), // Int4TypeINTEL
+    entry(Span(45321, 26), 5114, [Span(0, 0), Span(321, 2), Span(109, 1)], [0, 0], None), // Int4CooperativeMatrixINTEL
+    entry(Span(45347, 15), 5116, [Span(0, 0), Span(0, 0), Span(110, 1)], [0, 0], None), // BFloat16TypeKHR
+    entry(Span(45378, 21), 5117, [Span(0, 0), Span(323, 1), Span(110, 1)], [0, 0], None), // BFloat16DotProductKHR
+    entry(Span(45399, 28), 5118, [Span(0, 0), Span(324, 2), Span(110, 1)], [0, 0], None), // BFloat16CooperativeMatrixKHR
+    entry(Span(45427, 8), 5120, [Span(0, 0), Span(0, 0), Span(111, 1)], [0, 0], None), // AbortKHR
+    entry(Span(45448, 17), 5128, [Span(0, 0), Span(46, 1), Span(112, 1)], [0, 0], None), // DescriptorHeapEXT
+    entry(Span(45488, 15), 5146, [Span(0, 0), Span(0, 0), Span(113, 1)], [0, 0], None), // ConstantDataKHR
+    entry(Span(45524, 15), 5156, [Span(0, 0), Span(0, 0), Span(114, 1)], [0, 0], None), // PoisonFreezeKHR
+    entry(Span(45560, 14), 5181, [Span(0, 0), Span(230, 1), Span(115, 1)], [0, 0], None), // WeakLinkageAMD
+    entry(Span(45594, 28), 5249, [Span(0, 0), Span(236, 1), Span(56, 1)], [0, 0], None), // SampleMaskOverrideCoverageNV
+    entry(Span(45622, 27), 5251, [Span(0, 0), Span(21, 1), Span(57, 1)], [0, 0], None), // GeometryShaderPassthroughNV
+    entry(Span(45649, 27), 5254, [Span(0, 0), Span(326, 1), Span(116, 2)], [0, 0], None), // ShaderViewportIndexLayerEXT
+    entry(Span(45737, 20), 5255, [Span(0, 0), Span(327, 1), Span(118, 1)], [0, 0], None), // ShaderViewportMaskNV
+    entry(Span(45757, 18), 5259, [Span(0, 0), Span(244, 1), Span(58, 1)], [0, 0], None), // ShaderStereoViewNV
+    entry(Span(45775, 19), 5260, [Span(0, 0), Span(297, 1), Span(119, 1)], [0, 0], None), // PerViewAttributesNV
+    entry(Span(45794, 23), 5265, [Span(0, 0), Span(1, 1), Span(74, 1)], [0, 0], None), // FragmentFullyCoveredEXT
+    entry(Span(45817, 13), 5266, [Span(0, 0), Span(1, 1), Span(13, 1)], [0, 0], None), // MeshShadingNV
+    entry(Span(45830, 16), 5282, [Span(0, 0), Span(0, 0), Span(12, 1)], [0, 0], None), // ImageFootprintNV
+    entry(Span(45846, 14), 5283, [Span(0, 0), Span(1, 1), Span(50, 1)], [0, 0], None), // MeshShadingEXT
+    entry(Span(45860, 22), 5284, [Span(0, 0), Span(0, 0), Span(59, 2)], [0, 0], None), // FragmentBarycentricKHR
+    entry(Span(45903, 30), 5288, [Span(0, 0), Span(1, 1), Span(44, 2)], [0, 0], None), // ComputeDerivativeGroupQuadsKHR
+    entry(Span(45962, 18), 5291, [Span(0, 0), Span(1, 1), Span(75, 2)], [0, 0], None), // FragmentDensityEXT
+    entry(Span(45993, 29), 5297, [Span(0, 0), Span(0, 0), Span(120, 2)], [0, 0], None), // GroupNonUniformPartitionedEXT
+    entry(Span(46119, 16), 5301, [Span(0, 0), Span(1, 1), Span(61, 1)], [15, 0], None), // ShaderNonUniform
+    entry(Span(46154, 22), 5302, [Span(0, 0), Span(1, 1), Span(61, 1)], [15, 0], None), // RuntimeDescriptorArray
+    entry(Span(46201, 35), 5303, [Span(0, 0), Span(226, 1), Span(61, 1)], [15, 0], None), // InputAttachmentArrayDynamicIndexing
+    entry(Span(46274, 38), 5304, [Span(0, 0), Span(225, 1), Span(61, 1)], [15, 0], None), // UniformTexelBufferArrayDynamicIndexing
+    entry(Span(46353, 38), 5305, [Span(0, 0), Span(328, 1), Span(61, 1)], [15, 0], None), // StorageTexelBufferArrayDynamicIndexing
+    entry(Span(46432, 36), 5306, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // UniformBufferArrayNonUniformIndexing
+    entry(Span(46507, 35), 5307, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // SampledImageArrayNonUniformIndexing
+    entry(Span(46580, 36), 5308, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // StorageBufferArrayNonUniformIndexing
+    entry(Span(46655, 35), 5309, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // StorageImageArrayNonUniformIndexing
+    entry(Span(46728, 38), 5310, [Span(0, 0), Span(329, 2), Span(61, 1)], [15, 0], None), // InputAttachmentArrayNonUniformIndexing
+    entry(Span(46807, 41), 5311, [Span(0, 0), Span(331, 2), Span(61, 1)], [15, 0], None), // UniformTexelBufferArrayNonUniformIndexing
+    entry(Span(46892, 41), 5312, [Span(0, 0), Span(333, 2), Span(61, 1)], [15, 0], None), // StorageTexelBufferArrayNonUniformIndexing
+    entry(Span(46977, 26), 5336, [Span(0, 0), Span(1, 1), Span(122, 1)], [0, 0], None), // RayTracingPositionFetchKHR
+    entry(Span(47037, 12), 5340, [Span(0, 0), Span(1, 1), Span(16, 1)], [0, 0], None), // RayTracingNV
+    entry(Span(47049, 22), 5341, [Span(0, 0), Span(1, 1), Span(17, 1)], [0, 0], None), // RayTracingMotionBlurNV
+    entry(Span(47071, 17), 5345, [Span(0, 0), Span(0, 0), Span(32, 1)], [15, 0], None), // VulkanMemoryModel
+    entry(Span(47108, 28), 5346, [Span(0, 0), Span(0, 0), Span(32, 1)], [15, 0], None), // VulkanMemoryModelDeviceScope
+    entry(Span(47167, 30), 5347, [Span(0, 0), Span(1, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBufferAddresses
+    entry(Span(47230, 31), 5350, [Span(0, 0), Span(1, 1), Span(44, 2)], [0, 0], None), // ComputeDerivativeGroupLinearKHR
+    entry(Span(47291, 24), 5353, [Span(0, 0), Span(1, 1), Span(5, 1)], [0, 0], None), // RayTracingProvisionalKHR
+    entry(Span(47315, 19), 5357, [Span(0, 0), Span(1, 1), Span(22, 1)], [0, 0], None), // CooperativeMatrixNV
+    entry(Span(47334, 32), 5363, [Span(0, 0), Span(1, 1), Span(23, 1)], [0, 0], None), // FragmentShaderSampleInterlockEXT
+    entry(Span(47366, 37), 5372, [Span(0, 0), Span(1, 1), Span(23, 1)], [0, 0], None), // FragmentShaderShadingRateInterlockEXT
+    entry(Span(47403, 18), 5373, [Span(0, 0), Span(1, 1), Span(78, 1)], [0, 0], None), // ShaderSMBuiltinsNV
+    entry(Span(47421, 31), 5378, [Span(0, 0), Span(1, 1), Span(23, 1)], [0, 0], None), // FragmentShaderPixelInterlockEXT
+    entry(Span(47452, 24), 5379, [Span(0, 0), Span(1, 1), Span(24, 1)], [16, 0], None), // DemoteToHelperInvocation
+    entry(Span(47503, 22), 5380, [Span(0, 0), Span(1, 1), Span(123, 1)], [0, 0], None), // DisplacementMicromapNV
+    entry(Span(47525, 28), 5381, [Span(0, 0), Span(1, 1), Span(124, 2)], [0, 0], None), // RayTracingOpacityMicromapKHR
+    entry(Span(47629, 25), 5383, [Span(0, 0), Span(51, 1), Span(126, 1)], [0, 0], None), // ShaderInvocationReorderNV
+    entry(Span(47686, 26), 5388, [Span(0, 0), Span(51, 1), Span(127, 1)], [0, 0], None), // ShaderInvocationReorderEXT
+    entry(Span(47745, 17), 5390, [Span(0, 0), Span(0, 0), Span(128, 1)], [0, 0], None), // BindlessTextureNV
+    entry(Span(47785, 24), 5391, [Span(0, 0), Span(1, 1), Span(122, 1)], [0, 0], None), // RayQueryPositionFetchKHR
+    entry(Span(47809, 19), 5394, [Span(0, 0), Span(0, 0), Span(129, 1)], [0, 0], None), // CooperativeVectorNV
+    entry(Span(47853, 21), 5404, [Span(0, 0), Span(0, 0), Span(130, 1)], [0, 0], None), // AtomicFloat16VectorNV
+    entry(Span(47906, 32), 5409, [Span(0, 0), Span(51, 1), Span(123, 1)], [0, 0], None), // RayTracingDisplacementMicromapNV
+    entry(Span(47938, 17), 5414, [Span(0, 0), Span(0, 0), Span(131, 1)], [0, 0], None), // RawAccessChainsNV
+    entry(Span(47979, 27), 5418, [Span(0, 0), Span(0, 0), Span(77, 1)], [0, 0], None), // RayTracingSpheresGeometryNV
+    entry(Span(48006, 38), 5419, [Span(0, 0), Span(0, 0), Span(77, 1)], [0, 0], None), // RayTracingLinearSweptSpheresGeometryNV
+    entry(Span(48044, 19), 5423, [Span(0, 0), Span(1, 1), Span(132, 1)], [0, 0], None), // PushConstantBanksNV
+    entry(Span(48088, 13), 5425, [Span(0, 0), Span(0, 0), Span(133, 1)], [0, 0], None), // LongVectorEXT
+    entry(Span(32478, 22), 5426, [Span(0, 0), Span(0, 0), Span(134, 1)], [0, 0], None), // Shader64BitIndexingEXT
+    entry(Span(48149, 31), 5429, [Span(0, 0), Span(0, 0), Span(135, 1)], [0, 0], None), // CooperativeMatrixConversionsEXT
+    entry(Span(48219, 30), 5430, [Span(0, 0), Span(0, 0), Span(136, 2)], [0, 0], None), // CooperativeMatrixReductionsEXT
+    entry(Span(48304, 30), 5431, [Span(0, 0), Span(0, 0), Span(138, 1)], [0, 0], None), // CooperativeMatrixConversionsNV
+    entry(Span(48334, 40), 5432, [Span(0, 0), Span(0, 0), Span(136, 2)], [0, 0], None), // CooperativeMatrixPerElementOperationsEXT
+    entry(Span(48413, 35), 5433, [Span(0, 0), Span(0, 0), Span(138, 1)], [0, 0], None), // CooperativeMatrixTensorAddressingNV
+    entry(Span(48448, 29), 5434, [Span(0, 0), Span(0, 0), Span(138, 1)], [0, 0], None), // CooperativeMatrixBlockLoadsNV
+    entry(Span(48477, 27), 5435, [Span(0, 0), Span(0, 0), Span(129, 1)], [0, 0], None), // CooperativeVectorTrainingNV
+    entry(Span(48504, 40), 5437, [Span(0, 0), Span(51, 1), Span(79, 1)], [0, 0], None), // RayTracingClusterAccelerationStructureNV
+    entry(Span(48544, 33), 5438, [Span(0, 0), Span(0, 0), Span(135, 1)], [0, 0], None), // CooperativeMatrixGetCoordinateEXT
+    entry(Span(48577, 18), 5439, [Span(0, 0), Span(0, 0), Span(139, 1)], [0, 0], None), // TensorAddressingNV
+    entry(Span(48619, 31), 5447, [Span(0, 0), Span(335, 1), Span(140, 1)], [0, 0], None), // CooperativeMatrixDecodeVectorNV
+    entry(Span(48689, 20), 5568, [Span(0, 0), Span(0, 0), Span(141, 1)], [0, 0], None), // SubgroupShuffleINTEL
+    entry(Span(48728, 26), 5569, [Span(0, 0), Span(0, 0), Span(141, 1)], [0, 0], None), // SubgroupBufferBlockIOINTEL
+    entry(Span(48754, 25), 5570, [Span(0, 0), Span(0, 0), Span(141, 1)], [0, 0], None), // SubgroupImageBlockIOINTEL
+    entry(Span(48779, 30), 5579, [Span(0, 0), Span(0, 0), Span(142, 1)], [0, 0], None), // SubgroupImageMediaBlockIOINTEL
+    entry(Span(48833, 20), 5582, [Span(0, 0), Span(0, 0), Span(143, 1)], [0, 0], None), // RoundToInfinityINTEL
+    entry(Span(48878, 22), 5583, [Span(0, 0), Span(0, 0), Span(143, 1)], [0, 0], None), // FloatingPointModeINTEL
+    entry(Span(48900, 22), 5584, [Span(0, 0), Span(0, 0), Span(144, 1)], [0, 0], None), // IntegerFunctions2INTEL
+    entry(Span(48957, 21), 5603, [Span(0, 0), Span(0, 0), Span(25, 1)], [0, 0], None), // FunctionPointersINTEL
+    entry(Span(48978, 23), 5604, [Span(0, 0), Span(0, 0), Span(25, 1)], [0, 0], None), // IndirectReferencesINTEL
+    entry(Span(49001, 8), 5606, [Span(0, 0), Span(0, 0), Span(145, 1)], [0, 0], None), // AsmINTEL
+    entry(Span(49034, 22), 5612, [Span(0, 0), Span(0, 0), Span(146, 1)], [0, 0], None), // AtomicFloat32MinMaxEXT
+    entry(Span(49091, 22), 5613, [Span(0, 0), Span(0, 0), Span(146, 1)], [0, 0], None), // AtomicFloat64MinMaxEXT
+    entry(Span(49113, 22), 5616, [Span(0, 0), Span(0, 0), Span(146, 1)], [0, 0], None), // AtomicFloat16MinMaxEXT
+    entry(Span(49135, 18), 5617, [Span(0, 0), Span(336, 1), Span(147, 1)], [0, 0], None), // VectorComputeINTEL
+    entry(Span(49177, 14), 5619, [Span(0, 0), Span(0, 0), Span(147, 1)], [0, 0], None), // VectorAnyINTEL
+    entry(Span(49191, 15), 5629, [Span(0, 0), Span(0, 0), Span(26, 1)], [0, 0], None), // ExpectAssumeKHR
+    entry(Span(49206, 32), 5696, [Span(0, 0), Span(0, 0), Span(148, 1)], [0, 0], None), // SubgroupAvcMotionEstimationINTEL
+    entry(Span(49281, 37), 5697, [Span(0, 0), Span(0, 0), Span(148, 1)], [0, 0], None), // SubgroupAvcMotionEstimationIntraINTEL
+    entry(Span(49318, 38), 5698, [Span(0, 0), Span(0, 0), Span(148, 1)], [0, 0], None), // SubgroupAvcMotionEstimationChromaINTEL
+    entry(Span(49356, 24), 5817, [Span(0, 0), Span(0, 0), Span(149, 1)], [0, 0], None), // VariableLengthArrayINTEL
+    entry(Span(49411, 25), 5821, [Span(0, 0), Span(0, 0), Span(143, 1)], [0, 0], None), // FunctionFloatControlINTEL
+    entry(Span(49436, 26), 5824, [Span(0, 0), Span(0, 0), Span(150, 2)], [0, 0], None), // FPGAMemoryAttributesALTERA
+    entry(Span(49552, 19), 5837, [Span(0, 0), Span(2, 1), Span(152, 1)], [0, 0], None), // FPFastMathModeINTEL
+    entry(Span(49598, 32), 5844, [Span(0, 0), Span(0, 0), Span(153, 2)], [0, 0], None), // ArbitraryPrecisionIntegersALTERA
+    entry(Span(49738, 37), 5845, [Span(0, 0), Span(0, 0), Span(155, 2)], [0, 0], None), // ArbitraryPrecisionFloatingPointALTERA
+    entry(Span(49900, 29), 5886, [Span(0, 0), Span(0, 0), Span(29, 1)], [0, 0], None), // UnstructuredLoopControlsINTEL
+    entry(Span(49929, 22), 5888, [Span(0, 0), Span(0, 0), Span(157, 2)], [0, 0], None), // FPGALoopControlsALTERA
+    entry(Span(50029, 21), 5892, [Span(0, 0), Span(0, 0), Span(46, 1)], [0, 0], None), // KernelAttributesINTEL
+    entry(Span(50050, 25), 5897, [Span(0, 0), Span(0, 0), Span(46, 1)], [0, 0], None), // FPGAKernelAttributesINTEL
+    entry(Span(50075, 24), 5898, [Span(0, 0), Span(0, 0), Span(159, 2)], [0, 0], None), // FPGAMemoryAccessesALTERA
+    entry(Span(50183, 27), 5904, [Span(0, 0), Span(0, 0), Span(161, 2)], [0, 0], None), // FPGAClusterAttributesALTERA
+    entry(Span(50303, 14), 5906, [Span(0, 0), Span(0, 0), Span(163, 2)], [0, 0], None), // LoopFuseALTERA
+    entry(Span(50369, 20), 5908, [Span(0, 0), Span(0, 0), Span(165, 2)], [0, 0], None), // FPGADSPControlALTERA
+    entry(Span(50461, 25), 5910, [Span(0, 0), Span(0, 0), Span(30, 1)], [0, 0], None), // MemoryAccessAliasingINTEL
+    entry(Span(50486, 40), 5916, [Span(0, 0), Span(0, 0), Span(167, 2)], [0, 0], None), // FPGAInvocationPipeliningAttributesALTERA
+    entry(Span(50660, 24), 5920, [Span(0, 0), Span(0, 0), Span(169, 2)], [0, 0], None), // FPGABufferLocationALTERA
+    entry(Span(50768, 34), 5922, [Span(0, 0), Span(0, 0), Span(171, 2)], [0, 0], None), // ArbitraryPrecisionFixedPointALTERA
+    entry(Span(50918, 23), 5935, [Span(0, 0), Span(0, 0), Span(173, 2)], [0, 0], None), // USMStorageClassesALTERA
+    entry(Span(51022, 29), 5939, [Span(0, 0), Span(0, 0), Span(175, 2)], [0, 0], None), // RuntimeAlignedAttributeALTERA
+    entry(Span(51130, 13), 5943, [Span(0, 0), Span(0, 0), Span(177, 2)], [0, 0], None), // IOPipesALTERA
+    entry(Span(51192, 19), 5945, [Span(0, 0), Span(0, 0), Span(179, 2)], [0, 0], None), // BlockingPipesALTERA
+    entry(Span(51278, 13), 5948, [Span(0, 0), Span(0, 0), Span(181, 2)], [0, 0], None), // FPGARegALTERA
+    entry(Span(51340, 18), 6016, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // DotProductInputAll
+    entry(Span(51379, 21), 6017, [Span(0, 0), Span(337, 1), Span(8, 1)], [16, 0], None), // DotProductInput4x8Bit
+    entry(Span(51424, 27), 6018, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // DotProductInput4x8BitPacked
+    entry(Span(51481, 10), 6019, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // DotProduct
+    entry(Span(51504, 14), 6020, [Span(0, 0), Span(0, 0), Span(80, 1)], [0, 0], None), // RayCullMaskKHR
+    entry(Span(51518, 20), 6022, [Span(0, 0), Span(0, 0), Span(183, 1)], [0, 0], None), // CooperativeMatrixKHR
+    entry(Span(51564, 23), 6024, [Span(0, 0), Span(0, 0), Span(184, 1)], [0, 0], None), // ReplicatedCompositesEXT
+    entry(Span(51616, 15), 6025, [Span(0, 0), Span(0, 0), Span(185, 1)], [0, 0], None), // BitInstructions
+    entry(Span(51655, 24), 6026, [Span(0, 0), Span(28, 1), Span(186, 1)], [0, 0], None), // GroupNonUniformRotateKHR
+    entry(Span(51702, 14), 6029, [Span(0, 0), Span(0, 0), Span(187, 1)], [0, 0], None), // FloatControls2
+    entry(Span(51739, 6), 6030, [Span(0, 0), Span(0, 0), Span(188, 1)], [0, 0], None), // FMAKHR
+    entry(Span(51756, 41), 6032, [Span(0, 0), Span(1, 1), Span(189, 1)], [0, 0], None), // RayTracingOpacityMicromapExecutionModeKHR
+    entry(Span(51797, 19), 6033, [Span(0, 0), Span(0, 0), Span(31, 1)], [0, 0], None), // AtomicFloat32AddEXT
+    entry(Span(51816, 19), 6034, [Span(0, 0), Span(0, 0), Span(31, 1)], [0, 0], None), // AtomicFloat64AddEXT
+    entry(Span(51835, 19), 6089, [Span(0, 0), Span(0, 0), Span(190, 1)], [0, 0], None), // LongCompositesINTEL
+    entry(Span(28988, 10), 6094, [Span(0, 0), Span(0, 0), Span(191, 2)], [0, 0], None), // OptNoneEXT
+    entry(Span(51911, 19), 6095, [Span(0, 0), Span(0, 0), Span(193, 1)], [0, 0], None), // AtomicFloat16AddEXT
+    entry(Span(51963, 20), 6114, [Span(0, 0), Span(0, 0), Span(194, 1)], [0, 0], None), // DebugInfoModuleINTEL
+    entry(Span(52005, 23), 6115, [Span(0, 0), Span(0, 0), Span(195, 1)], [0, 0], None), // BFloat16ConversionINTEL
+    entry(Span(52057, 15), 6141, [Span(0, 0), Span(0, 0), Span(196, 2)], [0, 0], None), // SplitBarrierEXT
+    entry(Span(52133, 18), 6144, [Span(0, 0), Span(0, 0), Span(198, 1)], [0, 0], None), // ArithmeticFenceEXT
+    entry(Span(52175, 29), 6150, [Span(0, 0), Span(253, 1), Span(161, 2)], [0, 0], None), // FPGAClusterAttributesV2ALTERA
+    entry(Span(52232, 27), 6161, [Span(0, 0), Span(216, 1), Span(46, 1)], [0, 0], None), // FPGAKernelAttributesv2INTEL
+    entry(Span(52259, 18), 6162, [Span(0, 0), Span(0, 0), Span(199, 2)], [0, 0], None), // TaskSequenceALTERA
+    entry(Span(52341, 15), 6169, [Span(0, 0), Span(0, 0), Span(201, 1)], [0, 0], None), // FPMaxErrorINTEL
+    entry(Span(52378, 24), 6171, [Span(0, 0), Span(0, 0), Span(202, 2)], [0, 0], None), // FPGALatencyControlALTERA
+    entry(Span(52486, 28), 6174, [Span(0, 0), Span(0, 0), Span(204, 2)], [0, 0], None), // FPGAArgumentInterfacesALTERA
+    entry(Span(52610, 29), 6187, [Span(0, 0), Span(0, 0), Span(206, 1)], [0, 0], None), // GlobalVariableHostAccessINTEL
+    entry(Span(52676, 35), 6189, [Span(0, 0), Span(0, 0), Span(207, 2)], [0, 0], None), // GlobalVariableFPGADecorationsALTERA
+    entry(Span(52830, 27), 6220, [Span(0, 0), Span(0, 0), Span(209, 1)], [0, 0], None), // SubgroupBufferPrefetchINTEL
+    entry(Span(52891, 22), 6228, [Span(0, 0), Span(0, 0), Span(210, 1)], [0, 0], None), // Subgroup2DBlockIOINTEL
+    entry(Span(52934, 29), 6229, [Span(0, 0), Span(152, 1), Span(210, 1)], [0, 0], None), // Subgroup2DBlockTransformINTEL
+    entry(Span(52963, 29), 6230, [Span(0, 0), Span(152, 1), Span(210, 1)], [0, 0], None), // Subgroup2DBlockTransposeINTEL
+    entry(Span(52992, 37), 6236, [Span(0, 0), Span(0, 0), Span(211, 1)], [0, 0], None), // SubgroupMatrixMultiplyAccumulateINTEL
+    entry(Span(53074, 27), 6241, [Span(0, 0), Span(0, 0), Span(212, 1)], [0, 0], None), // TernaryBitwiseFunctionINTEL
+    entry(Span(53135, 31), 6243, [Span(0, 0), Span(338, 2), Span(149, 1)], [0, 0], None), // UntypedVariableLengthArrayINTEL
+    entry(Span(53166, 20), 6245, [Span(0, 0), Span(0, 0), Span(213, 1)], [0, 0], None), // SpecConditionalINTEL
+    entry(Span(53213, 21), 6246, [Span(0, 0), Span(158, 1), Span(213, 1)], [0, 0], None), // FunctionVariantsINTEL
+    entry(Span(53234, 17), 6257, [Span(0, 0), Span(0, 0), Span(214, 1)], [0, 0], None), // PredicatedIOINTEL
+    entry(Span(53274, 22), 6265, [Span(0, 0), Span(0, 0), Span(215, 1)], [0, 0], None), // RoundedDivideSqrtINTEL
+    entry(Span(53325, 25), 6400, [Span(0, 0), Span(0, 0), Span(216, 1)], [0, 0], None), // GroupUniformArithmeticKHR
+    entry(Span(53384, 26), 6425, [Span(0, 0), Span(0, 0), Span(217, 1)], [0, 0], None), // TensorFloat32RoundingINTEL
+    entry(Span(53445, 24), 6427, [Span(0, 0), Span(0, 0), Span(218, 1)], [0, 0], None), // MaskedGatherScatterINTEL
+    entry(Span(53500, 18), 6441, [Span(0, 0), Span(0, 0), Span(219, 1)], [0, 0], None), // CacheControlsINTEL
+    entry(Span(53542, 19), 6460, [Span(0, 0), Span(0, 0), Span(220, 1)], [0, 0], None), // RegisterLimitsINTEL
+    entry(Span(53588, 19), 6528, [Span(0, 0), Span(0, 0), Span(221, 1)], [0, 0], None), // BindlessImagesINTEL
+    entry(Span(53632, 32), 6912, [Span(0, 0), Span(340, 1), Span(222, 1)], [0, 0], None), // DotProductFloat16AccFloat32VALVE
+    entry(Span(53697, 32), 6913, [Span(0, 0), Span(340, 1), Span(222, 1)], [0, 0], None), // DotProductFloat16AccFloat16VALVE
+    entry(Span(53729, 26), 6914, [Span(0, 0), Span(323, 1), Span(222, 1)], [0, 0], None), // DotProductBFloat16AccVALVE
+    entry(Span(53755, 31), 6915, [Span(0, 0), Span(241, 1), Span(222, 1)], [0, 0], None), // DotProductFloat8AccFloat32VALVE
+    entry(Span(39432, 16), 7041, [Span(0, 0), Span(0, 0), Span(223, 1)], [0, 0], None), // IntrinsicSAMSUNG
+    entry(Span(53827, 32), 0, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCandidateIntersectionKHR
+    entry(Span(53859, 32), 1, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCommittedIntersectionKHR
+    entry(Span(53924, 36), 0, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCommittedIntersectionNoneKHR
+    entry(Span(53960, 40), 1, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCommittedIntersectionTriangleKHR
+    entry(Span(54000, 41), 2, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCommittedIntersectionGeneratedKHR
+    entry(Span(54074, 40), 0, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCandidateIntersectionTriangleKHR
+    entry(Span(54114, 36), 1, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCandidateIntersectionAABBKHR
+    entry(Span(54168, 24), 0, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // PackedVectorFormat4x8Bit
+    entry(Span(29466, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // NoneKHR
+    entry(Span(54244, 26), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixASignedComponentsKHR
+    entry(Span(54270, 26), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBSignedComponentsKHR
+    entry(Span(54296, 26), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixCSignedComponentsKHR
+    entry(Span(54322, 31), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixResultSignedComponentsKHR
+    entry(Span(54353, 25), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SaturatingAccumulationKHR
+    entry(Span(54401, 11), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // RowMajorKHR
+    entry(Span(54412, 14), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // ColumnMajorKHR
+    entry(Span(54426, 24), 4202, [Span(0, 0), Span(341, 1), Span(0, 0)], [0, 0], None), // RowBlockedInterleavedARM
+    entry(Span(54450, 27), 4203, [Span(0, 0), Span(341, 1), Span(0, 0)], [0, 0], None), // ColumnBlockedInterleavedARM
+    entry(Span(54497, 10), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAKHR
+    entry(Span(54507, 10), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBKHR
+    entry(Span(54517, 20), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAccumulatorKHR
+    entry(Span(54560, 3), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Row
     entry(Span(158, 6), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Column
-    entry(Span(54514, 3), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // 2x2
-    entry(Span(54532, 9), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Undefined
-    entry(Span(35250, 8), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Constant
-    entry(Span(33797, 11), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // ClampToEdge
-    entry(Span(33813, 6), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Repeat
-    entry(Span(33819, 14), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // RepeatMirrored
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // None
+    entry(Span(54563, 3), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // 2x2
+    entry(Span(54581, 9), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Undefined
+    entry(Span(35299, 8), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Constant
+    entry(Span(33846, 11), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // ClampToEdge
+    entry(Span(33862, 6), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Repeat
+    entry(Span(33868, 14), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // RepeatMirrored
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // None
     entry(Span(14659, 10), 1, [Span(1701, 1), Span(107, 1), Span(0, 0)], [0, 0], None), // TensorView
-    entry(Span(54565, 10), 2, [Span(1701, 1), Span(335, 1), Span(0, 0)], [0, 0], None), // DecodeFunc
-    entry(Span(54575, 16), 4, [Span(1835, 1), Span(342, 1), Span(0, 0)], [0, 0], None), // DecodeVectorFunc
-    entry(Span(54618, 27), 0, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // InitOnDeviceReprogramALTERA
-    entry(Span(54671, 23), 1, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // InitOnDeviceResetALTERA
-    entry(Span(54732, 13), 0, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // UncachedINTEL
-    entry(Span(54745, 11), 1, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // CachedINTEL
-    entry(Span(54756, 14), 2, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // StreamingINTEL
-    entry(Span(54770, 24), 3, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // InvalidateAfterReadINTEL
-    entry(Span(54794, 16), 4, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // ConstCachedINTEL
-    entry(Span(54732, 13), 0, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // UncachedINTEL
-    entry(Span(54827, 17), 1, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // WriteThroughINTEL
-    entry(Span(54844, 14), 2, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // WriteBackINTEL
-    entry(Span(54756, 14), 3, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // StreamingINTEL
-    entry(Span(54887, 9), 0, [Span(0, 0), Span(219, 1), Span(0, 0)], [0, 0], None), // AutoINTEL
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // None
-    entry(Span(54928, 28), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixASignedComponentsINTEL
-    entry(Span(54956, 28), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBSignedComponentsINTEL
-    entry(Span(54984, 20), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixCBFloat16INTEL
-    entry(Span(55004, 25), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixResultBFloat16INTEL
-    entry(Span(55029, 22), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAPackedInt8INTEL
-    entry(Span(55051, 22), 32, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedInt8INTEL
-    entry(Span(55073, 22), 64, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAPackedInt4INTEL
-    entry(Span(55095, 22), 128, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedInt4INTEL
-    entry(Span(55117, 16), 256, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixATF32INTEL
-    entry(Span(55133, 16), 512, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBTF32INTEL
-    entry(Span(55149, 25), 1024, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAPackedFloat16INTEL
-    entry(Span(55174, 25), 2048, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedFloat16INTEL
-    entry(Span(55199, 26), 4096, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAPackedBFloat16INTEL
-    entry(Span(55225, 26), 8192, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedBFloat16INTEL
-    entry(Span(55261, 11), 0, [Span(0, 0), Span(323, 1), Span(0, 0)], [0, 0], None), // BFloat16KHR
-    entry(Span(55272, 13), 4214, [Span(0, 0), Span(241, 1), Span(0, 0)], [0, 0], None), // Float8E4M3EXT
-    entry(Span(55285, 13), 4215, [Span(0, 0), Span(241, 1), Span(0, 0)], [0, 0], None), // Float8E5M2EXT
-    entry(Span(55298, 13), 4223, [Span(0, 0), Span(343, 1), Span(0, 0)], [0, 0], None), // Float6E2M3EXT
-    entry(Span(55311, 13), 4224, [Span(0, 0), Span(343, 1), Span(0, 0)], [0, 0], None), // Float6E3M2EXT
-    entry(Span(55324, 13), 4225, [Span(0, 0), Span(344, 1), Span(0, 0)], [0, 0], None), // Float4E2M1EXT
-    entry(Span(43742, 21), 4226, [Span(0, 0), Span(345, 1), Span(0, 0)], [0, 0], None), // Float8UnsignedE8M0EXT
-    entry(Span(43763, 9), 4227, [Span(0, 0), Span(346, 1), Span(0, 0)], [0, 0], None), // MXInt8EXT
-    entry(Span(55366, 10), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // RowMajorNV
-    entry(Span(55376, 13), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // ColumnMajorNV
-    entry(Span(55389, 20), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // InferencingOptimalNV
-    entry(Span(55409, 17), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // TrainingOptimalNV
-    entry(Span(55439, 9), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Float16NV
-    entry(Span(55448, 9), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Float32NV
-    entry(Span(55457, 9), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Float64NV
-    entry(Span(55466, 12), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt8NV
-    entry(Span(55478, 13), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt16NV
-    entry(Span(55491, 13), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt32NV
-    entry(Span(55504, 13), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt64NV
-    entry(Span(55517, 14), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt8NV
-    entry(Span(55531, 15), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt16NV
-    entry(Span(55546, 15), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt32NV
-    entry(Span(55561, 15), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt64NV
-    entry(Span(55576, 18), 1000491000, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt8PackedNV
-    entry(Span(55594, 20), 1000491001, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt8PackedNV
-    entry(Span(55614, 11), 1000491002, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // FloatE4M3NV
-    entry(Span(55625, 11), 1000491003, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // FloatE5M2NV
+    entry(Span(54614, 10), 2, [Span(1701, 1), Span(335, 1), Span(0, 0)], [0, 0], None), // DecodeFunc
+    entry(Span(54624, 16), 4, [Span(1835, 1), Span(342, 1), Span(0, 0)], [0, 0], None), // DecodeVectorFunc
+    entry(Span(54667, 27), 0, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // InitOnDeviceReprogramALTERA
+    entry(Span(54720, 23), 1, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // InitOnDeviceResetALTERA
+    entry(Span(54781, 13), 0, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // UncachedINTEL
+    entry(Span(54794, 11), 1, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // CachedINTEL
+    entry(Span(54805, 14), 2, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // StreamingINTEL
+    entry(Span(54819, 24), 3, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // InvalidateAfterReadINTEL
+    entry(Span(54843, 16), 4, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // ConstCachedINTEL
+    entry(Span(54781, 13), 0, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // UncachedINTEL
+    entry(Span(54876, 17), 1, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // WriteThroughINTEL
+    entry(Span(54893, 14), 2, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // WriteBackINTEL
+    entry(Span(54805, 14), 3, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // StreamingINTEL
+    entry(Span(54936, 9), 0, [Span(0, 0), Span(219, 1), Span(0, 0)], [0, 0], None), // AutoINTEL
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // None
+    entry(Span(54977, 28), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixASignedComponentsINTEL
+    entry(Span(55005, 28), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBSignedComponentsINTEL
+    entry(Span(55033, 20), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixCBFloat16INTEL
+    entry(Span(55053, 25), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixResultBFloat16INTEL
+    entry(Span(55078, 22), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAPackedInt8INTEL
+    entry(Span(55100, 22), 32, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedInt8INTEL
+    entry(Span(55122, 22), 64, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAPackedInt4INTEL
+    entry(Span(55144, 22), 128, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedInt4INTEL
+    entry(Span(55166, 16), 256, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixATF32INTEL
+    entry(Span(55182, 16), 512, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBTF32INTEL
+    entry(Span(55198, 25), 1024, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAPackedFloat16INTEL
+    entry(Span(55223, 25), 2048, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedFloat16INTEL
+    entry(Span(55248, 26), 4096, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAPackedBFloat16INTEL
+    entry(Span(55274, 26), 8192, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedBFloat16INTEL
+    entry(Span(55310, 11), 0, [Span(0, 0), Span(323, 1), Span(0, 0)], [0, 0], None), // BFloat16KHR
+    entry(Span(55321, 13), 4214, [Span(0, 0), Span(241, 1), Span(0, 0)], [0, 0], None), // Float8E4M3EXT
+    entry(Span(55334, 13), 4215, [Span(0, 0), Span(241, 1), Span(0, 0)], [0, 0], None), // Float8E5M2EXT
+    entry(Span(55347, 13), 4223, [Span(0, 0), Span(343, 1), Span(0, 0)], [0, 0], None), // Float6E2M3EXT
+    entry(Span(55360, 13), 4224, [Span(0, 0), Span(343, 1), Span(0, 0)], [0, 0], None), // Float6E3M2EXT
+    entry(Span(55373, 13), 4225, [Span(0, 0), Span(344, 1), Span(0, 0)], [0, 0], None), // Float4E2M1EXT
+    entry(Span(43791, 21), 4226, [Span(0, 0), Span(345, 1), Span(0, 0)], [0, 0], None), // Float8UnsignedE8M0EXT
+    entry(Span(43812, 9), 4227, [Span(0, 0), Span(346, 1), Span(0, 0)], [0, 0], None), // MXInt8EXT
+    entry(Span(55415, 10), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // RowMajorNV
+    entry(Span(55425, 13), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // ColumnMajorNV
+    entry(Span(55438, 20), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // InferencingOptimalNV
+    entry(Span(55458, 17), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // TrainingOptimalNV
+    entry(Span(55488, 9), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Float16NV
+    entry(Span(55497, 9), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Float32NV
+    entry(Span(55506, 9), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // Float64NV
+    entry(Span(55515, 12), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt8NV
+    entry(Span(55527, 13), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt16NV
+    entry(Span(55540, 13), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt32NV
+    entry(Span(55553, 13), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt64NV
+    entry(Span(55566, 14), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt8NV
+    entry(Span(55580, 15), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt16NV
+    entry(Span(55595, 15), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt32NV
+    entry(Span(55610, 15), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt64NV
+    entry(Span(55625, 18), 1000491000, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SignedInt8PackedNV
+    entry(Span(55643, 20), 1000491001, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // UnsignedInt8PackedNV
+    entry(Span(55663, 11), 1000491002, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // FloatE4M3NV
+    entry(Span(55674, 11), 1000491003, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // FloatE5M2NV
     entry(Span(55876, 7), 0, [Span(0, 0), Span(43, 1), Span(0, 0)], [0, 0], None), // NoneARM
     entry(Span(55883, 14), 1, [Span(0, 0), Span(43, 1), Span(0, 0)], [0, 0], None), // NontemporalARM
     entry(Span(55897, 19), 2, [Span(1701, 1), Span(43, 1), Span(0, 0)], [0, 0], None), // OutOfBoundsValueARM
     entry(Span(55916, 23), 4, [Span(1701, 1), Span(43, 1), Span(0, 0)], [0, 0], None), // MakeElementAvailableARM
     entry(Span(55939, 21), 8, [Span(1701, 1), Span(43, 1), Span(0, 0)], [0, 0], None), // MakeElementVisibleARM
     entry(Span(55960, 20), 16, [Span(0, 0), Span(43, 1), Span(0, 0)], [0, 0], None), // NonPrivateElementARM
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
     entry(Span(55994, 15), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // FlagIsProtected
     entry(Span(56009, 13), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // FlagIsPrivate
     entry(Span(56022, 12), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // FlagIsPublic
@@ -2335,7 +2336,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(56252, 11), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unspecified
     entry(Span(56263, 7), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Address
     entry(Span(56270, 7), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Boolean
-    entry(Span(34394, 5), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float
+    entry(Span(34443, 5), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float
     entry(Span(56277, 6), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Signed
     entry(Span(56283, 10), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SignedChar
     entry(Span(56293, 8), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unsigned
@@ -2355,7 +2356,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(56454, 6), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Xderef
     entry(Span(56460, 10), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // StackValue
     entry(Span(56470, 6), 8, [Span(1705, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Constu
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
     entry(Span(55994, 15), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // FlagIsProtected
     entry(Span(56009, 13), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // FlagIsPrivate
     entry(Span(56022, 12), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // FlagIsPublic
@@ -2377,7 +2378,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(56252, 11), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unspecified
     entry(Span(56263, 7), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Address
     entry(Span(56270, 7), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Boolean
-    entry(Span(34394, 5), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float
+    entry(Span(34443, 5), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float
     entry(Span(56277, 6), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Signed
     entry(Span(56283, 10), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SignedChar
     entry(Span(56293, 8), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unsigned
@@ -2398,10 +2399,10 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(56454, 6), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Xderef
     entry(Span(56460, 10), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // StackValue
     entry(Span(56470, 6), 8, [Span(1705, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Constu
-    entry(Span(30006, 8), 9, [Span(1836, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // Fragment
+    entry(Span(30055, 8), 9, [Span(1836, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // Fragment
     entry(Span(56712, 14), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ImportedModule
     entry(Span(56726, 19), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ImportedDeclaration
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
     entry(Span(55994, 15), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // FlagIsProtected
     entry(Span(56009, 13), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // FlagIsPrivate
     entry(Span(56022, 12), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // FlagIsPublic
@@ -2425,7 +2426,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(56252, 11), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unspecified
     entry(Span(56263, 7), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Address
     entry(Span(56270, 7), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Boolean
-    entry(Span(34394, 5), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float
+    entry(Span(34443, 5), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float
     entry(Span(56277, 6), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Signed
     entry(Span(56283, 10), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SignedChar
     entry(Span(56293, 8), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Unsigned
@@ -2446,10 +2447,10 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(56454, 6), 6, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Xderef
     entry(Span(56460, 10), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // StackValue
     entry(Span(56470, 6), 8, [Span(1701, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Constu
-    entry(Span(30006, 8), 9, [Span(1702, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // Fragment
+    entry(Span(30055, 8), 9, [Span(1702, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // Fragment
     entry(Span(56712, 14), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ImportedModule
     entry(Span(56726, 19), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ImportedDeclaration
-    entry(Span(27950, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
+    entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
     entry(Span(57036, 12), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // MayUsePrintf
     entry(Span(57060, 5), 1, [Span(1838, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Round
     entry(Span(57065, 9), 2, [Span(1838, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // RoundEven
@@ -2811,7 +2812,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(60323, 15), 108, [Span(2336, 3), Span(0, 0), Span(0, 0)], [10, 0], None), // DebugTypeMatrix
     entry(Span(60361, 20), 109, [Span(2339, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // DebugTypeVectorIdEXT
     entry(Span(60381, 29), 110, [Span(2341, 5), Span(0, 0), Span(0, 0)], [10, 0], None), // DebugTypeCooperativeMatrixKHR
-    entry(Span(30023, 6), 1, [Span(2346, 5), Span(0, 0), Span(0, 0)], [10, 0], None), // Kernel
+    entry(Span(30072, 6), 1, [Span(2346, 5), Span(0, 0), Span(0, 0)], [10, 0], None), // Kernel
     entry(Span(60460, 12), 2, [Span(2351, 5), Span(0, 0), Span(0, 0)], [10, 0], None), // ArgumentInfo
     entry(Span(60514, 21), 3, [Span(2356, 5), Span(0, 0), Span(0, 0)], [10, 0], None), // ArgumentStorageBuffer
     entry(Span(60553, 15), 4, [Span(2356, 5), Span(0, 0), Span(0, 0)], [10, 0], None), // ArgumentUniform
@@ -2833,7 +2834,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(60907, 29), 20, [Span(2382, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // PushConstantRegionGroupOffset
     entry(Span(60936, 25), 21, [Span(2384, 3), Span(0, 0), Span(0, 0)], [10, 0], None), // ConstantDataStorageBuffer
     entry(Span(60961, 19), 22, [Span(2384, 3), Span(0, 0), Span(0, 0)], [10, 0], None), // ConstantDataUniform
-    entry(Span(42470, 14), 23, [Span(2387, 3), Span(0, 0), Span(0, 0)], [10, 0], None), // LiteralSampler
+    entry(Span(42519, 14), 23, [Span(2387, 3), Span(0, 0), Span(0, 0)], [10, 0], None), // LiteralSampler
     entry(Span(60980, 29), 24, [Span(2390, 4), Span(0, 0), Span(0, 0)], [10, 0], None), // PropertyRequiredWorkgroupSize
     entry(Span(61009, 27), 25, [Span(2394, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // SpecConstantSubgroupMaxSize
     entry(Span(61036, 27), 26, [Span(2395, 5), Span(0, 0), Span(0, 0)], [10, 0], None), // ArgumentPointerPushConstant
@@ -3891,1297 +3892,1297 @@ pub static SPELLINGS: [Spelling; 2862] = [
     Spelling(0, Span(27877, 20), 874),
     Spelling(0, Span(27897, 20), 875),
     Spelling(0, Span(27917, 20), 876),
-    Spelling(877, Span(27950, 4), 877),
+    Spelling(877, Span(27999, 4), 877),
     Spelling(877, Span(11816, 4), 878),
-    Spelling(877, Span(27954, 3), 879),
-    Spelling(877, Span(27957, 4), 880),
-    Spelling(877, Span(27961, 11), 881),
+    Spelling(877, Span(28003, 3), 879),
+    Spelling(877, Span(28006, 4), 880),
+    Spelling(877, Span(28010, 11), 881),
     Spelling(877, Span(3433, 6), 882),
-    Spelling(877, Span(27972, 12), 883),
+    Spelling(877, Span(28021, 12), 883),
     Spelling(877, Span(1167, 6), 884),
-    Spelling(877, Span(27984, 6), 885),
-    Spelling(877, Span(27990, 18), 886),
-    Spelling(877, Span(28008, 21), 886),
-    Spelling(877, Span(28056, 16), 887),
-    Spelling(877, Span(28072, 19), 887),
-    Spelling(877, Span(28091, 15), 888),
-    Spelling(877, Span(28106, 18), 888),
-    Spelling(877, Span(28124, 13), 889),
-    Spelling(877, Span(28137, 16), 889),
-    Spelling(877, Span(28153, 10), 890),
-    Spelling(877, Span(28163, 10), 891),
-    Spelling(877, Span(28173, 11), 892),
-    Spelling(877, Span(28184, 7), 893),
-    Spelling(894, Span(27950, 4), 894),
-    Spelling(894, Span(28205, 6), 895),
-    Spelling(894, Span(28211, 6), 896),
-    Spelling(894, Span(28217, 3), 897),
-    Spelling(894, Span(28220, 10), 898),
-    Spelling(894, Span(28230, 4), 899),
-    Spelling(894, Span(28234, 13), 900),
-    Spelling(894, Span(28247, 22), 900),
-    Spelling(894, Span(28269, 12), 901),
-    Spelling(894, Span(28281, 17), 901),
-    Spelling(894, Span(28298, 14), 902),
-    Spelling(903, Span(27950, 4), 903),
-    Spelling(903, Span(28328, 7), 904),
-    Spelling(903, Span(28335, 11), 905),
-    Spelling(906, Span(27950, 4), 906),
-    Spelling(906, Span(28357, 6), 907),
-    Spelling(906, Span(28363, 10), 908),
-    Spelling(906, Span(28373, 18), 909),
-    Spelling(906, Span(28391, 16), 910),
-    Spelling(906, Span(28407, 13), 911),
-    Spelling(906, Span(28420, 13), 912),
-    Spelling(906, Span(28433, 17), 913),
-    Spelling(906, Span(28450, 9), 914),
-    Spelling(906, Span(28459, 12), 915),
-    Spelling(906, Span(28471, 24), 916),
-    Spelling(906, Span(28495, 23), 916),
-    Spelling(906, Span(28518, 20), 917),
-    Spelling(906, Span(28538, 19), 917),
-    Spelling(906, Span(28557, 21), 918),
-    Spelling(906, Span(28578, 20), 918),
-    Spelling(906, Span(28598, 20), 919),
-    Spelling(906, Span(28618, 19), 919),
-    Spelling(906, Span(28637, 18), 920),
-    Spelling(906, Span(28655, 17), 920),
-    Spelling(906, Span(28672, 21), 921),
-    Spelling(906, Span(28693, 20), 921),
-    Spelling(906, Span(28713, 26), 922),
-    Spelling(906, Span(28739, 25), 922),
-    Spelling(906, Span(28764, 14), 923),
-    Spelling(906, Span(28778, 13), 923),
-    Spelling(906, Span(28791, 15), 924),
-    Spelling(906, Span(28806, 14), 924),
-    Spelling(906, Span(28820, 26), 925),
-    Spelling(906, Span(28846, 25), 925),
-    Spelling(906, Span(28871, 22), 926),
-    Spelling(927, Span(27950, 4), 927),
-    Spelling(927, Span(28914, 6), 928),
-    Spelling(927, Span(28920, 10), 929),
-    Spelling(927, Span(28930, 4), 930),
-    Spelling(927, Span(28934, 5), 931),
-    Spelling(927, Span(28939, 10), 932),
-    Spelling(927, Span(28949, 12), 932),
-    Spelling(933, Span(28976, 7), 933),
-    Spelling(933, Span(27950, 4), 933),
-    Spelling(933, Span(28983, 7), 934),
-    Spelling(933, Span(28990, 7), 935),
-    Spelling(933, Span(28997, 14), 936),
-    Spelling(933, Span(29011, 22), 937),
-    Spelling(933, Span(29033, 13), 938),
-    Spelling(933, Span(29046, 14), 939),
-    Spelling(933, Span(29060, 15), 940),
-    Spelling(933, Span(29075, 20), 941),
-    Spelling(933, Span(29095, 19), 942),
-    Spelling(933, Span(29114, 11), 943),
-    Spelling(933, Span(29125, 12), 944),
-    Spelling(933, Span(29137, 15), 944),
-    Spelling(933, Span(29152, 13), 945),
-    Spelling(933, Span(29165, 16), 945),
-    Spelling(933, Span(29181, 11), 946),
-    Spelling(933, Span(29192, 14), 946),
-    Spelling(933, Span(29206, 8), 947),
-    Spelling(948, Span(27950, 4), 948),
-    Spelling(948, Span(29206, 8), 949),
-    Spelling(948, Span(29226, 7), 950),
-    Spelling(948, Span(28173, 11), 951),
-    Spelling(948, Span(29233, 20), 952),
-    Spelling(948, Span(29253, 23), 952),
-    Spelling(948, Span(29276, 18), 953),
-    Spelling(948, Span(29294, 21), 953),
-    Spelling(948, Span(29315, 17), 954),
-    Spelling(948, Span(29332, 20), 954),
-    Spelling(948, Span(29352, 19), 955),
-    Spelling(948, Span(29371, 16), 956),
-    Spelling(957, Span(27950, 4), 957),
-    Spelling(957, Span(29406, 11), 958),
-    Spelling(959, Span(29417, 7), 959),
-    Spelling(959, Span(29424, 9), 960),
-    Spelling(959, Span(29433, 11), 961),
-    Spelling(959, Span(29444, 22), 962),
-    Spelling(959, Span(29466, 23), 963),
-    Spelling(959, Span(29489, 26), 964),
-    Spelling(959, Span(29515, 27), 965),
-    Spelling(959, Span(29542, 13), 966),
-    Spelling(959, Span(29555, 15), 967),
-    Spelling(959, Span(29570, 16), 968),
-    Spelling(959, Span(29586, 23), 968),
-    Spelling(959, Span(29609, 12), 969),
-    Spelling(959, Span(29621, 29), 970),
-    Spelling(959, Span(29650, 29), 970),
-    Spelling(971, Span(29698, 15), 971),
-    Spelling(971, Span(29713, 15), 972),
-    Spelling(971, Span(29728, 17), 973),
-    Spelling(971, Span(29745, 17), 974),
-    Spelling(975, Span(27950, 4), 975),
-    Spelling(975, Span(29784, 24), 976),
-    Spelling(975, Span(29808, 22), 977),
-    Spelling(978, Span(29844, 7), 978),
-    Spelling(978, Span(29851, 4), 979),
-    Spelling(978, Span(29855, 4), 980),
-    Spelling(978, Span(29859, 8), 981),
-    Spelling(978, Span(29867, 10), 982),
-    Spelling(978, Span(29877, 4), 983),
-    Spelling(978, Span(29881, 14), 984),
-    Spelling(978, Span(29895, 4), 985),
-    Spelling(978, Span(29899, 6), 986),
-    Spelling(978, Span(29905, 4), 987),
-    Spelling(978, Span(29909, 4), 988),
-    Spelling(978, Span(29913, 5), 989),
-    Spelling(978, Span(29918, 3), 990),
-    Spelling(978, Span(29921, 4), 991),
-    Spelling(978, Span(29925, 4), 992),
-    Spelling(978, Span(29929, 8), 993),
-    Spelling(994, Span(29951, 6), 994),
-    Spelling(994, Span(29957, 19), 995),
-    Spelling(994, Span(29976, 22), 996),
-    Spelling(994, Span(29998, 8), 997),
-    Spelling(994, Span(30006, 8), 998),
-    Spelling(994, Span(30014, 9), 999),
-    Spelling(994, Span(30023, 6), 1000),
-    Spelling(994, Span(30029, 6), 1001),
-    Spelling(994, Span(30035, 6), 1002),
-    Spelling(994, Span(30041, 16), 1003),
-    Spelling(994, Span(30057, 15), 1003),
-    Spelling(994, Span(30072, 15), 1004),
-    Spelling(994, Span(30087, 14), 1004),
-    Spelling(994, Span(30101, 9), 1005),
-    Spelling(994, Span(30110, 8), 1005),
-    Spelling(994, Span(30118, 13), 1006),
-    Spelling(994, Span(30131, 12), 1006),
-    Spelling(994, Span(30143, 7), 1007),
-    Spelling(994, Span(30150, 6), 1007),
-    Spelling(994, Span(30156, 11), 1008),
-    Spelling(994, Span(30167, 10), 1008),
-    Spelling(994, Span(30177, 7), 1009),
-    Spelling(994, Span(30184, 7), 1010),
-    Spelling(1011, Span(30206, 7), 1011),
-    Spelling(1011, Span(30213, 10), 1012),
-    Spelling(1011, Span(30223, 10), 1013),
-    Spelling(1011, Span(30233, 23), 1014),
-    Spelling(1011, Span(30256, 26), 1014),
-    Spelling(1015, Span(30355, 6), 1015),
-    Spelling(1015, Span(30361, 7), 1016),
-    Spelling(1015, Span(30368, 6), 1017),
-    Spelling(1015, Span(30374, 6), 1018),
-    Spelling(1015, Span(30380, 9), 1018),
-    Spelling(1019, Span(30402, 11), 1019),
-    Spelling(1019, Span(30435, 12), 1020),
-    Spelling(1019, Span(30447, 21), 1021),
-    Spelling(1019, Span(30468, 20), 1022),
-    Spelling(1019, Span(30488, 13), 1023),
-    Spelling(1019, Span(30501, 14), 1024),
-    Spelling(1019, Span(30515, 18), 1025),
-    Spelling(1019, Span(30533, 15), 1026),
-    Spelling(1019, Span(30548, 15), 1027),
-    Spelling(1019, Span(30563, 18), 1028),
-    Spelling(1019, Span(30581, 9), 1029),
-    Spelling(1019, Span(30590, 3), 1030),
-    Spelling(1019, Span(30593, 14), 1031),
-    Spelling(1019, Span(30607, 12), 1032),
-    Spelling(1019, Span(30619, 9), 1033),
-    Spelling(1019, Span(30628, 14), 1034),
-    Spelling(1019, Span(30642, 9), 1035),
-    Spelling(1019, Span(30669, 13), 1036),
-    Spelling(1019, Span(30682, 11), 1037),
-    Spelling(1019, Span(30693, 10), 1038),
-    Spelling(1019, Span(30703, 19), 1039),
-    Spelling(1019, Span(30722, 9), 1040),
-    Spelling(1019, Span(30731, 23), 1041),
-    Spelling(1019, Span(30754, 5), 1042),
-    Spelling(1019, Span(30759, 8), 1043),
-    Spelling(1019, Span(30767, 14), 1044),
-    Spelling(1019, Span(30793, 12), 1045),
-    Spelling(1019, Span(30805, 15), 1046),
-    Spelling(1019, Span(30820, 19), 1047),
-    Spelling(1019, Span(30839, 11), 1048),
-    Spelling(1019, Span(30861, 14), 1049),
+    Spelling(877, Span(28033, 6), 885),
+    Spelling(877, Span(28039, 18), 886),
+    Spelling(877, Span(28057, 21), 886),
+    Spelling(877, Span(28105, 16), 887),
+    Spelling(877, Span(28121, 19), 887),
+    Spelling(877, Span(28140, 15), 888),
+    Spelling(877, Span(28155, 18), 888),
+    Spelling(877, Span(28173, 13), 889),
+    Spelling(877, Span(28186, 16), 889),
+    Spelling(877, Span(28202, 10), 890),
+    Spelling(877, Span(28212, 10), 891),
+    Spelling(877, Span(28222, 11), 892),
+    Spelling(877, Span(28233, 7), 893),
+    Spelling(894, Span(27999, 4), 894),
+    Spelling(894, Span(28254, 6), 895),
+    Spelling(894, Span(28260, 6), 896),
+    Spelling(894, Span(28266, 3), 897),
+    Spelling(894, Span(28269, 10), 898),
+    Spelling(894, Span(28279, 4), 899),
+    Spelling(894, Span(28283, 13), 900),
+    Spelling(894, Span(28296, 22), 900),
+    Spelling(894, Span(28318, 12), 901),
+    Spelling(894, Span(28330, 17), 901),
+    Spelling(894, Span(28347, 14), 902),
+    Spelling(903, Span(27999, 4), 903),
+    Spelling(903, Span(28377, 7), 904),
+    Spelling(903, Span(28384, 11), 905),
+    Spelling(906, Span(27999, 4), 906),
+    Spelling(906, Span(28406, 6), 907),
+    Spelling(906, Span(28412, 10), 908),
+    Spelling(906, Span(28422, 18), 909),
+    Spelling(906, Span(28440, 16), 910),
+    Spelling(906, Span(28456, 13), 911),
+    Spelling(906, Span(28469, 13), 912),
+    Spelling(906, Span(28482, 17), 913),
+    Spelling(906, Span(28499, 9), 914),
+    Spelling(906, Span(28508, 12), 915),
+    Spelling(906, Span(28520, 24), 916),
+    Spelling(906, Span(28544, 23), 916),
+    Spelling(906, Span(28567, 20), 917),
+    Spelling(906, Span(28587, 19), 917),
+    Spelling(906, Span(28606, 21), 918),
+    Spelling(906, Span(28627, 20), 918),
+    Spelling(906, Span(28647, 20), 919),
+    Spelling(906, Span(28667, 19), 919),
+    Spelling(906, Span(28686, 18), 920),
+    Spelling(906, Span(28704, 17), 920),
+    Spelling(906, Span(28721, 21), 921),
+    Spelling(906, Span(28742, 20), 921),
+    Spelling(906, Span(28762, 26), 922),
+    Spelling(906, Span(28788, 25), 922),
+    Spelling(906, Span(28813, 14), 923),
+    Spelling(906, Span(28827, 13), 923),
+    Spelling(906, Span(28840, 15), 924),
+    Spelling(906, Span(28855, 14), 924),
+    Spelling(906, Span(28869, 26), 925),
+    Spelling(906, Span(28895, 25), 925),
+    Spelling(906, Span(28920, 22), 926),
+    Spelling(927, Span(27999, 4), 927),
+    Spelling(927, Span(28963, 6), 928),
+    Spelling(927, Span(28969, 10), 929),
+    Spelling(927, Span(28979, 4), 930),
+    Spelling(927, Span(28983, 5), 931),
+    Spelling(927, Span(28988, 10), 932),
+    Spelling(927, Span(28998, 12), 932),
+    Spelling(933, Span(29025, 7), 933),
+    Spelling(933, Span(27999, 4), 933),
+    Spelling(933, Span(29032, 7), 934),
+    Spelling(933, Span(29039, 7), 935),
+    Spelling(933, Span(29046, 14), 936),
+    Spelling(933, Span(29060, 22), 937),
+    Spelling(933, Span(29082, 13), 938),
+    Spelling(933, Span(29095, 14), 939),
+    Spelling(933, Span(29109, 15), 940),
+    Spelling(933, Span(29124, 20), 941),
+    Spelling(933, Span(29144, 19), 942),
+    Spelling(933, Span(29163, 11), 943),
+    Spelling(933, Span(29174, 12), 944),
+    Spelling(933, Span(29186, 15), 944),
+    Spelling(933, Span(29201, 13), 945),
+    Spelling(933, Span(29214, 16), 945),
+    Spelling(933, Span(29230, 11), 946),
+    Spelling(933, Span(29241, 14), 946),
+    Spelling(933, Span(29255, 8), 947),
+    Spelling(948, Span(27999, 4), 948),
+    Spelling(948, Span(29255, 8), 949),
+    Spelling(948, Span(29275, 7), 950),
+    Spelling(948, Span(28222, 11), 951),
+    Spelling(948, Span(29282, 20), 952),
+    Spelling(948, Span(29302, 23), 952),
+    Spelling(948, Span(29325, 18), 953),
+    Spelling(948, Span(29343, 21), 953),
+    Spelling(948, Span(29364, 17), 954),
+    Spelling(948, Span(29381, 20), 954),
+    Spelling(948, Span(29401, 19), 955),
+    Spelling(948, Span(29420, 16), 956),
+    Spelling(957, Span(27999, 4), 957),
+    Spelling(957, Span(29455, 11), 958),
+    Spelling(959, Span(29466, 7), 959),
+    Spelling(959, Span(29473, 9), 960),
+    Spelling(959, Span(29482, 11), 961),
+    Spelling(959, Span(29493, 22), 962),
+    Spelling(959, Span(29515, 23), 963),
+    Spelling(959, Span(29538, 26), 964),
+    Spelling(959, Span(29564, 27), 965),
+    Spelling(959, Span(29591, 13), 966),
+    Spelling(959, Span(29604, 15), 967),
+    Spelling(959, Span(29619, 16), 968),
+    Spelling(959, Span(29635, 23), 968),
+    Spelling(959, Span(29658, 12), 969),
+    Spelling(959, Span(29670, 29), 970),
+    Spelling(959, Span(29699, 29), 970),
+    Spelling(971, Span(29747, 15), 971),
+    Spelling(971, Span(29762, 15), 972),
+    Spelling(971, Span(29777, 17), 973),
+    Spelling(971, Span(29794, 17), 974),
+    Spelling(975, Span(27999, 4), 975),
+    Spelling(975, Span(29833, 24), 976),
+    Spelling(975, Span(29857, 22), 977),
+    Spelling(978, Span(29893, 7), 978),
+    Spelling(978, Span(29900, 4), 979),
+    Spelling(978, Span(29904, 4), 980),
+    Spelling(978, Span(29908, 8), 981),
+    Spelling(978, Span(29916, 10), 982),
+    Spelling(978, Span(29926, 4), 983),
+    Spelling(978, Span(29930, 14), 984),
+    Spelling(978, Span(29944, 4), 985),
+    Spelling(978, Span(29948, 6), 986),
+    Spelling(978, Span(29954, 4), 987),
+    Spelling(978, Span(29958, 4), 988),
+    Spelling(978, Span(29962, 5), 989),
+    Spelling(978, Span(29967, 3), 990),
+    Spelling(978, Span(29970, 4), 991),
+    Spelling(978, Span(29974, 4), 992),
+    Spelling(978, Span(29978, 8), 993),
+    Spelling(994, Span(30000, 6), 994),
+    Spelling(994, Span(30006, 19), 995),
+    Spelling(994, Span(30025, 22), 996),
+    Spelling(994, Span(30047, 8), 997),
+    Spelling(994, Span(30055, 8), 998),
+    Spelling(994, Span(30063, 9), 999),
+    Spelling(994, Span(30072, 6), 1000),
+    Spelling(994, Span(30078, 6), 1001),
+    Spelling(994, Span(30084, 6), 1002),
+    Spelling(994, Span(30090, 16), 1003),
+    Spelling(994, Span(30106, 15), 1003),
+    Spelling(994, Span(30121, 15), 1004),
+    Spelling(994, Span(30136, 14), 1004),
+    Spelling(994, Span(30150, 9), 1005),
+    Spelling(994, Span(30159, 8), 1005),
+    Spelling(994, Span(30167, 13), 1006),
+    Spelling(994, Span(30180, 12), 1006),
+    Spelling(994, Span(30192, 7), 1007),
+    Spelling(994, Span(30199, 6), 1007),
+    Spelling(994, Span(30205, 11), 1008),
+    Spelling(994, Span(30216, 10), 1008),
+    Spelling(994, Span(30226, 7), 1009),
+    Spelling(994, Span(30233, 7), 1010),
+    Spelling(1011, Span(30255, 7), 1011),
+    Spelling(1011, Span(30262, 10), 1012),
+    Spelling(1011, Span(30272, 10), 1013),
+    Spelling(1011, Span(30282, 23), 1014),
+    Spelling(1011, Span(30305, 26), 1014),
+    Spelling(1015, Span(30404, 6), 1015),
+    Spelling(1015, Span(30410, 7), 1016),
+    Spelling(1015, Span(30417, 6), 1017),
+    Spelling(1015, Span(30423, 6), 1018),
+    Spelling(1015, Span(30429, 9), 1018),
+    Spelling(1019, Span(30451, 11), 1019),
+    Spelling(1019, Span(30484, 12), 1020),
+    Spelling(1019, Span(30496, 21), 1021),
+    Spelling(1019, Span(30517, 20), 1022),
+    Spelling(1019, Span(30537, 13), 1023),
+    Spelling(1019, Span(30550, 14), 1024),
+    Spelling(1019, Span(30564, 18), 1025),
+    Spelling(1019, Span(30582, 15), 1026),
+    Spelling(1019, Span(30597, 15), 1027),
+    Spelling(1019, Span(30612, 18), 1028),
+    Spelling(1019, Span(30630, 9), 1029),
+    Spelling(1019, Span(30639, 3), 1030),
+    Spelling(1019, Span(30642, 14), 1031),
+    Spelling(1019, Span(30656, 12), 1032),
+    Spelling(1019, Span(30668, 9), 1033),
+    Spelling(1019, Span(30677, 14), 1034),
+    Spelling(1019, Span(30691, 9), 1035),
+    Spelling(1019, Span(30718, 13), 1036),
+    Spelling(1019, Span(30731, 11), 1037),
+    Spelling(1019, Span(30742, 10), 1038),
+    Spelling(1019, Span(30752, 19), 1039),
+    Spelling(1019, Span(30771, 9), 1040),
+    Spelling(1019, Span(30780, 23), 1041),
+    Spelling(1019, Span(30803, 5), 1042),
+    Spelling(1019, Span(30808, 8), 1043),
+    Spelling(1019, Span(30816, 14), 1044),
+    Spelling(1019, Span(30842, 12), 1045),
+    Spelling(1019, Span(30854, 15), 1046),
+    Spelling(1019, Span(30869, 19), 1047),
+    Spelling(1019, Span(30888, 11), 1048),
+    Spelling(1019, Span(30910, 14), 1049),
     Spelling(1019, Span(1122, 11), 1050),
-    Spelling(1019, Span(30875, 9), 1051),
-    Spelling(1019, Span(30884, 12), 1052),
-    Spelling(1019, Span(30909, 21), 1053),
-    Spelling(1019, Span(30953, 23), 1054),
-    Spelling(1019, Span(30976, 11), 1055),
-    Spelling(1019, Span(30987, 15), 1056),
-    Spelling(1019, Span(31035, 33), 1057),
-    Spelling(1019, Span(31068, 33), 1058),
-    Spelling(1019, Span(31101, 35), 1059),
-    Spelling(1019, Span(31136, 29), 1060),
-    Spelling(1019, Span(31202, 17), 1061),
-    Spelling(1019, Span(31246, 14), 1062),
-    Spelling(1019, Span(31294, 17), 1063),
-    Spelling(1019, Span(31311, 24), 1064),
-    Spelling(1019, Span(31335, 15), 1065),
-    Spelling(1019, Span(31350, 15), 1066),
-    Spelling(1019, Span(31365, 33), 1067),
-    Spelling(1019, Span(31398, 19), 1068),
-    Spelling(1019, Span(31435, 20), 1069),
-    Spelling(1019, Span(31455, 20), 1070),
-    Spelling(1019, Span(31475, 28), 1071),
-    Spelling(1019, Span(31547, 22), 1072),
-    Spelling(1019, Span(31598, 14), 1073),
-    Spelling(1019, Span(31612, 14), 1074),
-    Spelling(1019, Span(31634, 20), 1075),
-    Spelling(1019, Span(31674, 23), 1076),
-    Spelling(1019, Span(31697, 15), 1077),
-    Spelling(1019, Span(31724, 20), 1078),
-    Spelling(1019, Span(31744, 27), 1079),
-    Spelling(1019, Span(31771, 25), 1080),
-    Spelling(1019, Span(31796, 22), 1081),
-    Spelling(1019, Span(31818, 26), 1082),
-    Spelling(1019, Span(31844, 24), 1083),
-    Spelling(1019, Span(31868, 21), 1084),
-    Spelling(1019, Span(31889, 18), 1085),
-    Spelling(1019, Span(31907, 19), 1086),
-    Spelling(1019, Span(31926, 19), 1087),
-    Spelling(1019, Span(31954, 19), 1088),
-    Spelling(1019, Span(31973, 14), 1089),
-    Spelling(1019, Span(31987, 13), 1089),
-    Spelling(1019, Span(32019, 19), 1090),
-    Spelling(1019, Span(32038, 18), 1090),
-    Spelling(1019, Span(32071, 23), 1091),
-    Spelling(1019, Span(32094, 22), 1091),
-    Spelling(1019, Span(32183, 24), 1092),
-    Spelling(1019, Span(32207, 23), 1092),
-    Spelling(1019, Span(32230, 18), 1093),
-    Spelling(1019, Span(32248, 17), 1093),
-    Spelling(1019, Span(32265, 24), 1094),
-    Spelling(1019, Span(32289, 26), 1095),
-    Spelling(1019, Span(32315, 25), 1096),
-    Spelling(1019, Span(32340, 27), 1097),
-    Spelling(1019, Span(32367, 30), 1098),
-    Spelling(1019, Span(32397, 32), 1099),
-    Spelling(1019, Span(32429, 22), 1100),
-    Spelling(1019, Span(32451, 26), 1101),
-    Spelling(1019, Span(32477, 20), 1102),
-    Spelling(1019, Span(32497, 20), 1103),
-    Spelling(1019, Span(32517, 25), 1104),
-    Spelling(1019, Span(32542, 26), 1105),
-    Spelling(1019, Span(32568, 21), 1106),
-    Spelling(1019, Span(32646, 15), 1107),
-    Spelling(1019, Span(32675, 19), 1108),
-    Spelling(1019, Span(32694, 21), 1109),
-    Spelling(1019, Span(32727, 27), 1110),
-    Spelling(1019, Span(32765, 23), 1111),
-    Spelling(1019, Span(32817, 17), 1112),
-    Spelling(1019, Span(32859, 20), 1113),
-    Spelling(1019, Span(32885, 23), 1114),
-    Spelling(1019, Span(32923, 25), 1115),
-    Spelling(1019, Span(32964, 22), 1116),
-    Spelling(1019, Span(32999, 21), 1117),
-    Spelling(1019, Span(33039, 23), 1118),
-    Spelling(1019, Span(33062, 26), 1119),
-    Spelling(1120, Span(33133, 15), 1120),
+    Spelling(1019, Span(30924, 9), 1051),
+    Spelling(1019, Span(30933, 12), 1052),
+    Spelling(1019, Span(30958, 21), 1053),
+    Spelling(1019, Span(31002, 23), 1054),
+    Spelling(1019, Span(31025, 11), 1055),
+    Spelling(1019, Span(31036, 15), 1056),
+    Spelling(1019, Span(31084, 33), 1057),
+    Spelling(1019, Span(31117, 33), 1058),
+    Spelling(1019, Span(31150, 35), 1059),
+    Spelling(1019, Span(31185, 29), 1060),
+    Spelling(1019, Span(31251, 17), 1061),
+    Spelling(1019, Span(31295, 14), 1062),
+    Spelling(1019, Span(31343, 17), 1063),
+    Spelling(1019, Span(31360, 24), 1064),
+    Spelling(1019, Span(31384, 15), 1065),
+    Spelling(1019, Span(31399, 15), 1066),
+    Spelling(1019, Span(31414, 33), 1067),
+    Spelling(1019, Span(31447, 19), 1068),
+    Spelling(1019, Span(31484, 20), 1069),
+    Spelling(1019, Span(31504, 20), 1070),
+    Spelling(1019, Span(31524, 28), 1071),
+    Spelling(1019, Span(31596, 22), 1072),
+    Spelling(1019, Span(31647, 14), 1073),
+    Spelling(1019, Span(31661, 14), 1074),
+    Spelling(1019, Span(31683, 20), 1075),
+    Spelling(1019, Span(31723, 23), 1076),
+    Spelling(1019, Span(31746, 15), 1077),
+    Spelling(1019, Span(31773, 20), 1078),
+    Spelling(1019, Span(31793, 27), 1079),
+    Spelling(1019, Span(31820, 25), 1080),
+    Spelling(1019, Span(31845, 22), 1081),
+    Spelling(1019, Span(31867, 26), 1082),
+    Spelling(1019, Span(31893, 24), 1083),
+    Spelling(1019, Span(31917, 21), 1084),
+    Spelling(1019, Span(31938, 18), 1085),
+    Spelling(1019, Span(31956, 19), 1086),
+    Spelling(1019, Span(31975, 19), 1087),
+    Spelling(1019, Span(32003, 19), 1088),
+    Spelling(1019, Span(32022, 14), 1089),
+    Spelling(1019, Span(32036, 13), 1089),
+    Spelling(1019, Span(32068, 19), 1090),
+    Spelling(1019, Span(32087, 18), 1090),
+    Spelling(1019, Span(32120, 23), 1091),
+    Spelling(1019, Span(32143, 22), 1091),
+    Spelling(1019, Span(32232, 24), 1092),
+    Spelling(1019, Span(32256, 23), 1092),
+    Spelling(1019, Span(32279, 18), 1093),
+    Spelling(1019, Span(32297, 17), 1093),
+    Spelling(1019, Span(32314, 24), 1094),
+    Spelling(1019, Span(32338, 26), 1095),
+    Spelling(1019, Span(32364, 25), 1096),
+    Spelling(1019, Span(32389, 27), 1097),
+    Spelling(1019, Span(32416, 30), 1098),
+    Spelling(1019, Span(32446, 32), 1099),
+    Spelling(1019, Span(32478, 22), 1100),
+    Spelling(1019, Span(32500, 26), 1101),
+    Spelling(1019, Span(32526, 20), 1102),
+    Spelling(1019, Span(32546, 20), 1103),
+    Spelling(1019, Span(32566, 25), 1104),
+    Spelling(1019, Span(32591, 26), 1105),
+    Spelling(1019, Span(32617, 21), 1106),
+    Spelling(1019, Span(32695, 15), 1107),
+    Spelling(1019, Span(32724, 19), 1108),
+    Spelling(1019, Span(32743, 21), 1109),
+    Spelling(1019, Span(32776, 27), 1110),
+    Spelling(1019, Span(32814, 23), 1111),
+    Spelling(1019, Span(32866, 17), 1112),
+    Spelling(1019, Span(32908, 20), 1113),
+    Spelling(1019, Span(32934, 23), 1114),
+    Spelling(1019, Span(32972, 25), 1115),
+    Spelling(1019, Span(33013, 22), 1116),
+    Spelling(1019, Span(33048, 21), 1117),
+    Spelling(1019, Span(33088, 23), 1118),
+    Spelling(1019, Span(33111, 26), 1119),
+    Spelling(1120, Span(33182, 15), 1120),
     Spelling(1120, Span(11620, 5), 1121),
-    Spelling(1120, Span(33148, 7), 1122),
-    Spelling(1120, Span(33155, 6), 1123),
-    Spelling(1120, Span(33161, 9), 1124),
-    Spelling(1120, Span(33170, 14), 1125),
-    Spelling(1120, Span(33184, 7), 1126),
+    Spelling(1120, Span(33197, 7), 1122),
+    Spelling(1120, Span(33204, 6), 1123),
+    Spelling(1120, Span(33210, 9), 1124),
+    Spelling(1120, Span(33219, 14), 1125),
+    Spelling(1120, Span(33233, 7), 1126),
     Spelling(1120, Span(1094, 8), 1127),
-    Spelling(1120, Span(33191, 7), 1128),
-    Spelling(1120, Span(33198, 12), 1129),
-    Spelling(1120, Span(33210, 13), 1130),
+    Spelling(1120, Span(33240, 7), 1128),
+    Spelling(1120, Span(33247, 12), 1129),
+    Spelling(1120, Span(33259, 13), 1130),
     Spelling(1120, Span(1152, 5), 1131),
-    Spelling(1120, Span(33223, 13), 1132),
-    Spelling(1120, Span(33297, 12), 1133),
-    Spelling(1120, Span(33309, 18), 1134),
-    Spelling(1120, Span(33327, 15), 1135),
-    Spelling(1120, Span(33342, 15), 1136),
-    Spelling(1120, Span(33357, 14), 1136),
-    Spelling(1120, Span(33371, 23), 1137),
-    Spelling(1120, Span(33394, 22), 1137),
-    Spelling(1120, Span(33416, 13), 1138),
-    Spelling(1120, Span(33429, 12), 1138),
-    Spelling(1120, Span(33441, 15), 1139),
-    Spelling(1120, Span(33456, 14), 1139),
-    Spelling(1120, Span(33470, 21), 1140),
-    Spelling(1120, Span(33491, 20), 1140),
-    Spelling(1120, Span(33511, 21), 1141),
-    Spelling(1120, Span(33532, 20), 1141),
-    Spelling(1120, Span(33552, 21), 1142),
-    Spelling(1120, Span(33573, 24), 1142),
-    Spelling(1120, Span(33597, 20), 1143),
-    Spelling(1120, Span(33617, 23), 1144),
-    Spelling(1120, Span(33640, 21), 1145),
-    Spelling(1120, Span(33661, 16), 1146),
-    Spelling(1120, Span(33677, 16), 1147),
-    Spelling(1120, Span(33693, 15), 1147),
-    Spelling(1120, Span(33708, 14), 1148),
-    Spelling(1120, Span(33722, 13), 1148),
-    Spelling(1149, Span(33735, 2), 1149),
-    Spelling(1149, Span(33737, 2), 1150),
-    Spelling(1149, Span(33739, 2), 1151),
-    Spelling(1149, Span(33741, 4), 1152),
-    Spelling(1149, Span(33745, 4), 1153),
+    Spelling(1120, Span(33272, 13), 1132),
+    Spelling(1120, Span(33346, 12), 1133),
+    Spelling(1120, Span(33358, 18), 1134),
+    Spelling(1120, Span(33376, 15), 1135),
+    Spelling(1120, Span(33391, 15), 1136),
+    Spelling(1120, Span(33406, 14), 1136),
+    Spelling(1120, Span(33420, 23), 1137),
+    Spelling(1120, Span(33443, 22), 1137),
+    Spelling(1120, Span(33465, 13), 1138),
+    Spelling(1120, Span(33478, 12), 1138),
+    Spelling(1120, Span(33490, 15), 1139),
+    Spelling(1120, Span(33505, 14), 1139),
+    Spelling(1120, Span(33519, 21), 1140),
+    Spelling(1120, Span(33540, 20), 1140),
+    Spelling(1120, Span(33560, 21), 1141),
+    Spelling(1120, Span(33581, 20), 1141),
+    Spelling(1120, Span(33601, 21), 1142),
+    Spelling(1120, Span(33622, 24), 1142),
+    Spelling(1120, Span(33646, 20), 1143),
+    Spelling(1120, Span(33666, 23), 1144),
+    Spelling(1120, Span(33689, 21), 1145),
+    Spelling(1120, Span(33710, 16), 1146),
+    Spelling(1120, Span(33726, 16), 1147),
+    Spelling(1120, Span(33742, 15), 1147),
+    Spelling(1120, Span(33757, 14), 1148),
+    Spelling(1120, Span(33771, 13), 1148),
+    Spelling(1149, Span(33784, 2), 1149),
+    Spelling(1149, Span(33786, 2), 1150),
+    Spelling(1149, Span(33788, 2), 1151),
+    Spelling(1149, Span(33790, 4), 1152),
+    Spelling(1149, Span(33794, 4), 1153),
     Spelling(1149, Span(10181, 6), 1154),
-    Spelling(1149, Span(33749, 11), 1155),
-    Spelling(1149, Span(33760, 16), 1156),
-    Spelling(1157, Span(27950, 4), 1157),
-    Spelling(1157, Span(33797, 11), 1158),
-    Spelling(1157, Span(33808, 5), 1159),
-    Spelling(1157, Span(33813, 6), 1160),
-    Spelling(1157, Span(33819, 14), 1161),
-    Spelling(1162, Span(33850, 7), 1162),
-    Spelling(1162, Span(33857, 6), 1163),
-    Spelling(1164, Span(29844, 7), 1164),
-    Spelling(1164, Span(33874, 7), 1165),
-    Spelling(1164, Span(33881, 7), 1166),
-    Spelling(1164, Span(33888, 4), 1167),
-    Spelling(1164, Span(33892, 5), 1168),
-    Spelling(1164, Span(33897, 10), 1169),
-    Spelling(1164, Span(33907, 5), 1170),
-    Spelling(1164, Span(33912, 5), 1171),
-    Spelling(1164, Span(33917, 12), 1172),
-    Spelling(1164, Span(33929, 4), 1173),
-    Spelling(1164, Span(33933, 6), 1174),
-    Spelling(1164, Span(33939, 7), 1175),
-    Spelling(1164, Span(33946, 4), 1176),
-    Spelling(1164, Span(33950, 3), 1177),
-    Spelling(1164, Span(33953, 3), 1178),
-    Spelling(1164, Span(33956, 2), 1179),
-    Spelling(1164, Span(33958, 11), 1180),
-    Spelling(1164, Span(33969, 9), 1181),
-    Spelling(1164, Span(33978, 8), 1182),
-    Spelling(1164, Span(33986, 8), 1183),
-    Spelling(1164, Span(33994, 7), 1184),
-    Spelling(1164, Span(34001, 7), 1185),
-    Spelling(1164, Span(34008, 7), 1186),
-    Spelling(1164, Span(34015, 6), 1187),
-    Spelling(1164, Span(34021, 4), 1188),
-    Spelling(1164, Span(34025, 5), 1189),
-    Spelling(1164, Span(34030, 5), 1190),
-    Spelling(1164, Span(34035, 4), 1191),
-    Spelling(1164, Span(34039, 4), 1192),
-    Spelling(1164, Span(34043, 3), 1193),
-    Spelling(1164, Span(34046, 8), 1194),
-    Spelling(1164, Span(34054, 8), 1195),
-    Spelling(1164, Span(34062, 7), 1196),
-    Spelling(1164, Span(34069, 5), 1197),
-    Spelling(1164, Span(34074, 9), 1198),
-    Spelling(1164, Span(34083, 6), 1199),
-    Spelling(1164, Span(34089, 6), 1200),
-    Spelling(1164, Span(34095, 5), 1201),
-    Spelling(1164, Span(34100, 5), 1202),
-    Spelling(1164, Span(34105, 4), 1203),
-    Spelling(1164, Span(34109, 5), 1204),
-    Spelling(1164, Span(34114, 4), 1205),
-    Spelling(1206, Span(34135, 1), 1206),
+    Spelling(1149, Span(33798, 11), 1155),
+    Spelling(1149, Span(33809, 16), 1156),
+    Spelling(1157, Span(27999, 4), 1157),
+    Spelling(1157, Span(33846, 11), 1158),
+    Spelling(1157, Span(33857, 5), 1159),
+    Spelling(1157, Span(33862, 6), 1160),
+    Spelling(1157, Span(33868, 14), 1161),
+    Spelling(1162, Span(33899, 7), 1162),
+    Spelling(1162, Span(33906, 6), 1163),
+    Spelling(1164, Span(29893, 7), 1164),
+    Spelling(1164, Span(33923, 7), 1165),
+    Spelling(1164, Span(33930, 7), 1166),
+    Spelling(1164, Span(33937, 4), 1167),
+    Spelling(1164, Span(33941, 5), 1168),
+    Spelling(1164, Span(33946, 10), 1169),
+    Spelling(1164, Span(33956, 5), 1170),
+    Spelling(1164, Span(33961, 5), 1171),
+    Spelling(1164, Span(33966, 12), 1172),
+    Spelling(1164, Span(33978, 4), 1173),
+    Spelling(1164, Span(33982, 6), 1174),
+    Spelling(1164, Span(33988, 7), 1175),
+    Spelling(1164, Span(33995, 4), 1176),
+    Spelling(1164, Span(33999, 3), 1177),
+    Spelling(1164, Span(34002, 3), 1178),
+    Spelling(1164, Span(34005, 2), 1179),
+    Spelling(1164, Span(34007, 11), 1180),
+    Spelling(1164, Span(34018, 9), 1181),
+    Spelling(1164, Span(34027, 8), 1182),
+    Spelling(1164, Span(34035, 8), 1183),
+    Spelling(1164, Span(34043, 7), 1184),
+    Spelling(1164, Span(34050, 7), 1185),
+    Spelling(1164, Span(34057, 7), 1186),
+    Spelling(1164, Span(34064, 6), 1187),
+    Spelling(1164, Span(34070, 4), 1188),
+    Spelling(1164, Span(34074, 5), 1189),
+    Spelling(1164, Span(34079, 5), 1190),
+    Spelling(1164, Span(34084, 4), 1191),
+    Spelling(1164, Span(34088, 4), 1192),
+    Spelling(1164, Span(34092, 3), 1193),
+    Spelling(1164, Span(34095, 8), 1194),
+    Spelling(1164, Span(34103, 8), 1195),
+    Spelling(1164, Span(34111, 7), 1196),
+    Spelling(1164, Span(34118, 5), 1197),
+    Spelling(1164, Span(34123, 9), 1198),
+    Spelling(1164, Span(34132, 6), 1199),
+    Spelling(1164, Span(34138, 6), 1200),
+    Spelling(1164, Span(34144, 5), 1201),
+    Spelling(1164, Span(34149, 5), 1202),
+    Spelling(1164, Span(34154, 4), 1203),
+    Spelling(1164, Span(34158, 5), 1204),
+    Spelling(1164, Span(34163, 4), 1205),
+    Spelling(1206, Span(34184, 1), 1206),
     Spelling(1206, Span(8586, 1), 1207),
-    Spelling(1206, Span(34136, 2), 1208),
-    Spelling(1206, Span(34138, 2), 1209),
-    Spelling(1206, Span(34140, 3), 1210),
-    Spelling(1206, Span(34143, 4), 1211),
-    Spelling(1206, Span(34147, 4), 1212),
-    Spelling(1206, Span(34151, 4), 1213),
-    Spelling(1206, Span(34155, 9), 1214),
-    Spelling(1206, Span(34164, 9), 1215),
-    Spelling(1206, Span(34173, 2), 1216),
-    Spelling(1206, Span(34175, 3), 1217),
-    Spelling(1206, Span(34178, 4), 1218),
+    Spelling(1206, Span(34185, 2), 1208),
+    Spelling(1206, Span(34187, 2), 1209),
+    Spelling(1206, Span(34189, 3), 1210),
+    Spelling(1206, Span(34192, 4), 1211),
+    Spelling(1206, Span(34196, 4), 1212),
+    Spelling(1206, Span(34200, 4), 1213),
+    Spelling(1206, Span(34204, 9), 1214),
+    Spelling(1206, Span(34213, 9), 1215),
+    Spelling(1206, Span(34222, 2), 1216),
+    Spelling(1206, Span(34224, 3), 1217),
+    Spelling(1206, Span(34227, 4), 1218),
     Spelling(1206, Span(485, 5), 1219),
-    Spelling(1206, Span(34182, 12), 1220),
-    Spelling(1206, Span(34194, 4), 1221),
-    Spelling(1206, Span(34198, 5), 1222),
-    Spelling(1206, Span(34203, 5), 1223),
-    Spelling(1206, Span(34208, 5), 1224),
-    Spelling(1206, Span(34213, 4), 1225),
-    Spelling(1226, Span(34237, 9), 1226),
-    Spelling(1226, Span(34246, 10), 1227),
-    Spelling(1226, Span(34256, 9), 1228),
-    Spelling(1226, Span(34265, 10), 1229),
-    Spelling(1226, Span(34275, 13), 1230),
-    Spelling(1226, Span(34288, 13), 1231),
-    Spelling(1226, Span(34301, 14), 1232),
-    Spelling(1226, Span(34315, 10), 1233),
-    Spelling(1226, Span(34325, 11), 1234),
-    Spelling(1226, Span(34336, 11), 1235),
-    Spelling(1226, Span(34347, 12), 1236),
-    Spelling(1226, Span(34359, 13), 1237),
-    Spelling(1226, Span(34372, 13), 1238),
-    Spelling(1226, Span(34385, 9), 1239),
-    Spelling(1226, Span(34394, 5), 1240),
-    Spelling(1226, Span(34399, 10), 1241),
-    Spelling(1226, Span(34409, 16), 1242),
-    Spelling(1226, Span(34425, 15), 1243),
-    Spelling(1226, Span(34440, 19), 1244),
-    Spelling(1226, Span(34459, 19), 1245),
-    Spelling(1226, Span(34478, 19), 1246),
-    Spelling(1226, Span(34497, 18), 1247),
-    Spelling(1226, Span(34515, 18), 1248),
-    Spelling(1226, Span(34533, 18), 1249),
-    Spelling(1226, Span(34551, 15), 1250),
-    Spelling(1226, Span(34566, 15), 1251),
-    Spelling(1252, Span(34595, 3), 1252),
-    Spelling(1252, Span(34598, 3), 1253),
-    Spelling(1252, Span(34601, 3), 1254),
-    Spelling(1252, Span(34604, 3), 1255),
-    Spelling(1256, Span(34619, 8), 1256),
-    Spelling(1256, Span(34627, 11), 1257),
-    Spelling(1258, Span(34655, 3), 1258),
-    Spelling(1258, Span(34658, 8), 1259),
-    Spelling(1258, Span(34666, 3), 1260),
-    Spelling(1258, Span(34669, 8), 1261),
-    Spelling(1258, Span(34677, 7), 1262),
-    Spelling(1258, Span(34684, 11), 1263),
-    Spelling(1258, Span(34695, 8), 1264),
-    Spelling(1258, Span(34703, 12), 1265),
-    Spelling(1266, Span(34730, 4), 1266),
-    Spelling(1266, Span(34734, 3), 1267),
-    Spelling(1268, Span(34750, 4), 1268),
-    Spelling(1268, Span(34754, 3), 1269),
-    Spelling(1268, Span(34757, 8), 1270),
-    Spelling(1268, Span(34765, 7), 1271),
-    Spelling(1272, Span(34783, 6), 1272),
-    Spelling(1272, Span(34789, 6), 1273),
-    Spelling(1272, Span(34795, 11), 1274),
-    Spelling(1272, Span(34826, 7), 1275),
-    Spelling(1276, Span(34833, 8), 1276),
-    Spelling(1276, Span(34841, 9), 1277),
-    Spelling(1276, Span(34850, 9), 1278),
-    Spelling(1279, Span(34878, 9), 1279),
-    Spelling(1279, Span(34887, 9), 1280),
-    Spelling(1279, Span(34896, 10), 1281),
-    Spelling(1279, Span(34906, 14), 1282),
-    Spelling(1283, Span(34946, 4), 1283),
-    Spelling(1283, Span(34950, 4), 1284),
-    Spelling(1283, Span(34954, 5), 1285),
-    Spelling(1283, Span(34959, 4), 1286),
-    Spelling(1283, Span(34963, 7), 1287),
-    Spelling(1283, Span(34970, 9), 1288),
-    Spelling(1283, Span(34979, 7), 1289),
-    Spelling(1283, Span(34986, 11), 1290),
-    Spelling(1283, Span(34997, 20), 1291),
-    Spelling(1283, Span(35017, 19), 1291),
-    Spelling(1292, Span(35046, 16), 1292),
-    Spelling(1292, Span(35062, 6), 1293),
-    Spelling(1292, Span(35094, 5), 1294),
-    Spelling(1292, Span(35099, 11), 1295),
-    Spelling(1292, Span(35110, 8), 1296),
-    Spelling(1292, Span(35118, 8), 1297),
-    Spelling(1292, Span(35126, 11), 1298),
+    Spelling(1206, Span(34231, 12), 1220),
+    Spelling(1206, Span(34243, 4), 1221),
+    Spelling(1206, Span(34247, 5), 1222),
+    Spelling(1206, Span(34252, 5), 1223),
+    Spelling(1206, Span(34257, 5), 1224),
+    Spelling(1206, Span(34262, 4), 1225),
+    Spelling(1226, Span(34286, 9), 1226),
+    Spelling(1226, Span(34295, 10), 1227),
+    Spelling(1226, Span(34305, 9), 1228),
+    Spelling(1226, Span(34314, 10), 1229),
+    Spelling(1226, Span(34324, 13), 1230),
+    Spelling(1226, Span(34337, 13), 1231),
+    Spelling(1226, Span(34350, 14), 1232),
+    Spelling(1226, Span(34364, 10), 1233),
+    Spelling(1226, Span(34374, 11), 1234),
+    Spelling(1226, Span(34385, 11), 1235),
+    Spelling(1226, Span(34396, 12), 1236),
+    Spelling(1226, Span(34408, 13), 1237),
+    Spelling(1226, Span(34421, 13), 1238),
+    Spelling(1226, Span(34434, 9), 1239),
+    Spelling(1226, Span(34443, 5), 1240),
+    Spelling(1226, Span(34448, 10), 1241),
+    Spelling(1226, Span(34458, 16), 1242),
+    Spelling(1226, Span(34474, 15), 1243),
+    Spelling(1226, Span(34489, 19), 1244),
+    Spelling(1226, Span(34508, 19), 1245),
+    Spelling(1226, Span(34527, 19), 1246),
+    Spelling(1226, Span(34546, 18), 1247),
+    Spelling(1226, Span(34564, 18), 1248),
+    Spelling(1226, Span(34582, 18), 1249),
+    Spelling(1226, Span(34600, 15), 1250),
+    Spelling(1226, Span(34615, 15), 1251),
+    Spelling(1252, Span(34644, 3), 1252),
+    Spelling(1252, Span(34647, 3), 1253),
+    Spelling(1252, Span(34650, 3), 1254),
+    Spelling(1252, Span(34653, 3), 1255),
+    Spelling(1256, Span(34668, 8), 1256),
+    Spelling(1256, Span(34676, 11), 1257),
+    Spelling(1258, Span(34704, 3), 1258),
+    Spelling(1258, Span(34707, 8), 1259),
+    Spelling(1258, Span(34715, 3), 1260),
+    Spelling(1258, Span(34718, 8), 1261),
+    Spelling(1258, Span(34726, 7), 1262),
+    Spelling(1258, Span(34733, 11), 1263),
+    Spelling(1258, Span(34744, 8), 1264),
+    Spelling(1258, Span(34752, 12), 1265),
+    Spelling(1266, Span(34779, 4), 1266),
+    Spelling(1266, Span(34783, 3), 1267),
+    Spelling(1268, Span(34799, 4), 1268),
+    Spelling(1268, Span(34803, 3), 1269),
+    Spelling(1268, Span(34806, 8), 1270),
+    Spelling(1268, Span(34814, 7), 1271),
+    Spelling(1272, Span(34832, 6), 1272),
+    Spelling(1272, Span(34838, 6), 1273),
+    Spelling(1272, Span(34844, 11), 1274),
+    Spelling(1272, Span(34875, 7), 1275),
+    Spelling(1276, Span(34882, 8), 1276),
+    Spelling(1276, Span(34890, 9), 1277),
+    Spelling(1276, Span(34899, 9), 1278),
+    Spelling(1279, Span(34927, 9), 1279),
+    Spelling(1279, Span(34936, 9), 1280),
+    Spelling(1279, Span(34945, 10), 1281),
+    Spelling(1279, Span(34955, 14), 1282),
+    Spelling(1283, Span(34995, 4), 1283),
+    Spelling(1283, Span(34999, 4), 1284),
+    Spelling(1283, Span(35003, 5), 1285),
+    Spelling(1283, Span(35008, 4), 1286),
+    Spelling(1283, Span(35012, 7), 1287),
+    Spelling(1283, Span(35019, 9), 1288),
+    Spelling(1283, Span(35028, 7), 1289),
+    Spelling(1283, Span(35035, 11), 1290),
+    Spelling(1283, Span(35046, 20), 1291),
+    Spelling(1283, Span(35066, 19), 1291),
+    Spelling(1292, Span(35095, 16), 1292),
+    Spelling(1292, Span(35111, 6), 1293),
+    Spelling(1292, Span(35143, 5), 1294),
+    Spelling(1292, Span(35148, 11), 1295),
+    Spelling(1292, Span(35159, 8), 1296),
+    Spelling(1292, Span(35167, 8), 1297),
+    Spelling(1292, Span(35175, 11), 1298),
     Spelling(1292, Span(11687, 12), 1299),
-    Spelling(1292, Span(35162, 10), 1300),
-    Spelling(1292, Span(35172, 10), 1301),
-    Spelling(1292, Span(35182, 7), 1302),
-    Spelling(1292, Span(35189, 7), 1303),
-    Spelling(1292, Span(35196, 13), 1304),
-    Spelling(1292, Span(35209, 4), 1305),
-    Spelling(1292, Span(35213, 5), 1306),
-    Spelling(1292, Span(35218, 8), 1307),
+    Spelling(1292, Span(35211, 10), 1300),
+    Spelling(1292, Span(35221, 10), 1301),
+    Spelling(1292, Span(35231, 7), 1302),
+    Spelling(1292, Span(35238, 7), 1303),
+    Spelling(1292, Span(35245, 13), 1304),
+    Spelling(1292, Span(35258, 4), 1305),
+    Spelling(1292, Span(35262, 5), 1306),
+    Spelling(1292, Span(35267, 8), 1307),
     Spelling(1292, Span(1167, 6), 1308),
-    Spelling(1292, Span(35226, 9), 1309),
-    Spelling(1292, Span(35235, 8), 1310),
-    Spelling(1292, Span(35243, 7), 1311),
-    Spelling(1292, Span(29206, 8), 1312),
-    Spelling(1292, Span(35250, 8), 1313),
-    Spelling(1292, Span(35258, 8), 1314),
-    Spelling(1292, Span(35266, 11), 1315),
-    Spelling(1292, Span(35277, 11), 1316),
-    Spelling(1292, Span(33148, 7), 1317),
-    Spelling(1292, Span(35288, 9), 1318),
-    Spelling(1292, Span(35297, 19), 1319),
+    Spelling(1292, Span(35275, 9), 1309),
+    Spelling(1292, Span(35284, 8), 1310),
+    Spelling(1292, Span(35292, 7), 1311),
+    Spelling(1292, Span(29255, 8), 1312),
+    Spelling(1292, Span(35299, 8), 1313),
+    Spelling(1292, Span(35307, 8), 1314),
+    Spelling(1292, Span(35315, 11), 1315),
+    Spelling(1292, Span(35326, 11), 1316),
+    Spelling(1292, Span(33197, 7), 1317),
+    Spelling(1292, Span(35337, 9), 1318),
+    Spelling(1292, Span(35346, 19), 1319),
     Spelling(1292, Span(3637, 6), 1320),
-    Spelling(1292, Span(35329, 8), 1321),
+    Spelling(1292, Span(35378, 8), 1321),
     Spelling(1292, Span(1552, 9), 1322),
     Spelling(1292, Span(1526, 5), 1323),
-    Spelling(1292, Span(35337, 7), 1324),
-    Spelling(1292, Span(35357, 13), 1325),
+    Spelling(1292, Span(35386, 7), 1324),
+    Spelling(1292, Span(35406, 13), 1325),
     Spelling(1292, Span(3433, 6), 1326),
-    Spelling(1292, Span(35395, 9), 1327),
-    Spelling(1292, Span(35421, 9), 1328),
-    Spelling(1292, Span(35440, 13), 1329),
-    Spelling(1292, Span(34581, 14), 1330),
-    Spelling(1292, Span(28191, 14), 1331),
-    Spelling(1292, Span(35509, 17), 1332),
-    Spelling(1292, Span(35538, 13), 1333),
-    Spelling(1292, Span(35551, 20), 1334),
+    Spelling(1292, Span(35444, 9), 1327),
+    Spelling(1292, Span(35470, 9), 1328),
+    Spelling(1292, Span(35489, 13), 1329),
+    Spelling(1292, Span(34630, 14), 1330),
+    Spelling(1292, Span(28240, 14), 1331),
+    Spelling(1292, Span(35558, 17), 1332),
+    Spelling(1292, Span(35587, 13), 1333),
+    Spelling(1292, Span(35600, 20), 1334),
     Spelling(1292, Span(27738, 9), 1335),
-    Spelling(1292, Span(35587, 13), 1336),
-    Spelling(1292, Span(35615, 11), 1337),
-    Spelling(1292, Span(35626, 15), 1338),
-    Spelling(1292, Span(35641, 43), 1339),
-    Spelling(1292, Span(35684, 12), 1340),
-    Spelling(1292, Span(35730, 14), 1341),
-    Spelling(1292, Span(35744, 17), 1342),
-    Spelling(1292, Span(35786, 21), 1343),
-    Spelling(1292, Span(35807, 21), 1344),
-    Spelling(1292, Span(35854, 17), 1345),
-    Spelling(1292, Span(35911, 31), 1346),
-    Spelling(1292, Span(35942, 19), 1347),
-    Spelling(1292, Span(35983, 22), 1348),
-    Spelling(1292, Span(36005, 19), 1349),
-    Spelling(1292, Span(36024, 24), 1350),
-    Spelling(1292, Span(36058, 26), 1351),
-    Spelling(1292, Span(36084, 24), 1352),
-    Spelling(1292, Span(36118, 27), 1353),
-    Spelling(1292, Span(36145, 16), 1354),
-    Spelling(1292, Span(36161, 11), 1355),
-    Spelling(1292, Span(36172, 13), 1356),
-    Spelling(1292, Span(36185, 18), 1357),
-    Spelling(1292, Span(36239, 13), 1358),
-    Spelling(1292, Span(36286, 18), 1359),
-    Spelling(1292, Span(36304, 27), 1360),
-    Spelling(1292, Span(36359, 15), 1361),
-    Spelling(1292, Span(36374, 14), 1361),
-    Spelling(1292, Span(36388, 9), 1362),
-    Spelling(1292, Span(36397, 9), 1363),
-    Spelling(1292, Span(36406, 12), 1364),
-    Spelling(1292, Span(36418, 11), 1364),
-    Spelling(1292, Span(36498, 10), 1365),
-    Spelling(1292, Span(36508, 13), 1365),
-    Spelling(1292, Span(36548, 15), 1366),
-    Spelling(1292, Span(36563, 18), 1366),
-    Spelling(1292, Span(36581, 14), 1367),
-    Spelling(1292, Span(36595, 17), 1367),
-    Spelling(1292, Span(36612, 14), 1368),
-    Spelling(1292, Span(36638, 29), 1369),
-    Spelling(1292, Span(36667, 30), 1370),
-    Spelling(1292, Span(36697, 6), 1371),
-    Spelling(1292, Span(36707, 17), 1372),
-    Spelling(1292, Span(36724, 15), 1373),
-    Spelling(1292, Span(36739, 14), 1374),
-    Spelling(1292, Span(36753, 12), 1375),
-    Spelling(1292, Span(36765, 29), 1376),
-    Spelling(1292, Span(36794, 13), 1377),
-    Spelling(1292, Span(36808, 25), 1378),
-    Spelling(1292, Span(36833, 12), 1379),
-    Spelling(1292, Span(36853, 16), 1380),
-    Spelling(1292, Span(36869, 26), 1381),
-    Spelling(1292, Span(36895, 20), 1382),
-    Spelling(1292, Span(36919, 26), 1383),
-    Spelling(1292, Span(36945, 14), 1384),
-    Spelling(1292, Span(36959, 25), 1385),
-    Spelling(1292, Span(36984, 13), 1386),
-    Spelling(1292, Span(36997, 23), 1386),
-    Spelling(1292, Span(37034, 12), 1387),
-    Spelling(1292, Span(37046, 18), 1387),
-    Spelling(1292, Span(37072, 14), 1388),
-    Spelling(1292, Span(37115, 25), 1389),
-    Spelling(1292, Span(37156, 23), 1390),
-    Spelling(1292, Span(37193, 14), 1391),
-    Spelling(1292, Span(37207, 13), 1391),
-    Spelling(1292, Span(37220, 12), 1392),
-    Spelling(1292, Span(37232, 11), 1392),
-    Spelling(1292, Span(37254, 14), 1393),
-    Spelling(1292, Span(37268, 13), 1393),
-    Spelling(1292, Span(37286, 15), 1394),
-    Spelling(1292, Span(37301, 14), 1394),
-    Spelling(1292, Span(37325, 22), 1395),
-    Spelling(1292, Span(37347, 21), 1395),
-    Spelling(1292, Span(37382, 16), 1396),
-    Spelling(1292, Span(37398, 15), 1396),
-    Spelling(1292, Span(37413, 16), 1397),
-    Spelling(1292, Span(37429, 15), 1397),
-    Spelling(1292, Span(37444, 19), 1398),
-    Spelling(1292, Span(37463, 18), 1398),
-    Spelling(1292, Span(37499, 20), 1399),
-    Spelling(1292, Span(37519, 19), 1399),
-    Spelling(1292, Span(37538, 11), 1400),
-    Spelling(1292, Span(37549, 10), 1400),
-    Spelling(1292, Span(37578, 14), 1401),
-    Spelling(1292, Span(37592, 13), 1401),
-    Spelling(1292, Span(37614, 20), 1402),
-    Spelling(1292, Span(37634, 19), 1402),
-    Spelling(1292, Span(37662, 16), 1403),
-    Spelling(1292, Span(37678, 15), 1403),
-    Spelling(1292, Span(37704, 14), 1404),
-    Spelling(1292, Span(37718, 13), 1404),
-    Spelling(1292, Span(37740, 18), 1405),
-    Spelling(1292, Span(37758, 17), 1405),
-    Spelling(1292, Span(37775, 19), 1406),
-    Spelling(1292, Span(37794, 18), 1406),
-    Spelling(1292, Span(37812, 15), 1407),
-    Spelling(1292, Span(37827, 14), 1407),
-    Spelling(1292, Span(37860, 28), 1408),
-    Spelling(1292, Span(37888, 27), 1408),
-    Spelling(1292, Span(37915, 14), 1409),
-    Spelling(1292, Span(37929, 13), 1409),
-    Spelling(1292, Span(37966, 17), 1410),
-    Spelling(1292, Span(37983, 16), 1410),
-    Spelling(1292, Span(37999, 25), 1411),
-    Spelling(1292, Span(38024, 24), 1411),
-    Spelling(1292, Span(38048, 19), 1412),
-    Spelling(1292, Span(38067, 18), 1412),
-    Spelling(1292, Span(38094, 15), 1413),
-    Spelling(1292, Span(38129, 12), 1414),
-    Spelling(1292, Span(28471, 24), 1415),
-    Spelling(1292, Span(28495, 23), 1415),
-    Spelling(1292, Span(28518, 20), 1416),
-    Spelling(1292, Span(28538, 19), 1416),
-    Spelling(1292, Span(28598, 20), 1417),
-    Spelling(1292, Span(28618, 19), 1417),
-    Spelling(1292, Span(38147, 20), 1418),
-    Spelling(1292, Span(38167, 19), 1418),
-    Spelling(1292, Span(38204, 19), 1419),
-    Spelling(1292, Span(38223, 18), 1419),
-    Spelling(1292, Span(38251, 30), 1420),
-    Spelling(1292, Span(38298, 24), 1421),
-    Spelling(1292, Span(38322, 34), 1422),
-    Spelling(1292, Span(38356, 17), 1423),
-    Spelling(1292, Span(38373, 15), 1424),
-    Spelling(1292, Span(38388, 14), 1424),
-    Spelling(1292, Span(38402, 25), 1425),
-    Spelling(1292, Span(38436, 25), 1426),
-    Spelling(1292, Span(38461, 24), 1426),
-    Spelling(1292, Span(38498, 30), 1427),
-    Spelling(1292, Span(38528, 29), 1427),
-    Spelling(1292, Span(38594, 27), 1428),
-    Spelling(1292, Span(38621, 26), 1428),
-    Spelling(1292, Span(38647, 31), 1429),
-    Spelling(1292, Span(38678, 30), 1429),
-    Spelling(1292, Span(38708, 33), 1430),
-    Spelling(1292, Span(38741, 32), 1430),
-    Spelling(1292, Span(38785, 30), 1431),
-    Spelling(1292, Span(38815, 29), 1431),
-    Spelling(1292, Span(38853, 28), 1432),
-    Spelling(1292, Span(38881, 27), 1432),
-    Spelling(1292, Span(38915, 34), 1433),
-    Spelling(1292, Span(38949, 33), 1433),
-    Spelling(1292, Span(38995, 29), 1434),
-    Spelling(1292, Span(39024, 28), 1434),
-    Spelling(1292, Span(39065, 32), 1435),
-    Spelling(1292, Span(39097, 31), 1435),
-    Spelling(1292, Span(39139, 26), 1436),
-    Spelling(1292, Span(39165, 25), 1436),
-    Spelling(1292, Span(39190, 15), 1437),
-    Spelling(1292, Span(39211, 14), 1438),
-    Spelling(1292, Span(39225, 13), 1438),
-    Spelling(1292, Span(39245, 28), 1439),
-    Spelling(1292, Span(39273, 27), 1439),
-    Spelling(1292, Span(39300, 16), 1440),
-    Spelling(1292, Span(39316, 21), 1441),
-    Spelling(1292, Span(39361, 22), 1442),
-    Spelling(1292, Span(39383, 16), 1443),
-    Spelling(1444, Span(39408, 8), 1444),
-    Spelling(1444, Span(39416, 9), 1445),
-    Spelling(1444, Span(39425, 12), 1446),
-    Spelling(1444, Span(39437, 12), 1447),
-    Spelling(1444, Span(39449, 8), 1448),
+    Spelling(1292, Span(35636, 13), 1336),
+    Spelling(1292, Span(35664, 11), 1337),
+    Spelling(1292, Span(35675, 15), 1338),
+    Spelling(1292, Span(35690, 43), 1339),
+    Spelling(1292, Span(35733, 12), 1340),
+    Spelling(1292, Span(35779, 14), 1341),
+    Spelling(1292, Span(35793, 17), 1342),
+    Spelling(1292, Span(35835, 21), 1343),
+    Spelling(1292, Span(35856, 21), 1344),
+    Spelling(1292, Span(35903, 17), 1345),
+    Spelling(1292, Span(35960, 31), 1346),
+    Spelling(1292, Span(35991, 19), 1347),
+    Spelling(1292, Span(36032, 22), 1348),
+    Spelling(1292, Span(36054, 19), 1349),
+    Spelling(1292, Span(36073, 24), 1350),
+    Spelling(1292, Span(36107, 26), 1351),
+    Spelling(1292, Span(36133, 24), 1352),
+    Spelling(1292, Span(36167, 27), 1353),
+    Spelling(1292, Span(36194, 16), 1354),
+    Spelling(1292, Span(36210, 11), 1355),
+    Spelling(1292, Span(36221, 13), 1356),
+    Spelling(1292, Span(36234, 18), 1357),
+    Spelling(1292, Span(36288, 13), 1358),
+    Spelling(1292, Span(36335, 18), 1359),
+    Spelling(1292, Span(36353, 27), 1360),
+    Spelling(1292, Span(36408, 15), 1361),
+    Spelling(1292, Span(36423, 14), 1361),
+    Spelling(1292, Span(36437, 9), 1362),
+    Spelling(1292, Span(36446, 9), 1363),
+    Spelling(1292, Span(36455, 12), 1364),
+    Spelling(1292, Span(36467, 11), 1364),
+    Spelling(1292, Span(36547, 10), 1365),
+    Spelling(1292, Span(36557, 13), 1365),
+    Spelling(1292, Span(36597, 15), 1366),
+    Spelling(1292, Span(36612, 18), 1366),
+    Spelling(1292, Span(36630, 14), 1367),
+    Spelling(1292, Span(36644, 17), 1367),
+    Spelling(1292, Span(36661, 14), 1368),
+    Spelling(1292, Span(36687, 29), 1369),
+    Spelling(1292, Span(36716, 30), 1370),
+    Spelling(1292, Span(36746, 6), 1371),
+    Spelling(1292, Span(36756, 17), 1372),
+    Spelling(1292, Span(36773, 15), 1373),
+    Spelling(1292, Span(36788, 14), 1374),
+    Spelling(1292, Span(36802, 12), 1375),
+    Spelling(1292, Span(36814, 29), 1376),
+    Spelling(1292, Span(36843, 13), 1377),
+    Spelling(1292, Span(36857, 25), 1378),
+    Spelling(1292, Span(36882, 12), 1379),
+    Spelling(1292, Span(36902, 16), 1380),
+    Spelling(1292, Span(36918, 26), 1381),
+    Spelling(1292, Span(36944, 20), 1382),
+    Spelling(1292, Span(36968, 26), 1383),
+    Spelling(1292, Span(36994, 14), 1384),
+    Spelling(1292, Span(37008, 25), 1385),
+    Spelling(1292, Span(37033, 13), 1386),
+    Spelling(1292, Span(37046, 23), 1386),
+    Spelling(1292, Span(37083, 12), 1387),
+    Spelling(1292, Span(37095, 18), 1387),
+    Spelling(1292, Span(37121, 14), 1388),
+    Spelling(1292, Span(37164, 25), 1389),
+    Spelling(1292, Span(37205, 23), 1390),
+    Spelling(1292, Span(37242, 14), 1391),
+    Spelling(1292, Span(37256, 13), 1391),
+    Spelling(1292, Span(37269, 12), 1392),
+    Spelling(1292, Span(37281, 11), 1392),
+    Spelling(1292, Span(37303, 14), 1393),
+    Spelling(1292, Span(37317, 13), 1393),
+    Spelling(1292, Span(37335, 15), 1394),
+    Spelling(1292, Span(37350, 14), 1394),
+    Spelling(1292, Span(37374, 22), 1395),
+    Spelling(1292, Span(37396, 21), 1395),
+    Spelling(1292, Span(37431, 16), 1396),
+    Spelling(1292, Span(37447, 15), 1396),
+    Spelling(1292, Span(37462, 16), 1397),
+    Spelling(1292, Span(37478, 15), 1397),
+    Spelling(1292, Span(37493, 19), 1398),
+    Spelling(1292, Span(37512, 18), 1398),
+    Spelling(1292, Span(37548, 20), 1399),
+    Spelling(1292, Span(37568, 19), 1399),
+    Spelling(1292, Span(37587, 11), 1400),
+    Spelling(1292, Span(37598, 10), 1400),
+    Spelling(1292, Span(37627, 14), 1401),
+    Spelling(1292, Span(37641, 13), 1401),
+    Spelling(1292, Span(37663, 20), 1402),
+    Spelling(1292, Span(37683, 19), 1402),
+    Spelling(1292, Span(37711, 16), 1403),
+    Spelling(1292, Span(37727, 15), 1403),
+    Spelling(1292, Span(37753, 14), 1404),
+    Spelling(1292, Span(37767, 13), 1404),
+    Spelling(1292, Span(37789, 18), 1405),
+    Spelling(1292, Span(37807, 17), 1405),
+    Spelling(1292, Span(37824, 19), 1406),
+    Spelling(1292, Span(37843, 18), 1406),
+    Spelling(1292, Span(37861, 15), 1407),
+    Spelling(1292, Span(37876, 14), 1407),
+    Spelling(1292, Span(37909, 28), 1408),
+    Spelling(1292, Span(37937, 27), 1408),
+    Spelling(1292, Span(37964, 14), 1409),
+    Spelling(1292, Span(37978, 13), 1409),
+    Spelling(1292, Span(38015, 17), 1410),
+    Spelling(1292, Span(38032, 16), 1410),
+    Spelling(1292, Span(38048, 25), 1411),
+    Spelling(1292, Span(38073, 24), 1411),
+    Spelling(1292, Span(38097, 19), 1412),
+    Spelling(1292, Span(38116, 18), 1412),
+    Spelling(1292, Span(38143, 15), 1413),
+    Spelling(1292, Span(38178, 12), 1414),
+    Spelling(1292, Span(28520, 24), 1415),
+    Spelling(1292, Span(28544, 23), 1415),
+    Spelling(1292, Span(28567, 20), 1416),
+    Spelling(1292, Span(28587, 19), 1416),
+    Spelling(1292, Span(28647, 20), 1417),
+    Spelling(1292, Span(28667, 19), 1417),
+    Spelling(1292, Span(38196, 20), 1418),
+    Spelling(1292, Span(38216, 19), 1418),
+    Spelling(1292, Span(38253, 19), 1419),
+    Spelling(1292, Span(38272, 18), 1419),
+    Spelling(1292, Span(38300, 30), 1420),
+    Spelling(1292, Span(38347, 24), 1421),
+    Spelling(1292, Span(38371, 34), 1422),
+    Spelling(1292, Span(38405, 17), 1423),
+    Spelling(1292, Span(38422, 15), 1424),
+    Spelling(1292, Span(38437, 14), 1424),
+    Spelling(1292, Span(38451, 25), 1425),
+    Spelling(1292, Span(38485, 25), 1426),
+    Spelling(1292, Span(38510, 24), 1426),
+    Spelling(1292, Span(38547, 30), 1427),
+    Spelling(1292, Span(38577, 29), 1427),
+    Spelling(1292, Span(38643, 27), 1428),
+    Spelling(1292, Span(38670, 26), 1428),
+    Spelling(1292, Span(38696, 31), 1429),
+    Spelling(1292, Span(38727, 30), 1429),
+    Spelling(1292, Span(38757, 33), 1430),
+    Spelling(1292, Span(38790, 32), 1430),
+    Spelling(1292, Span(38834, 30), 1431),
+    Spelling(1292, Span(38864, 29), 1431),
+    Spelling(1292, Span(38902, 28), 1432),
+    Spelling(1292, Span(38930, 27), 1432),
+    Spelling(1292, Span(38964, 34), 1433),
+    Spelling(1292, Span(38998, 33), 1433),
+    Spelling(1292, Span(39044, 29), 1434),
+    Spelling(1292, Span(39073, 28), 1434),
+    Spelling(1292, Span(39114, 32), 1435),
+    Spelling(1292, Span(39146, 31), 1435),
+    Spelling(1292, Span(39188, 26), 1436),
+    Spelling(1292, Span(39214, 25), 1436),
+    Spelling(1292, Span(39239, 15), 1437),
+    Spelling(1292, Span(39260, 14), 1438),
+    Spelling(1292, Span(39274, 13), 1438),
+    Spelling(1292, Span(39294, 28), 1439),
+    Spelling(1292, Span(39322, 27), 1439),
+    Spelling(1292, Span(39349, 16), 1440),
+    Spelling(1292, Span(39365, 21), 1441),
+    Spelling(1292, Span(39410, 22), 1442),
+    Spelling(1292, Span(39432, 16), 1443),
+    Spelling(1444, Span(39457, 8), 1444),
+    Spelling(1444, Span(39465, 9), 1445),
+    Spelling(1444, Span(39474, 12), 1446),
+    Spelling(1444, Span(39486, 12), 1447),
+    Spelling(1444, Span(39498, 8), 1448),
     Spelling(1444, Span(10418, 10), 1449),
     Spelling(1444, Span(10428, 11), 1450),
     Spelling(1444, Span(15577, 12), 1451),
-    Spelling(1444, Span(39457, 5), 1452),
-    Spelling(1444, Span(39462, 13), 1453),
-    Spelling(1444, Span(39475, 14), 1454),
-    Spelling(1444, Span(39489, 14), 1455),
-    Spelling(1444, Span(39503, 9), 1456),
-    Spelling(1444, Span(39512, 13), 1457),
-    Spelling(1444, Span(39525, 9), 1458),
-    Spelling(1444, Span(39534, 10), 1459),
-    Spelling(1444, Span(39544, 11), 1460),
-    Spelling(1444, Span(39555, 8), 1461),
-    Spelling(1444, Span(39563, 14), 1462),
-    Spelling(1444, Span(39577, 10), 1463),
-    Spelling(1444, Span(39587, 9), 1464),
-    Spelling(1444, Span(39596, 16), 1465),
-    Spelling(1444, Span(39612, 13), 1466),
-    Spelling(1444, Span(39625, 13), 1467),
-    Spelling(1444, Span(39638, 11), 1468),
-    Spelling(1444, Span(39649, 17), 1469),
-    Spelling(1444, Span(39666, 18), 1470),
-    Spelling(1444, Span(39684, 20), 1471),
-    Spelling(1444, Span(39704, 7), 1472),
-    Spelling(1444, Span(39711, 10), 1473),
-    Spelling(1444, Span(39721, 21), 1474),
-    Spelling(1444, Span(39742, 12), 1475),
-    Spelling(1444, Span(39754, 14), 1476),
-    Spelling(1444, Span(30884, 12), 1477),
-    Spelling(1444, Span(39768, 15), 1478),
-    Spelling(1444, Span(39783, 12), 1479),
-    Spelling(1444, Span(39795, 20), 1480),
-    Spelling(1444, Span(39815, 10), 1481),
-    Spelling(1444, Span(39825, 25), 1482),
-    Spelling(1444, Span(39850, 11), 1483),
-    Spelling(1444, Span(39861, 13), 1484),
-    Spelling(1444, Span(39874, 9), 1485),
-    Spelling(1444, Span(39883, 12), 1486),
-    Spelling(1444, Span(39895, 12), 1487),
-    Spelling(1444, Span(39907, 9), 1488),
-    Spelling(1444, Span(39916, 12), 1489),
-    Spelling(1444, Span(39928, 14), 1490),
-    Spelling(1444, Span(39942, 17), 1490),
-    Spelling(1444, Span(39959, 14), 1491),
-    Spelling(1444, Span(39973, 17), 1491),
-    Spelling(1444, Span(39990, 14), 1492),
-    Spelling(1444, Span(40004, 17), 1492),
-    Spelling(1444, Span(40021, 14), 1493),
-    Spelling(1444, Span(40035, 17), 1493),
-    Spelling(1444, Span(40052, 14), 1494),
-    Spelling(1444, Span(40066, 17), 1494),
-    Spelling(1444, Span(40083, 10), 1495),
-    Spelling(1444, Span(40123, 12), 1496),
-    Spelling(1444, Span(40135, 9), 1497),
-    Spelling(1444, Span(40144, 23), 1498),
-    Spelling(1444, Span(40196, 11), 1499),
-    Spelling(1444, Span(40227, 9), 1500),
-    Spelling(1444, Span(40253, 14), 1501),
-    Spelling(1444, Span(40267, 14), 1502),
-    Spelling(1444, Span(40281, 17), 1503),
-    Spelling(1444, Span(40298, 17), 1504),
-    Spelling(1444, Span(40315, 19), 1505),
-    Spelling(1444, Span(40334, 27), 1506),
-    Spelling(1444, Span(40361, 25), 1507),
-    Spelling(1444, Span(40386, 18), 1508),
-    Spelling(1444, Span(40404, 26), 1509),
-    Spelling(1444, Span(40430, 24), 1510),
-    Spelling(1444, Span(40454, 21), 1511),
-    Spelling(1444, Span(40475, 17), 1512),
-    Spelling(1444, Span(40492, 28), 1513),
-    Spelling(1444, Span(31697, 15), 1514),
-    Spelling(1444, Span(40520, 14), 1515),
-    Spelling(1444, Span(40534, 15), 1516),
-    Spelling(1444, Span(40549, 14), 1517),
-    Spelling(1444, Span(40585, 19), 1518),
-    Spelling(1444, Span(40604, 23), 1519),
-    Spelling(1444, Span(40627, 17), 1520),
-    Spelling(1444, Span(40681, 21), 1521),
-    Spelling(1444, Span(40702, 15), 1522),
-    Spelling(1444, Span(40747, 11), 1523),
-    Spelling(1444, Span(40758, 16), 1524),
-    Spelling(1444, Span(40774, 18), 1525),
-    Spelling(1444, Span(40792, 21), 1526),
-    Spelling(1444, Span(40813, 21), 1527),
-    Spelling(1444, Span(40834, 14), 1528),
-    Spelling(1444, Span(40848, 15), 1529),
-    Spelling(1444, Span(40863, 17), 1530),
-    Spelling(1444, Span(40880, 12), 1531),
-    Spelling(1444, Span(40892, 11), 1531),
-    Spelling(1444, Span(40903, 19), 1532),
-    Spelling(1444, Span(40922, 18), 1532),
-    Spelling(1444, Span(40940, 11), 1533),
-    Spelling(1444, Span(40951, 14), 1533),
-    Spelling(1444, Span(41019, 22), 1534),
-    Spelling(1444, Span(41041, 21), 1534),
-    Spelling(1444, Span(41062, 24), 1535),
-    Spelling(1444, Span(41086, 23), 1536),
-    Spelling(1444, Span(41109, 27), 1537),
-    Spelling(1444, Span(41136, 16), 1538),
-    Spelling(1444, Span(41152, 11), 1539),
-    Spelling(1444, Span(41163, 10), 1539),
-    Spelling(1444, Span(41173, 13), 1540),
-    Spelling(1444, Span(41186, 12), 1540),
-    Spelling(1444, Span(41198, 17), 1541),
-    Spelling(1444, Span(41215, 16), 1541),
-    Spelling(1444, Span(41231, 20), 1542),
-    Spelling(1444, Span(41251, 19), 1542),
-    Spelling(1444, Span(41270, 18), 1543),
-    Spelling(1444, Span(41288, 17), 1543),
-    Spelling(1444, Span(41305, 21), 1544),
-    Spelling(1444, Span(41326, 20), 1544),
-    Spelling(1444, Span(41346, 10), 1545),
-    Spelling(1444, Span(41356, 9), 1545),
-    Spelling(1444, Span(41365, 10), 1546),
-    Spelling(1444, Span(41375, 9), 1546),
-    Spelling(1444, Span(41384, 22), 1547),
-    Spelling(1444, Span(41406, 21), 1547),
-    Spelling(1444, Span(41427, 16), 1548),
-    Spelling(1444, Span(41443, 15), 1548),
-    Spelling(1444, Span(41458, 16), 1549),
-    Spelling(1444, Span(41474, 15), 1549),
-    Spelling(1444, Span(41489, 6), 1550),
-    Spelling(1444, Span(41495, 10), 1551),
-    Spelling(1444, Span(41505, 9), 1551),
-    Spelling(1444, Span(41514, 16), 1552),
-    Spelling(1444, Span(41530, 29), 1553),
-    Spelling(1444, Span(41559, 33), 1554),
-    Spelling(1444, Span(41592, 36), 1555),
-    Spelling(1444, Span(41628, 19), 1556),
-    Spelling(1444, Span(41647, 18), 1556),
-    Spelling(1444, Span(41665, 19), 1557),
-    Spelling(1444, Span(41684, 13), 1558),
-    Spelling(1444, Span(41724, 10), 1559),
-    Spelling(1444, Span(41734, 19), 1560),
-    Spelling(1444, Span(41753, 12), 1561),
-    Spelling(1444, Span(41790, 9), 1562),
-    Spelling(1444, Span(41799, 8), 1563),
-    Spelling(1444, Span(41807, 6), 1564),
-    Spelling(1444, Span(41813, 17), 1565),
-    Spelling(1444, Span(41830, 33), 1566),
-    Spelling(1444, Span(41863, 32), 1567),
-    Spelling(1444, Span(41895, 17), 1568),
-    Spelling(1444, Span(41912, 13), 1569),
-    Spelling(1444, Span(41925, 11), 1570),
-    Spelling(1444, Span(41973, 11), 1571),
-    Spelling(1572, Span(42005, 11), 1572),
-    Spelling(1572, Span(42016, 6), 1573),
-    Spelling(1572, Span(33161, 9), 1574),
-    Spelling(1572, Span(42022, 8), 1575),
-    Spelling(1572, Span(42030, 10), 1576),
-    Spelling(1572, Span(42040, 11), 1577),
-    Spelling(1572, Span(42051, 14), 1577),
-    Spelling(1572, Span(42065, 13), 1578),
+    Spelling(1444, Span(39506, 5), 1452),
+    Spelling(1444, Span(39511, 13), 1453),
+    Spelling(1444, Span(39524, 14), 1454),
+    Spelling(1444, Span(39538, 14), 1455),
+    Spelling(1444, Span(39552, 9), 1456),
+    Spelling(1444, Span(39561, 13), 1457),
+    Spelling(1444, Span(39574, 9), 1458),
+    Spelling(1444, Span(39583, 10), 1459),
+    Spelling(1444, Span(39593, 11), 1460),
+    Spelling(1444, Span(39604, 8), 1461),
+    Spelling(1444, Span(39612, 14), 1462),
+    Spelling(1444, Span(39626, 10), 1463),
+    Spelling(1444, Span(39636, 9), 1464),
+    Spelling(1444, Span(39645, 16), 1465),
+    Spelling(1444, Span(39661, 13), 1466),
+    Spelling(1444, Span(39674, 13), 1467),
+    Spelling(1444, Span(39687, 11), 1468),
+    Spelling(1444, Span(39698, 17), 1469),
+    Spelling(1444, Span(39715, 18), 1470),
+    Spelling(1444, Span(39733, 20), 1471),
+    Spelling(1444, Span(39753, 7), 1472),
+    Spelling(1444, Span(39760, 10), 1473),
+    Spelling(1444, Span(39770, 21), 1474),
+    Spelling(1444, Span(39791, 12), 1475),
+    Spelling(1444, Span(39803, 14), 1476),
+    Spelling(1444, Span(30933, 12), 1477),
+    Spelling(1444, Span(39817, 15), 1478),
+    Spelling(1444, Span(39832, 12), 1479),
+    Spelling(1444, Span(39844, 20), 1480),
+    Spelling(1444, Span(39864, 10), 1481),
+    Spelling(1444, Span(39874, 25), 1482),
+    Spelling(1444, Span(39899, 11), 1483),
+    Spelling(1444, Span(39910, 13), 1484),
+    Spelling(1444, Span(39923, 9), 1485),
+    Spelling(1444, Span(39932, 12), 1486),
+    Spelling(1444, Span(39944, 12), 1487),
+    Spelling(1444, Span(39956, 9), 1488),
+    Spelling(1444, Span(39965, 12), 1489),
+    Spelling(1444, Span(39977, 14), 1490),
+    Spelling(1444, Span(39991, 17), 1490),
+    Spelling(1444, Span(40008, 14), 1491),
+    Spelling(1444, Span(40022, 17), 1491),
+    Spelling(1444, Span(40039, 14), 1492),
+    Spelling(1444, Span(40053, 17), 1492),
+    Spelling(1444, Span(40070, 14), 1493),
+    Spelling(1444, Span(40084, 17), 1493),
+    Spelling(1444, Span(40101, 14), 1494),
+    Spelling(1444, Span(40115, 17), 1494),
+    Spelling(1444, Span(40132, 10), 1495),
+    Spelling(1444, Span(40172, 12), 1496),
+    Spelling(1444, Span(40184, 9), 1497),
+    Spelling(1444, Span(40193, 23), 1498),
+    Spelling(1444, Span(40245, 11), 1499),
+    Spelling(1444, Span(40276, 9), 1500),
+    Spelling(1444, Span(40302, 14), 1501),
+    Spelling(1444, Span(40316, 14), 1502),
+    Spelling(1444, Span(40330, 17), 1503),
+    Spelling(1444, Span(40347, 17), 1504),
+    Spelling(1444, Span(40364, 19), 1505),
+    Spelling(1444, Span(40383, 27), 1506),
+    Spelling(1444, Span(40410, 25), 1507),
+    Spelling(1444, Span(40435, 18), 1508),
+    Spelling(1444, Span(40453, 26), 1509),
+    Spelling(1444, Span(40479, 24), 1510),
+    Spelling(1444, Span(40503, 21), 1511),
+    Spelling(1444, Span(40524, 17), 1512),
+    Spelling(1444, Span(40541, 28), 1513),
+    Spelling(1444, Span(31746, 15), 1514),
+    Spelling(1444, Span(40569, 14), 1515),
+    Spelling(1444, Span(40583, 15), 1516),
+    Spelling(1444, Span(40598, 14), 1517),
+    Spelling(1444, Span(40634, 19), 1518),
+    Spelling(1444, Span(40653, 23), 1519),
+    Spelling(1444, Span(40676, 17), 1520),
+    Spelling(1444, Span(40730, 21), 1521),
+    Spelling(1444, Span(40751, 15), 1522),
+    Spelling(1444, Span(40796, 11), 1523),
+    Spelling(1444, Span(40807, 16), 1524),
+    Spelling(1444, Span(40823, 18), 1525),
+    Spelling(1444, Span(40841, 21), 1526),
+    Spelling(1444, Span(40862, 21), 1527),
+    Spelling(1444, Span(40883, 14), 1528),
+    Spelling(1444, Span(40897, 15), 1529),
+    Spelling(1444, Span(40912, 17), 1530),
+    Spelling(1444, Span(40929, 12), 1531),
+    Spelling(1444, Span(40941, 11), 1531),
+    Spelling(1444, Span(40952, 19), 1532),
+    Spelling(1444, Span(40971, 18), 1532),
+    Spelling(1444, Span(40989, 11), 1533),
+    Spelling(1444, Span(41000, 14), 1533),
+    Spelling(1444, Span(41068, 22), 1534),
+    Spelling(1444, Span(41090, 21), 1534),
+    Spelling(1444, Span(41111, 24), 1535),
+    Spelling(1444, Span(41135, 23), 1536),
+    Spelling(1444, Span(41158, 27), 1537),
+    Spelling(1444, Span(41185, 16), 1538),
+    Spelling(1444, Span(41201, 11), 1539),
+    Spelling(1444, Span(41212, 10), 1539),
+    Spelling(1444, Span(41222, 13), 1540),
+    Spelling(1444, Span(41235, 12), 1540),
+    Spelling(1444, Span(41247, 17), 1541),
+    Spelling(1444, Span(41264, 16), 1541),
+    Spelling(1444, Span(41280, 20), 1542),
+    Spelling(1444, Span(41300, 19), 1542),
+    Spelling(1444, Span(41319, 18), 1543),
+    Spelling(1444, Span(41337, 17), 1543),
+    Spelling(1444, Span(41354, 21), 1544),
+    Spelling(1444, Span(41375, 20), 1544),
+    Spelling(1444, Span(41395, 10), 1545),
+    Spelling(1444, Span(41405, 9), 1545),
+    Spelling(1444, Span(41414, 10), 1546),
+    Spelling(1444, Span(41424, 9), 1546),
+    Spelling(1444, Span(41433, 22), 1547),
+    Spelling(1444, Span(41455, 21), 1547),
+    Spelling(1444, Span(41476, 16), 1548),
+    Spelling(1444, Span(41492, 15), 1548),
+    Spelling(1444, Span(41507, 16), 1549),
+    Spelling(1444, Span(41523, 15), 1549),
+    Spelling(1444, Span(41538, 6), 1550),
+    Spelling(1444, Span(41544, 10), 1551),
+    Spelling(1444, Span(41554, 9), 1551),
+    Spelling(1444, Span(41563, 16), 1552),
+    Spelling(1444, Span(41579, 29), 1553),
+    Spelling(1444, Span(41608, 33), 1554),
+    Spelling(1444, Span(41641, 36), 1555),
+    Spelling(1444, Span(41677, 19), 1556),
+    Spelling(1444, Span(41696, 18), 1556),
+    Spelling(1444, Span(41714, 19), 1557),
+    Spelling(1444, Span(41733, 13), 1558),
+    Spelling(1444, Span(41773, 10), 1559),
+    Spelling(1444, Span(41783, 19), 1560),
+    Spelling(1444, Span(41802, 12), 1561),
+    Spelling(1444, Span(41839, 9), 1562),
+    Spelling(1444, Span(41848, 8), 1563),
+    Spelling(1444, Span(41856, 6), 1564),
+    Spelling(1444, Span(41862, 17), 1565),
+    Spelling(1444, Span(41879, 33), 1566),
+    Spelling(1444, Span(41912, 32), 1567),
+    Spelling(1444, Span(41944, 17), 1568),
+    Spelling(1444, Span(41961, 13), 1569),
+    Spelling(1444, Span(41974, 11), 1570),
+    Spelling(1444, Span(42022, 11), 1571),
+    Spelling(1572, Span(42054, 11), 1572),
+    Spelling(1572, Span(42065, 6), 1573),
+    Spelling(1572, Span(33210, 9), 1574),
+    Spelling(1572, Span(42071, 8), 1575),
+    Spelling(1572, Span(42079, 10), 1576),
+    Spelling(1572, Span(42089, 11), 1577),
+    Spelling(1572, Span(42100, 14), 1577),
+    Spelling(1572, Span(42114, 13), 1578),
     Spelling(1579, Span(14227, 6), 1579),
-    Spelling(1579, Span(42092, 13), 1580),
-    Spelling(1579, Span(42105, 13), 1581),
-    Spelling(1579, Span(42118, 15), 1582),
-    Spelling(1579, Span(42133, 20), 1583),
-    Spelling(1579, Span(42153, 19), 1583),
-    Spelling(1579, Span(42172, 27), 1584),
-    Spelling(1579, Span(42199, 26), 1584),
-    Spelling(1579, Span(42225, 27), 1585),
-    Spelling(1579, Span(42252, 26), 1585),
-    Spelling(1586, Span(42296, 6), 1586),
-    Spelling(1586, Span(42302, 10), 1587),
-    Spelling(1586, Span(42312, 13), 1588),
+    Spelling(1579, Span(42141, 13), 1580),
+    Spelling(1579, Span(42154, 13), 1581),
+    Spelling(1579, Span(42167, 15), 1582),
+    Spelling(1579, Span(42182, 20), 1583),
+    Spelling(1579, Span(42202, 19), 1583),
+    Spelling(1579, Span(42221, 27), 1584),
+    Spelling(1579, Span(42248, 26), 1584),
+    Spelling(1579, Span(42274, 27), 1585),
+    Spelling(1579, Span(42301, 26), 1585),
+    Spelling(1586, Span(42345, 6), 1586),
+    Spelling(1586, Span(42351, 10), 1587),
+    Spelling(1586, Span(42361, 13), 1588),
     Spelling(1589, Span(1696, 6), 1589),
-    Spelling(1589, Span(42325, 6), 1590),
-    Spelling(1589, Span(29998, 8), 1591),
-    Spelling(1589, Span(42331, 12), 1592),
-    Spelling(1589, Span(42343, 9), 1593),
-    Spelling(1589, Span(42352, 7), 1594),
-    Spelling(1589, Span(30023, 6), 1595),
-    Spelling(1589, Span(42359, 8), 1596),
-    Spelling(1589, Span(42367, 13), 1597),
-    Spelling(1589, Span(42380, 7), 1598),
-    Spelling(1589, Span(42387, 7), 1599),
-    Spelling(1589, Span(42394, 5), 1600),
-    Spelling(1589, Span(42399, 12), 1601),
-    Spelling(1589, Span(42411, 10), 1602),
-    Spelling(1589, Span(42421, 14), 1603),
-    Spelling(1589, Span(42435, 11), 1604),
-    Spelling(1589, Span(42446, 5), 1605),
-    Spelling(1589, Span(42451, 6), 1606),
-    Spelling(1589, Span(42457, 13), 1607),
-    Spelling(1589, Span(42470, 14), 1608),
-    Spelling(1589, Span(42484, 13), 1609),
-    Spelling(1589, Span(42497, 5), 1610),
-    Spelling(1589, Span(42502, 21), 1611),
-    Spelling(1589, Span(42523, 17), 1612),
-    Spelling(1589, Span(42540, 19), 1613),
-    Spelling(1589, Span(42559, 23), 1614),
-    Spelling(1589, Span(42582, 33), 1615),
-    Spelling(1589, Span(42615, 32), 1616),
-    Spelling(1589, Span(42647, 33), 1617),
-    Spelling(1589, Span(42680, 32), 1618),
-    Spelling(1589, Span(39425, 12), 1619),
-    Spelling(1589, Span(39437, 12), 1620),
-    Spelling(1589, Span(42712, 14), 1621),
-    Spelling(1589, Span(42726, 17), 1622),
-    Spelling(1589, Span(42743, 9), 1623),
-    Spelling(1589, Span(42752, 11), 1624),
-    Spelling(1589, Span(42763, 14), 1625),
-    Spelling(1589, Span(42777, 4), 1626),
-    Spelling(1589, Span(42781, 15), 1627),
-    Spelling(1589, Span(42796, 15), 1628),
-    Spelling(1589, Span(27984, 6), 1629),
-    Spelling(1589, Span(42811, 9), 1630),
-    Spelling(1589, Span(42820, 7), 1631),
-    Spelling(1589, Span(42827, 16), 1632),
-    Spelling(1589, Span(42843, 13), 1633),
-    Spelling(1589, Span(42856, 11), 1634),
-    Spelling(1589, Span(42867, 12), 1635),
-    Spelling(1589, Span(42879, 27), 1636),
-    Spelling(1589, Span(42906, 10), 1637),
-    Spelling(1589, Span(42916, 17), 1638),
-    Spelling(1589, Span(42933, 21), 1639),
-    Spelling(1589, Span(42954, 17), 1640),
-    Spelling(1589, Span(42971, 15), 1641),
-    Spelling(1589, Span(42986, 29), 1642),
-    Spelling(1589, Span(43015, 30), 1643),
-    Spelling(1589, Span(43045, 13), 1644),
-    Spelling(1589, Span(43058, 16), 1645),
-    Spelling(1589, Span(43074, 12), 1646),
-    Spelling(1589, Span(43086, 11), 1647),
-    Spelling(1589, Span(43097, 15), 1648),
-    Spelling(1589, Span(43112, 19), 1649),
-    Spelling(1589, Span(43131, 25), 1650),
-    Spelling(1589, Span(43156, 21), 1651),
-    Spelling(1589, Span(43177, 22), 1652),
-    Spelling(1589, Span(43199, 30), 1653),
-    Spelling(1589, Span(43229, 24), 1654),
-    Spelling(1589, Span(43253, 19), 1655),
-    Spelling(1589, Span(43272, 11), 1656),
-    Spelling(1589, Span(43283, 19), 1657),
-    Spelling(1589, Span(43302, 17), 1658),
-    Spelling(1589, Span(43319, 15), 1659),
-    Spelling(1589, Span(43355, 27), 1660),
-    Spelling(1589, Span(43407, 27), 1661),
-    Spelling(1589, Span(43434, 29), 1662),
-    Spelling(1589, Span(43463, 10), 1663),
-    Spelling(1589, Span(43488, 36), 1664),
-    Spelling(1589, Span(43524, 39), 1665),
-    Spelling(1589, Span(43563, 8), 1666),
-    Spelling(1589, Span(43584, 27), 1667),
-    Spelling(1589, Span(43645, 9), 1668),
-    Spelling(1589, Span(43668, 26), 1669),
-    Spelling(1589, Span(43694, 9), 1670),
-    Spelling(1589, Span(43733, 9), 1671),
-    Spelling(1589, Span(43742, 21), 1672),
-    Spelling(1589, Span(43763, 9), 1673),
-    Spelling(1589, Span(43772, 17), 1674),
-    Spelling(1589, Span(43789, 22), 1675),
-    Spelling(1589, Span(43811, 17), 1676),
-    Spelling(1589, Span(43828, 14), 1677),
-    Spelling(1589, Span(43842, 32), 1678),
-    Spelling(1589, Span(43914, 42), 1679),
-    Spelling(1589, Span(43956, 43), 1680),
-    Spelling(1589, Span(43999, 15), 1681),
-    Spelling(1589, Span(44014, 24), 1682),
-    Spelling(1589, Span(44038, 27), 1682),
-    Spelling(1589, Span(44086, 34), 1683),
-    Spelling(1589, Span(44120, 16), 1683),
-    Spelling(1589, Span(44136, 21), 1684),
-    Spelling(1589, Span(44157, 20), 1685),
-    Spelling(1589, Span(44177, 11), 1686),
-    Spelling(1589, Span(44188, 9), 1687),
-    Spelling(1589, Span(44197, 29), 1688),
-    Spelling(1589, Span(44226, 16), 1689),
-    Spelling(1589, Span(44242, 16), 1690),
-    Spelling(1589, Span(44291, 27), 1691),
-    Spelling(1589, Span(44318, 23), 1692),
-    Spelling(1589, Span(44361, 33), 1693),
-    Spelling(1589, Span(44394, 20), 1694),
-    Spelling(1589, Span(31246, 14), 1695),
-    Spelling(1589, Span(31294, 17), 1696),
-    Spelling(1589, Span(31311, 24), 1697),
-    Spelling(1589, Span(31335, 15), 1698),
-    Spelling(1589, Span(31350, 15), 1699),
-    Spelling(1589, Span(44414, 22), 1700),
-    Spelling(1589, Span(44436, 11), 1701),
-    Spelling(1589, Span(44447, 18), 1702),
-    Spelling(1589, Span(44489, 31), 1703),
-    Spelling(1589, Span(44520, 13), 1704),
-    Spelling(1589, Span(44533, 25), 1705),
-    Spelling(1589, Span(44558, 20), 1706),
-    Spelling(1589, Span(44578, 21), 1707),
-    Spelling(1589, Span(44599, 15), 1708),
-    Spelling(1589, Span(44635, 31), 1709),
-    Spelling(1589, Span(44704, 22), 1710),
-    Spelling(1589, Span(44726, 18), 1711),
-    Spelling(1589, Span(44768, 16), 1712),
-    Spelling(1589, Span(28871, 22), 1713),
-    Spelling(1589, Span(44835, 21), 1714),
-    Spelling(1589, Span(44882, 28), 1715),
-    Spelling(1589, Span(44910, 15), 1716),
-    Spelling(1589, Span(44960, 21), 1717),
-    Spelling(1589, Span(45012, 15), 1718),
-    Spelling(1589, Span(45027, 16), 1719),
-    Spelling(1589, Span(45043, 20), 1720),
-    Spelling(1589, Span(45098, 13), 1721),
-    Spelling(1589, Span(45137, 14), 1722),
-    Spelling(1589, Span(45171, 17), 1723),
-    Spelling(1589, Span(45211, 14), 1724),
-    Spelling(1589, Span(45245, 13), 1725),
-    Spelling(1589, Span(45272, 26), 1726),
-    Spelling(1589, Span(45298, 15), 1727),
-    Spelling(1589, Span(45329, 21), 1728),
-    Spelling(1589, Span(45350, 28), 1729),
-    Spelling(1589, Span(45378, 8), 1730),
-    Spelling(1589, Span(45399, 17), 1731),
-    Spelling(1589, Span(45439, 15), 1732),
-    Spelling(1589, Span(45475, 15), 1733),
-    Spelling(1589, Span(45511, 14), 1734),
-    Spelling(1589, Span(45545, 28), 1735),
-    Spelling(1589, Span(45573, 27), 1736),
-    Spelling(1589, Span(45600, 27), 1737),
-    Spelling(1589, Span(45627, 26), 1737),
-    Spelling(1589, Span(45688, 20), 1738),
-    Spelling(1589, Span(45708, 18), 1739),
-    Spelling(1589, Span(45726, 19), 1740),
-    Spelling(1589, Span(45745, 23), 1741),
-    Spelling(1589, Span(45768, 13), 1742),
-    Spelling(1589, Span(45781, 16), 1743),
-    Spelling(1589, Span(45797, 14), 1744),
-    Spelling(1589, Span(45811, 22), 1745),
-    Spelling(1589, Span(45833, 21), 1745),
-    Spelling(1589, Span(45854, 30), 1746),
-    Spelling(1589, Span(45884, 29), 1746),
-    Spelling(1589, Span(45913, 18), 1747),
-    Spelling(1589, Span(45931, 13), 1747),
-    Spelling(1589, Span(45944, 29), 1748),
-    Spelling(1589, Span(45973, 28), 1748),
-    Spelling(1589, Span(46070, 16), 1749),
-    Spelling(1589, Span(46086, 19), 1749),
-    Spelling(1589, Span(46105, 22), 1750),
-    Spelling(1589, Span(46127, 25), 1750),
-    Spelling(1589, Span(46152, 35), 1751),
-    Spelling(1589, Span(46187, 38), 1751),
-    Spelling(1589, Span(46225, 38), 1752),
-    Spelling(1589, Span(46263, 41), 1752),
-    Spelling(1589, Span(46304, 38), 1753),
-    Spelling(1589, Span(46342, 41), 1753),
-    Spelling(1589, Span(46383, 36), 1754),
-    Spelling(1589, Span(46419, 39), 1754),
-    Spelling(1589, Span(46458, 35), 1755),
-    Spelling(1589, Span(46493, 38), 1755),
-    Spelling(1589, Span(46531, 36), 1756),
-    Spelling(1589, Span(46567, 39), 1756),
-    Spelling(1589, Span(46606, 35), 1757),
-    Spelling(1589, Span(46641, 38), 1757),
-    Spelling(1589, Span(46679, 38), 1758),
-    Spelling(1589, Span(46717, 41), 1758),
-    Spelling(1589, Span(46758, 41), 1759),
-    Spelling(1589, Span(46799, 44), 1759),
-    Spelling(1589, Span(46843, 41), 1760),
-    Spelling(1589, Span(46884, 44), 1760),
-    Spelling(1589, Span(46928, 26), 1761),
-    Spelling(1589, Span(46988, 12), 1762),
-    Spelling(1589, Span(47000, 22), 1763),
-    Spelling(1589, Span(47022, 17), 1764),
-    Spelling(1589, Span(47039, 20), 1764),
-    Spelling(1589, Span(47059, 28), 1765),
-    Spelling(1589, Span(47087, 31), 1765),
-    Spelling(1589, Span(47118, 30), 1766),
-    Spelling(1589, Span(47148, 33), 1766),
-    Spelling(1589, Span(47181, 31), 1767),
-    Spelling(1589, Span(47212, 30), 1767),
-    Spelling(1589, Span(47242, 24), 1768),
-    Spelling(1589, Span(47266, 19), 1769),
-    Spelling(1589, Span(47285, 32), 1770),
-    Spelling(1589, Span(47317, 37), 1771),
-    Spelling(1589, Span(47354, 18), 1772),
-    Spelling(1589, Span(47372, 31), 1773),
-    Spelling(1589, Span(47403, 24), 1774),
-    Spelling(1589, Span(47427, 27), 1774),
-    Spelling(1589, Span(47454, 22), 1775),
-    Spelling(1589, Span(47476, 28), 1776),
-    Spelling(1589, Span(47504, 28), 1776),
-    Spelling(1589, Span(47580, 25), 1777),
-    Spelling(1589, Span(47637, 26), 1778),
-    Spelling(1589, Span(47696, 17), 1779),
-    Spelling(1589, Span(47736, 24), 1780),
-    Spelling(1589, Span(47760, 19), 1781),
-    Spelling(1589, Span(47804, 21), 1782),
-    Spelling(1589, Span(47857, 32), 1783),
-    Spelling(1589, Span(47889, 17), 1784),
-    Spelling(1589, Span(47930, 27), 1785),
-    Spelling(1589, Span(47957, 38), 1786),
-    Spelling(1589, Span(47995, 19), 1787),
-    Spelling(1589, Span(48039, 13), 1788),
-    Spelling(1589, Span(32429, 22), 1789),
-    Spelling(1589, Span(48100, 31), 1790),
-    Spelling(1589, Span(48170, 30), 1791),
-    Spelling(1589, Span(48200, 29), 1791),
-    Spelling(1589, Span(48255, 30), 1792),
-    Spelling(1589, Span(48285, 40), 1793),
-    Spelling(1589, Span(48325, 39), 1793),
-    Spelling(1589, Span(48364, 35), 1794),
-    Spelling(1589, Span(48399, 29), 1795),
-    Spelling(1589, Span(48428, 27), 1796),
-    Spelling(1589, Span(48455, 40), 1797),
-    Spelling(1589, Span(48495, 33), 1798),
-    Spelling(1589, Span(48528, 18), 1799),
-    Spelling(1589, Span(48570, 31), 1800),
-    Spelling(1589, Span(48640, 20), 1801),
-    Spelling(1589, Span(48679, 26), 1802),
-    Spelling(1589, Span(48705, 25), 1803),
-    Spelling(1589, Span(48730, 30), 1804),
-    Spelling(1589, Span(48784, 20), 1805),
-    Spelling(1589, Span(48829, 22), 1806),
-    Spelling(1589, Span(48851, 22), 1807),
-    Spelling(1589, Span(48908, 21), 1808),
-    Spelling(1589, Span(48929, 23), 1809),
-    Spelling(1589, Span(48952, 8), 1810),
-    Spelling(1589, Span(48985, 22), 1811),
-    Spelling(1589, Span(49042, 22), 1812),
-    Spelling(1589, Span(49064, 22), 1813),
-    Spelling(1589, Span(49086, 18), 1814),
-    Spelling(1589, Span(49128, 14), 1815),
-    Spelling(1589, Span(49142, 15), 1816),
-    Spelling(1589, Span(49157, 32), 1817),
-    Spelling(1589, Span(49232, 37), 1818),
-    Spelling(1589, Span(49269, 38), 1819),
-    Spelling(1589, Span(49307, 24), 1820),
-    Spelling(1589, Span(49362, 25), 1821),
-    Spelling(1589, Span(49387, 26), 1822),
-    Spelling(1589, Span(49413, 25), 1822),
-    Spelling(1589, Span(49503, 19), 1823),
-    Spelling(1589, Span(49549, 32), 1824),
-    Spelling(1589, Span(49581, 31), 1824),
-    Spelling(1589, Span(49689, 37), 1825),
-    Spelling(1589, Span(49726, 36), 1825),
-    Spelling(1589, Span(49851, 29), 1826),
-    Spelling(1589, Span(49880, 22), 1827),
-    Spelling(1589, Span(49902, 21), 1827),
-    Spelling(1589, Span(49980, 21), 1828),
-    Spelling(1589, Span(50001, 25), 1829),
-    Spelling(1589, Span(50026, 24), 1830),
-    Spelling(1589, Span(50050, 23), 1830),
-    Spelling(1589, Span(50134, 27), 1831),
-    Spelling(1589, Span(50161, 26), 1831),
-    Spelling(1589, Span(50254, 14), 1832),
-    Spelling(1589, Span(50268, 13), 1832),
-    Spelling(1589, Span(50320, 20), 1833),
-    Spelling(1589, Span(50340, 19), 1833),
-    Spelling(1589, Span(50412, 25), 1834),
-    Spelling(1589, Span(50437, 40), 1835),
-    Spelling(1589, Span(50477, 39), 1835),
-    Spelling(1589, Span(50611, 24), 1836),
-    Spelling(1589, Span(50635, 23), 1836),
-    Spelling(1589, Span(50719, 34), 1837),
-    Spelling(1589, Span(50753, 33), 1837),
-    Spelling(1589, Span(50869, 23), 1838),
-    Spelling(1589, Span(50892, 22), 1838),
-    Spelling(1589, Span(50973, 29), 1839),
-    Spelling(1589, Span(51002, 28), 1839),
-    Spelling(1589, Span(51081, 13), 1840),
-    Spelling(1589, Span(51094, 12), 1840),
-    Spelling(1589, Span(51143, 19), 1841),
-    Spelling(1589, Span(51162, 18), 1841),
-    Spelling(1589, Span(51229, 13), 1842),
-    Spelling(1589, Span(51242, 12), 1842),
-    Spelling(1589, Span(51291, 18), 1843),
-    Spelling(1589, Span(51309, 21), 1843),
-    Spelling(1589, Span(51330, 21), 1844),
-    Spelling(1589, Span(51351, 24), 1844),
-    Spelling(1589, Span(51375, 27), 1845),
-    Spelling(1589, Span(51402, 30), 1845),
-    Spelling(1589, Span(51432, 10), 1846),
-    Spelling(1589, Span(51442, 13), 1846),
-    Spelling(1589, Span(51455, 14), 1847),
-    Spelling(1589, Span(51469, 20), 1848),
-    Spelling(1589, Span(51515, 23), 1849),
-    Spelling(1589, Span(51567, 15), 1850),
-    Spelling(1589, Span(51606, 24), 1851),
-    Spelling(1589, Span(51653, 14), 1852),
-    Spelling(1589, Span(51690, 6), 1853),
-    Spelling(1589, Span(51707, 41), 1854),
-    Spelling(1589, Span(51748, 19), 1855),
-    Spelling(1589, Span(51767, 19), 1856),
-    Spelling(1589, Span(51786, 19), 1857),
-    Spelling(1589, Span(28939, 10), 1858),
-    Spelling(1589, Span(28949, 12), 1858),
-    Spelling(1589, Span(51862, 19), 1859),
-    Spelling(1589, Span(51914, 20), 1860),
-    Spelling(1589, Span(51956, 23), 1861),
-    Spelling(1589, Span(52008, 15), 1862),
-    Spelling(1589, Span(52023, 17), 1862),
-    Spelling(1589, Span(52084, 18), 1863),
-    Spelling(1589, Span(52126, 29), 1864),
-    Spelling(1589, Span(52155, 28), 1864),
-    Spelling(1589, Span(52183, 27), 1865),
-    Spelling(1589, Span(52210, 18), 1866),
-    Spelling(1589, Span(52228, 17), 1866),
-    Spelling(1589, Span(52292, 15), 1867),
-    Spelling(1589, Span(52329, 24), 1868),
-    Spelling(1589, Span(52353, 23), 1868),
-    Spelling(1589, Span(52437, 28), 1869),
-    Spelling(1589, Span(52465, 27), 1869),
-    Spelling(1589, Span(52561, 29), 1870),
-    Spelling(1589, Span(52627, 35), 1871),
-    Spelling(1589, Span(52662, 34), 1871),
-    Spelling(1589, Span(52781, 27), 1872),
-    Spelling(1589, Span(52842, 22), 1873),
-    Spelling(1589, Span(52885, 29), 1874),
-    Spelling(1589, Span(52914, 29), 1875),
-    Spelling(1589, Span(52943, 37), 1876),
-    Spelling(1589, Span(53025, 27), 1877),
-    Spelling(1589, Span(53086, 31), 1878),
-    Spelling(1589, Span(53117, 20), 1879),
-    Spelling(1589, Span(53164, 21), 1880),
-    Spelling(1589, Span(53185, 17), 1881),
-    Spelling(1589, Span(53225, 22), 1882),
-    Spelling(1589, Span(53276, 25), 1883),
-    Spelling(1589, Span(53335, 26), 1884),
-    Spelling(1589, Span(53396, 24), 1885),
-    Spelling(1589, Span(53451, 18), 1886),
-    Spelling(1589, Span(53493, 19), 1887),
-    Spelling(1589, Span(53539, 19), 1888),
-    Spelling(1589, Span(53583, 32), 1889),
-    Spelling(1589, Span(53648, 32), 1890),
-    Spelling(1589, Span(53680, 26), 1891),
-    Spelling(1589, Span(53706, 31), 1892),
-    Spelling(1589, Span(39383, 16), 1893),
-    Spelling(1894, Span(53778, 32), 1894),
-    Spelling(1894, Span(53810, 32), 1895),
-    Spelling(1896, Span(53875, 36), 1896),
-    Spelling(1896, Span(53911, 40), 1897),
-    Spelling(1896, Span(53951, 41), 1898),
-    Spelling(1899, Span(54025, 40), 1899),
-    Spelling(1899, Span(54065, 36), 1900),
-    Spelling(1901, Span(54119, 24), 1901),
-    Spelling(1901, Span(54143, 27), 1901),
-    Spelling(1902, Span(29417, 7), 1902),
-    Spelling(1902, Span(54195, 26), 1903),
-    Spelling(1902, Span(54221, 26), 1904),
-    Spelling(1902, Span(54247, 26), 1905),
-    Spelling(1902, Span(54273, 31), 1906),
-    Spelling(1902, Span(54304, 25), 1907),
-    Spelling(1908, Span(54352, 11), 1908),
-    Spelling(1908, Span(54363, 14), 1909),
-    Spelling(1908, Span(54377, 24), 1910),
-    Spelling(1908, Span(54401, 27), 1911),
-    Spelling(1912, Span(54448, 10), 1912),
-    Spelling(1912, Span(54458, 10), 1913),
-    Spelling(1912, Span(54468, 20), 1914),
-    Spelling(1915, Span(54511, 3), 1915),
+    Spelling(1589, Span(42374, 6), 1590),
+    Spelling(1589, Span(30047, 8), 1591),
+    Spelling(1589, Span(42380, 12), 1592),
+    Spelling(1589, Span(42392, 9), 1593),
+    Spelling(1589, Span(42401, 7), 1594),
+    Spelling(1589, Span(30072, 6), 1595),
+    Spelling(1589, Span(42408, 8), 1596),
+    Spelling(1589, Span(42416, 13), 1597),
+    Spelling(1589, Span(42429, 7), 1598),
+    Spelling(1589, Span(42436, 7), 1599),
+    Spelling(1589, Span(42443, 5), 1600),
+    Spelling(1589, Span(42448, 12), 1601),
+    Spelling(1589, Span(42460, 10), 1602),
+    Spelling(1589, Span(42470, 14), 1603),
+    Spelling(1589, Span(42484, 11), 1604),
+    Spelling(1589, Span(42495, 5), 1605),
+    Spelling(1589, Span(42500, 6), 1606),
+    Spelling(1589, Span(42506, 13), 1607),
+    Spelling(1589, Span(42519, 14), 1608),
+    Spelling(1589, Span(42533, 13), 1609),
+    Spelling(1589, Span(42546, 5), 1610),
+    Spelling(1589, Span(42551, 21), 1611),
+    Spelling(1589, Span(42572, 17), 1612),
+    Spelling(1589, Span(42589, 19), 1613),
+    Spelling(1589, Span(42608, 23), 1614),
+    Spelling(1589, Span(42631, 33), 1615),
+    Spelling(1589, Span(42664, 32), 1616),
+    Spelling(1589, Span(42696, 33), 1617),
+    Spelling(1589, Span(42729, 32), 1618),
+    Spelling(1589, Span(39474, 12), 1619),
+    Spelling(1589, Span(39486, 12), 1620),
+    Spelling(1589, Span(42761, 14), 1621),
+    Spelling(1589, Span(42775, 17), 1622),
+    Spelling(1589, Span(42792, 9), 1623),
+    Spelling(1589, Span(42801, 11), 1624),
+    Spelling(1589, Span(42812, 14), 1625),
+    Spelling(1589, Span(42826, 4), 1626),
+    Spelling(1589, Span(42830, 15), 1627),
+    Spelling(1589, Span(42845, 15), 1628),
+    Spelling(1589, Span(28033, 6), 1629),
+    Spelling(1589, Span(42860, 9), 1630),
+    Spelling(1589, Span(42869, 7), 1631),
+    Spelling(1589, Span(42876, 16), 1632),
+    Spelling(1589, Span(42892, 13), 1633),
+    Spelling(1589, Span(42905, 11), 1634),
+    Spelling(1589, Span(42916, 12), 1635),
+    Spelling(1589, Span(42928, 27), 1636),
+    Spelling(1589, Span(42955, 10), 1637),
+    Spelling(1589, Span(42965, 17), 1638),
+    Spelling(1589, Span(42982, 21), 1639),
+    Spelling(1589, Span(43003, 17), 1640),
+    Spelling(1589, Span(43020, 15), 1641),
+    Spelling(1589, Span(43035, 29), 1642),
+    Spelling(1589, Span(43064, 30), 1643),
+    Spelling(1589, Span(43094, 13), 1644),
+    Spelling(1589, Span(43107, 16), 1645),
+    Spelling(1589, Span(43123, 12), 1646),
+    Spelling(1589, Span(43135, 11), 1647),
+    Spelling(1589, Span(43146, 15), 1648),
+    Spelling(1589, Span(43161, 19), 1649),
+    Spelling(1589, Span(43180, 25), 1650),
+    Spelling(1589, Span(43205, 21), 1651),
+    Spelling(1589, Span(43226, 22), 1652),
+    Spelling(1589, Span(43248, 30), 1653),
+    Spelling(1589, Span(43278, 24), 1654),
+    Spelling(1589, Span(43302, 19), 1655),
+    Spelling(1589, Span(43321, 11), 1656),
+    Spelling(1589, Span(43332, 19), 1657),
+    Spelling(1589, Span(43351, 17), 1658),
+    Spelling(1589, Span(43368, 15), 1659),
+    Spelling(1589, Span(43404, 27), 1660),
+    Spelling(1589, Span(43456, 27), 1661),
+    Spelling(1589, Span(43483, 29), 1662),
+    Spelling(1589, Span(43512, 10), 1663),
+    Spelling(1589, Span(43537, 36), 1664),
+    Spelling(1589, Span(43573, 39), 1665),
+    Spelling(1589, Span(43612, 8), 1666),
+    Spelling(1589, Span(43633, 27), 1667),
+    Spelling(1589, Span(43694, 9), 1668),
+    Spelling(1589, Span(43717, 26), 1669),
+    Spelling(1589, Span(43743, 9), 1670),
+    Spelling(1589, Span(43782, 9), 1671),
+    Spelling(1589, Span(43791, 21), 1672),
+    Spelling(1589, Span(43812, 9), 1673),
+    Spelling(1589, Span(43821, 17), 1674),
+    Spelling(1589, Span(43838, 22), 1675),
+    Spelling(1589, Span(43860, 17), 1676),
+    Spelling(1589, Span(43877, 14), 1677),
+    Spelling(1589, Span(43891, 32), 1678),
+    Spelling(1589, Span(43963, 42), 1679),
+    Spelling(1589, Span(44005, 43), 1680),
+    Spelling(1589, Span(44048, 15), 1681),
+    Spelling(1589, Span(44063, 24), 1682),
+    Spelling(1589, Span(44087, 27), 1682),
+    Spelling(1589, Span(44135, 34), 1683),
+    Spelling(1589, Span(44169, 16), 1683),
+    Spelling(1589, Span(44185, 21), 1684),
+    Spelling(1589, Span(44206, 20), 1685),
+    Spelling(1589, Span(44226, 11), 1686),
+    Spelling(1589, Span(44237, 9), 1687),
+    Spelling(1589, Span(44246, 29), 1688),
+    Spelling(1589, Span(44275, 16), 1689),
+    Spelling(1589, Span(44291, 16), 1690),
+    Spelling(1589, Span(44340, 27), 1691),
+    Spelling(1589, Span(44367, 23), 1692),
+    Spelling(1589, Span(44410, 33), 1693),
+    Spelling(1589, Span(44443, 20), 1694),
+    Spelling(1589, Span(31295, 14), 1695),
+    Spelling(1589, Span(31343, 17), 1696),
+    Spelling(1589, Span(31360, 24), 1697),
+    Spelling(1589, Span(31384, 15), 1698),
+    Spelling(1589, Span(31399, 15), 1699),
+    Spelling(1589, Span(44463, 22), 1700),
+    Spelling(1589, Span(44485, 11), 1701),
+    Spelling(1589, Span(44496, 18), 1702),
+    Spelling(1589, Span(44538, 31), 1703),
+    Spelling(1589, Span(44569, 13), 1704),
+    Spelling(1589, Span(44582, 25), 1705),
+    Spelling(1589, Span(44607, 20), 1706),
+    Spelling(1589, Span(44627, 21), 1707),
+    Spelling(1589, Span(44648, 15), 1708),
+    Spelling(1589, Span(44684, 31), 1709),
+    Spelling(1589, Span(44753, 22), 1710),
+    Spelling(1589, Span(44775, 18), 1711),
+    Spelling(1589, Span(44817, 16), 1712),
+    Spelling(1589, Span(28920, 22), 1713),
+    Spelling(1589, Span(44884, 21), 1714),
+    Spelling(1589, Span(44931, 28), 1715),
+    Spelling(1589, Span(44959, 15), 1716),
+    Spelling(1589, Span(45009, 21), 1717),
+    Spelling(1589, Span(45061, 15), 1718),
+    Spelling(1589, Span(45076, 16), 1719),
+    Spelling(1589, Span(45092, 20), 1720),
+    Spelling(1589, Span(45147, 13), 1721),
+    Spelling(1589, Span(45186, 14), 1722),
+    Spelling(1589, Span(45220, 17), 1723),
+    Spelling(1589, Span(45260, 14), 1724),
+    Spelling(1589, Span(45294, 13), 1725),
+    Spelling(1589, Span(45321, 26), 1726),
+    Spelling(1589, Span(45347, 15), 1727),
+    Spelling(1589, Span(45378, 21), 1728),
+    Spelling(1589, Span(45399, 28), 1729),
+    Spelling(1589, Span(45427, 8), 1730),
+    Spelling(1589, Span(45448, 17), 1731),
+    Spelling(1589, Span(45488, 15), 1732),
+    Spelling(1589, Span(45524, 15), 1733),
+    Spelling(1589, Span(45560, 14), 1734),
+    Spelling(1589, Span(45594, 28), 1735),
+    Spelling(1589, Span(45622, 27), 1736),
+    Spelling(1589, Span(45649, 27), 1737),
+    Spelling(1589, Span(45676, 26), 1737),
+    Spelling(1589, Span(45737, 20), 1738),
+    Spelling(1589, Span(45757, 18), 1739),
+    Spelling(1589, Span(45775, 19), 1740),
+    Spelling(1589, Span(45794, 23), 1741),
+    Spelling(1589, Span(45817, 13), 1742),
+    Spelling(1589, Span(45830, 16), 1743),
+    Spelling(1589, Span(45846, 14), 1744),
+    Spelling(1589, Span(45860, 22), 1745),
+    Spelling(1589, Span(45882, 21), 1745),
+    Spelling(1589, Span(45903, 30), 1746),
+    Spelling(1589, Span(45933, 29), 1746),
+    Spelling(1589, Span(45962, 18), 1747),
+    Spelling(1589, Span(45980, 13), 1747),
+    Spelling(1589, Span(45993, 29), 1748),
+    Spelling(1589, Span(46022, 28), 1748),
+    Spelling(1589, Span(46119, 16), 1749),
+    Spelling(1589, Span(46135, 19), 1749),
+    Spelling(1589, Span(46154, 22), 1750),
+    Spelling(1589, Span(46176, 25), 1750),
+    Spelling(1589, Span(46201, 35), 1751),
+    Spelling(1589, Span(46236, 38), 1751),
+    Spelling(1589, Span(46274, 38), 1752),
+    Spelling(1589, Span(46312, 41), 1752),
+    Spelling(1589, Span(46353, 38), 1753),
+    Spelling(1589, Span(46391, 41), 1753),
+    Spelling(1589, Span(46432, 36), 1754),
+    Spelling(1589, Span(46468, 39), 1754),
+    Spelling(1589, Span(46507, 35), 1755),
+    Spelling(1589, Span(46542, 38), 1755),
+    Spelling(1589, Span(46580, 36), 1756),
+    Spelling(1589, Span(46616, 39), 1756),
+    Spelling(1589, Span(46655, 35), 1757),
+    Spelling(1589, Span(46690, 38), 1757),
+    Spelling(1589, Span(46728, 38), 1758),
+    Spelling(1589, Span(46766, 41), 1758),
+    Spelling(1589, Span(46807, 41), 1759),
+    Spelling(1589, Span(46848, 44), 1759),
+    Spelling(1589, Span(46892, 41), 1760),
+    Spelling(1589, Span(46933, 44), 1760),
+    Spelling(1589, Span(46977, 26), 1761),
+    Spelling(1589, Span(47037, 12), 1762),
+    Spelling(1589, Span(47049, 22), 1763),
+    Spelling(1589, Span(47071, 17), 1764),
+    Spelling(1589, Span(47088, 20), 1764),
+    Spelling(1589, Span(47108, 28), 1765),
+    Spelling(1589, Span(47136, 31), 1765),
+    Spelling(1589, Span(47167, 30), 1766),
+    Spelling(1589, Span(47197, 33), 1766),
+    Spelling(1589, Span(47230, 31), 1767),
+    Spelling(1589, Span(47261, 30), 1767),
+    Spelling(1589, Span(47291, 24), 1768),
+    Spelling(1589, Span(47315, 19), 1769),
+    Spelling(1589, Span(47334, 32), 1770),
+    Spelling(1589, Span(47366, 37), 1771),
+    Spelling(1589, Span(47403, 18), 1772),
+    Spelling(1589, Span(47421, 31), 1773),
+    Spelling(1589, Span(47452, 24), 1774),
+    Spelling(1589, Span(47476, 27), 1774),
+    Spelling(1589, Span(47503, 22), 1775),
+    Spelling(1589, Span(47525, 28), 1776),
+    Spelling(1589, Span(47553, 28), 1776),
+    Spelling(1589, Span(47629, 25), 1777),
+    Spelling(1589, Span(47686, 26), 1778),
+    Spelling(1589, Span(47745, 17), 1779),
+    Spelling(1589, Span(47785, 24), 1780),
+    Spelling(1589, Span(47809, 19), 1781),
+    Spelling(1589, Span(47853, 21), 1782),
+    Spelling(1589, Span(47906, 32), 1783),
+    Spelling(1589, Span(47938, 17), 1784),
+    Spelling(1589, Span(47979, 27), 1785),
+    Spelling(1589, Span(48006, 38), 1786),
+    Spelling(1589, Span(48044, 19), 1787),
+    Spelling(1589, Span(48088, 13), 1788),
+    Spelling(1589, Span(32478, 22), 1789),
+    Spelling(1589, Span(48149, 31), 1790),
+    Spelling(1589, Span(48219, 30), 1791),
+    Spelling(1589, Span(48249, 29), 1791),
+    Spelling(1589, Span(48304, 30), 1792),
+    Spelling(1589, Span(48334, 40), 1793),
+    Spelling(1589, Span(48374, 39), 1793),
+    Spelling(1589, Span(48413, 35), 1794),
+    Spelling(1589, Span(48448, 29), 1795),
+    Spelling(1589, Span(48477, 27), 1796),
+    Spelling(1589, Span(48504, 40), 1797),
+    Spelling(1589, Span(48544, 33), 1798),
+    Spelling(1589, Span(48577, 18), 1799),
+    Spelling(1589, Span(48619, 31), 1800),
+    Spelling(1589, Span(48689, 20), 1801),
+    Spelling(1589, Span(48728, 26), 1802),
+    Spelling(1589, Span(48754, 25), 1803),
+    Spelling(1589, Span(48779, 30), 1804),
+    Spelling(1589, Span(48833, 20), 1805),
+    Spelling(1589, Span(48878, 22), 1806),
+    Spelling(1589, Span(48900, 22), 1807),
+    Spelling(1589, Span(48957, 21), 1808),
+    Spelling(1589, Span(48978, 23), 1809),
+    Spelling(1589, Span(49001, 8), 1810),
+    Spelling(1589, Span(49034, 22), 1811),
+    Spelling(1589, Span(49091, 22), 1812),
+    Spelling(1589, Span(49113, 22), 1813),
+    Spelling(1589, Span(49135, 18), 1814),
+    Spelling(1589, Span(49177, 14), 1815),
+    Spelling(1589, Span(49191, 15), 1816),
+    Spelling(1589, Span(49206, 32), 1817),
+    Spelling(1589, Span(49281, 37), 1818),
+    Spelling(1589, Span(49318, 38), 1819),
+    Spelling(1589, Span(49356, 24), 1820),
+    Spelling(1589, Span(49411, 25), 1821),
+    Spelling(1589, Span(49436, 26), 1822),
+    Spelling(1589, Span(49462, 25), 1822),
+    Spelling(1589, Span(49552, 19), 1823),
+    Spelling(1589, Span(49598, 32), 1824),
+    Spelling(1589, Span(49630, 31), 1824),
+    Spelling(1589, Span(49738, 37), 1825),
+    Spelling(1589, Span(49775, 36), 1825),
+    Spelling(1589, Span(49900, 29), 1826),
+    Spelling(1589, Span(49929, 22), 1827),
+    Spelling(1589, Span(49951, 21), 1827),
+    Spelling(1589, Span(50029, 21), 1828),
+    Spelling(1589, Span(50050, 25), 1829),
+    Spelling(1589, Span(50075, 24), 1830),
+    Spelling(1589, Span(50099, 23), 1830),
+    Spelling(1589, Span(50183, 27), 1831),
+    Spelling(1589, Span(50210, 26), 1831),
+    Spelling(1589, Span(50303, 14), 1832),
+    Spelling(1589, Span(50317, 13), 1832),
+    Spelling(1589, Span(50369, 20), 1833),
+    Spelling(1589, Span(50389, 19), 1833),
+    Spelling(1589, Span(50461, 25), 1834),
+    Spelling(1589, Span(50486, 40), 1835),
+    Spelling(1589, Span(50526, 39), 1835),
+    Spelling(1589, Span(50660, 24), 1836),
+    Spelling(1589, Span(50684, 23), 1836),
+    Spelling(1589, Span(50768, 34), 1837),
+    Spelling(1589, Span(50802, 33), 1837),
+    Spelling(1589, Span(50918, 23), 1838),
+    Spelling(1589, Span(50941, 22), 1838),
+    Spelling(1589, Span(51022, 29), 1839),
+    Spelling(1589, Span(51051, 28), 1839),
+    Spelling(1589, Span(51130, 13), 1840),
+    Spelling(1589, Span(51143, 12), 1840),
+    Spelling(1589, Span(51192, 19), 1841),
+    Spelling(1589, Span(51211, 18), 1841),
+    Spelling(1589, Span(51278, 13), 1842),
+    Spelling(1589, Span(51291, 12), 1842),
+    Spelling(1589, Span(51340, 18), 1843),
+    Spelling(1589, Span(51358, 21), 1843),
+    Spelling(1589, Span(51379, 21), 1844),
+    Spelling(1589, Span(51400, 24), 1844),
+    Spelling(1589, Span(51424, 27), 1845),
+    Spelling(1589, Span(51451, 30), 1845),
+    Spelling(1589, Span(51481, 10), 1846),
+    Spelling(1589, Span(51491, 13), 1846),
+    Spelling(1589, Span(51504, 14), 1847),
+    Spelling(1589, Span(51518, 20), 1848),
+    Spelling(1589, Span(51564, 23), 1849),
+    Spelling(1589, Span(51616, 15), 1850),
+    Spelling(1589, Span(51655, 24), 1851),
+    Spelling(1589, Span(51702, 14), 1852),
+    Spelling(1589, Span(51739, 6), 1853),
+    Spelling(1589, Span(51756, 41), 1854),
+    Spelling(1589, Span(51797, 19), 1855),
+    Spelling(1589, Span(51816, 19), 1856),
+    Spelling(1589, Span(51835, 19), 1857),
+    Spelling(1589, Span(28988, 10), 1858),
+    Spelling(1589, Span(28998, 12), 1858),
+    Spelling(1589, Span(51911, 19), 1859),
+    Spelling(1589, Span(51963, 20), 1860),
+    Spelling(1589, Span(52005, 23), 1861),
+    Spelling(1589, Span(52057, 15), 1862),
+    Spelling(1589, Span(52072, 17), 1862),
+    Spelling(1589, Span(52133, 18), 1863),
+    Spelling(1589, Span(52175, 29), 1864),
+    Spelling(1589, Span(52204, 28), 1864),
+    Spelling(1589, Span(52232, 27), 1865),
+    Spelling(1589, Span(52259, 18), 1866),
+    Spelling(1589, Span(52277, 17), 1866),
+    Spelling(1589, Span(52341, 15), 1867),
+    Spelling(1589, Span(52378, 24), 1868),
+    Spelling(1589, Span(52402, 23), 1868),
+    Spelling(1589, Span(52486, 28), 1869),
+    Spelling(1589, Span(52514, 27), 1869),
+    Spelling(1589, Span(52610, 29), 1870),
+    Spelling(1589, Span(52676, 35), 1871),
+    Spelling(1589, Span(52711, 34), 1871),
+    Spelling(1589, Span(52830, 27), 1872),
+    Spelling(1589, Span(52891, 22), 1873),
+    Spelling(1589, Span(52934, 29), 1874),
+    Spelling(1589, Span(52963, 29), 1875),
+    Spelling(1589, Span(52992, 37), 1876),
+    Spelling(1589, Span(53074, 27), 1877),
+    Spelling(1589, Span(53135, 31), 1878),
+    Spelling(1589, Span(53166, 20), 1879),
+    Spelling(1589, Span(53213, 21), 1880),
+    Spelling(1589, Span(53234, 17), 1881),
+    Spelling(1589, Span(53274, 22), 1882),
+    Spelling(1589, Span(53325, 25), 1883),
+    Spelling(1589, Span(53384, 26), 1884),
+    Spelling(1589, Span(53445, 24), 1885),
+    Spelling(1589, Span(53500, 18), 1886),
+    Spelling(1589, Span(53542, 19), 1887),
+    Spelling(1589, Span(53588, 19), 1888),
+    Spelling(1589, Span(53632, 32), 1889),
+    Spelling(1589, Span(53697, 32), 1890),
+    Spelling(1589, Span(53729, 26), 1891),
+    Spelling(1589, Span(53755, 31), 1892),
+    Spelling(1589, Span(39432, 16), 1893),
+    Spelling(1894, Span(53827, 32), 1894),
+    Spelling(1894, Span(53859, 32), 1895),
+    Spelling(1896, Span(53924, 36), 1896),
+    Spelling(1896, Span(53960, 40), 1897),
+    Spelling(1896, Span(54000, 41), 1898),
+    Spelling(1899, Span(54074, 40), 1899),
+    Spelling(1899, Span(54114, 36), 1900),
+    Spelling(1901, Span(54168, 24), 1901),
+    Spelling(1901, Span(54192, 27), 1901),
+    Spelling(1902, Span(29466, 7), 1902),
+    Spelling(1902, Span(54244, 26), 1903),
+    Spelling(1902, Span(54270, 26), 1904),
+    Spelling(1902, Span(54296, 26), 1905),
+    Spelling(1902, Span(54322, 31), 1906),
+    Spelling(1902, Span(54353, 25), 1907),
+    Spelling(1908, Span(54401, 11), 1908),
+    Spelling(1908, Span(54412, 14), 1909),
+    Spelling(1908, Span(54426, 24), 1910),
+    Spelling(1908, Span(54450, 27), 1911),
+    Spelling(1912, Span(54497, 10), 1912),
+    Spelling(1912, Span(54507, 10), 1913),
+    Spelling(1912, Span(54517, 20), 1914),
+    Spelling(1915, Span(54560, 3), 1915),
     Spelling(1915, Span(158, 6), 1916),
-    Spelling(1915, Span(54514, 3), 1917),
-    Spelling(1918, Span(54532, 9), 1918),
-    Spelling(1918, Span(35250, 8), 1919),
-    Spelling(1918, Span(33797, 11), 1920),
-    Spelling(1918, Span(33813, 6), 1921),
-    Spelling(1918, Span(33819, 14), 1922),
-    Spelling(1923, Span(27950, 4), 1923),
+    Spelling(1915, Span(54563, 3), 1917),
+    Spelling(1918, Span(54581, 9), 1918),
+    Spelling(1918, Span(35299, 8), 1919),
+    Spelling(1918, Span(33846, 11), 1920),
+    Spelling(1918, Span(33862, 6), 1921),
+    Spelling(1918, Span(33868, 14), 1922),
+    Spelling(1923, Span(27999, 4), 1923),
     Spelling(1923, Span(14659, 10), 1924),
-    Spelling(1923, Span(54565, 10), 1925),
-    Spelling(1923, Span(54575, 16), 1926),
-    Spelling(1927, Span(54618, 27), 1927),
-    Spelling(1927, Span(54645, 26), 1927),
-    Spelling(1927, Span(54671, 23), 1928),
-    Spelling(1927, Span(54694, 22), 1928),
-    Spelling(1929, Span(54732, 13), 1929),
-    Spelling(1929, Span(54745, 11), 1930),
-    Spelling(1929, Span(54756, 14), 1931),
-    Spelling(1929, Span(54770, 24), 1932),
-    Spelling(1929, Span(54794, 16), 1933),
-    Spelling(1934, Span(54732, 13), 1934),
-    Spelling(1934, Span(54827, 17), 1935),
-    Spelling(1934, Span(54844, 14), 1936),
-    Spelling(1934, Span(54756, 14), 1937),
-    Spelling(1938, Span(54887, 9), 1938),
-    Spelling(1939, Span(27950, 4), 1939),
-    Spelling(1939, Span(54928, 28), 1940),
-    Spelling(1939, Span(54956, 28), 1941),
-    Spelling(1939, Span(54984, 20), 1942),
-    Spelling(1939, Span(55004, 25), 1943),
-    Spelling(1939, Span(55029, 22), 1944),
-    Spelling(1939, Span(55051, 22), 1945),
-    Spelling(1939, Span(55073, 22), 1946),
-    Spelling(1939, Span(55095, 22), 1947),
-    Spelling(1939, Span(55117, 16), 1948),
-    Spelling(1939, Span(55133, 16), 1949),
-    Spelling(1939, Span(55149, 25), 1950),
-    Spelling(1939, Span(55174, 25), 1951),
-    Spelling(1939, Span(55199, 26), 1952),
-    Spelling(1939, Span(55225, 26), 1953),
-    Spelling(1954, Span(55261, 11), 1954),
-    Spelling(1954, Span(55272, 13), 1955),
-    Spelling(1954, Span(55285, 13), 1956),
-    Spelling(1954, Span(55298, 13), 1957),
-    Spelling(1954, Span(55311, 13), 1958),
-    Spelling(1954, Span(55324, 13), 1959),
-    Spelling(1954, Span(43742, 21), 1960),
-    Spelling(1954, Span(43763, 9), 1961),
-    Spelling(1962, Span(55366, 10), 1962),
-    Spelling(1962, Span(55376, 13), 1963),
-    Spelling(1962, Span(55389, 20), 1964),
-    Spelling(1962, Span(55409, 17), 1965),
-    Spelling(1966, Span(55439, 9), 1966),
-    Spelling(1966, Span(55448, 9), 1967),
-    Spelling(1966, Span(55457, 9), 1968),
-    Spelling(1966, Span(55466, 12), 1969),
-    Spelling(1966, Span(55478, 13), 1970),
-    Spelling(1966, Span(55491, 13), 1971),
-    Spelling(1966, Span(55504, 13), 1972),
-    Spelling(1966, Span(55517, 14), 1973),
-    Spelling(1966, Span(55531, 15), 1974),
-    Spelling(1966, Span(55546, 15), 1975),
-    Spelling(1966, Span(55561, 15), 1976),
-    Spelling(1966, Span(55576, 18), 1977),
-    Spelling(1966, Span(55594, 20), 1978),
-    Spelling(1966, Span(55614, 11), 1979),
-    Spelling(1966, Span(55625, 11), 1980),
+    Spelling(1923, Span(54614, 10), 1925),
+    Spelling(1923, Span(54624, 16), 1926),
+    Spelling(1927, Span(54667, 27), 1927),
+    Spelling(1927, Span(54694, 26), 1927),
+    Spelling(1927, Span(54720, 23), 1928),
+    Spelling(1927, Span(54743, 22), 1928),
+    Spelling(1929, Span(54781, 13), 1929),
+    Spelling(1929, Span(54794, 11), 1930),
+    Spelling(1929, Span(54805, 14), 1931),
+    Spelling(1929, Span(54819, 24), 1932),
+    Spelling(1929, Span(54843, 16), 1933),
+    Spelling(1934, Span(54781, 13), 1934),
+    Spelling(1934, Span(54876, 17), 1935),
+    Spelling(1934, Span(54893, 14), 1936),
+    Spelling(1934, Span(54805, 14), 1937),
+    Spelling(1938, Span(54936, 9), 1938),
+    Spelling(1939, Span(27999, 4), 1939),
+    Spelling(1939, Span(54977, 28), 1940),
+    Spelling(1939, Span(55005, 28), 1941),
+    Spelling(1939, Span(55033, 20), 1942),
+    Spelling(1939, Span(55053, 25), 1943),
+    Spelling(1939, Span(55078, 22), 1944),
+    Spelling(1939, Span(55100, 22), 1945),
+    Spelling(1939, Span(55122, 22), 1946),
+    Spelling(1939, Span(55144, 22), 1947),
+    Spelling(1939, Span(55166, 16), 1948),
+    Spelling(1939, Span(55182, 16), 1949),
+    Spelling(1939, Span(55198, 25), 1950),
+    Spelling(1939, Span(55223, 25), 1951),
+    Spelling(1939, Span(55248, 26), 1952),
+    Spelling(1939, Span(55274, 26), 1953),
+    Spelling(1954, Span(55310, 11), 1954),
+    Spelling(1954, Span(55321, 13), 1955),
+    Spelling(1954, Span(55334, 13), 1956),
+    Spelling(1954, Span(55347, 13), 1957),
+    Spelling(1954, Span(55360, 13), 1958),
+    Spelling(1954, Span(55373, 13), 1959),
+    Spelling(1954, Span(43791, 21), 1960),
+    Spelling(1954, Span(43812, 9), 1961),
+    Spelling(1962, Span(55415, 10), 1962),
+    Spelling(1962, Span(55425, 13), 1963),
+    Spelling(1962, Span(55438, 20), 1964),
+    Spelling(1962, Span(55458, 17), 1965),
+    Spelling(1966, Span(55488, 9), 1966),
+    Spelling(1966, Span(55497, 9), 1967),
+    Spelling(1966, Span(55506, 9), 1968),
+    Spelling(1966, Span(55515, 12), 1969),
+    Spelling(1966, Span(55527, 13), 1970),
+    Spelling(1966, Span(55540, 13), 1971),
+    Spelling(1966, Span(55553, 13), 1972),
+    Spelling(1966, Span(55566, 14), 1973),
+    Spelling(1966, Span(55580, 15), 1974),
+    Spelling(1966, Span(55595, 15), 1975),
+    Spelling(1966, Span(55610, 15), 1976),
+    Spelling(1966, Span(55625, 18), 1977),
+    Spelling(1966, Span(55643, 20), 1978),
+    Spelling(1966, Span(55663, 11), 1979),
+    Spelling(1966, Span(55674, 11), 1980),
     Spelling(1981, Span(55876, 7), 1981),
     Spelling(1981, Span(55883, 14), 1982),
     Spelling(1981, Span(55897, 19), 1983),
     Spelling(1981, Span(55916, 23), 1984),
     Spelling(1981, Span(55939, 21), 1985),
     Spelling(1981, Span(55960, 20), 1986),
-    Spelling(1987, Span(27950, 4), 1987),
+    Spelling(1987, Span(27999, 4), 1987),
     Spelling(1987, Span(55994, 15), 1988),
     Spelling(1987, Span(56009, 13), 1989),
     Spelling(1987, Span(56022, 12), 1990),
@@ -5200,7 +5201,7 @@ pub static SPELLINGS: [Spelling; 2862] = [
     Spelling(2003, Span(56252, 11), 2003),
     Spelling(2003, Span(56263, 7), 2004),
     Spelling(2003, Span(56270, 7), 2005),
-    Spelling(2003, Span(34394, 5), 2006),
+    Spelling(2003, Span(34443, 5), 2006),
     Spelling(2003, Span(56277, 6), 2007),
     Spelling(2003, Span(56283, 10), 2008),
     Spelling(2003, Span(56293, 8), 2009),
@@ -5220,7 +5221,7 @@ pub static SPELLINGS: [Spelling; 2862] = [
     Spelling(2017, Span(56454, 6), 2023),
     Spelling(2017, Span(56460, 10), 2024),
     Spelling(2017, Span(56470, 6), 2025),
-    Spelling(2026, Span(27950, 4), 2026),
+    Spelling(2026, Span(27999, 4), 2026),
     Spelling(2026, Span(55994, 15), 2027),
     Spelling(2026, Span(56009, 13), 2028),
     Spelling(2026, Span(56022, 12), 2029),
@@ -5242,7 +5243,7 @@ pub static SPELLINGS: [Spelling; 2862] = [
     Spelling(2045, Span(56252, 11), 2045),
     Spelling(2045, Span(56263, 7), 2046),
     Spelling(2045, Span(56270, 7), 2047),
-    Spelling(2045, Span(34394, 5), 2048),
+    Spelling(2045, Span(34443, 5), 2048),
     Spelling(2045, Span(56277, 6), 2049),
     Spelling(2045, Span(56283, 10), 2050),
     Spelling(2045, Span(56293, 8), 2051),
@@ -5263,10 +5264,10 @@ pub static SPELLINGS: [Spelling; 2862] = [
     Spelling(2060, Span(56454, 6), 2066),
     Spelling(2060, Span(56460, 10), 2067),
     Spelling(2060, Span(56470, 6), 2068),
-    Spelling(2060, Span(30006, 8), 2069),
+    Spelling(2060, Span(30055, 8), 2069),
     Spelling(2070, Span(56712, 14), 2070),
     Spelling(2070, Span(56726, 19), 2071),
-    Spelling(2072, Span(27950, 4), 2072),
+    Spelling(2072, Span(27999, 4), 2072),
     Spelling(2072, Span(55994, 15), 2073),
     Spelling(2072, Span(56009, 13), 2074),
     Spelling(2072, Span(56022, 12), 2075),
@@ -5290,7 +5291,7 @@ pub static SPELLINGS: [Spelling; 2862] = [
     Spelling(2093, Span(56252, 11), 2093),
     Spelling(2093, Span(56263, 7), 2094),
     Spelling(2093, Span(56270, 7), 2095),
-    Spelling(2093, Span(34394, 5), 2096),
+    Spelling(2093, Span(34443, 5), 2096),
     Spelling(2093, Span(56277, 6), 2097),
     Spelling(2093, Span(56283, 10), 2098),
     Spelling(2093, Span(56293, 8), 2099),
@@ -5311,10 +5312,10 @@ pub static SPELLINGS: [Spelling; 2862] = [
     Spelling(2108, Span(56454, 6), 2114),
     Spelling(2108, Span(56460, 10), 2115),
     Spelling(2108, Span(56470, 6), 2116),
-    Spelling(2108, Span(30006, 8), 2117),
+    Spelling(2108, Span(30055, 8), 2117),
     Spelling(2118, Span(56712, 14), 2118),
     Spelling(2118, Span(56726, 19), 2119),
-    Spelling(2120, Span(27950, 4), 2120),
+    Spelling(2120, Span(27999, 4), 2120),
     Spelling(2120, Span(57036, 12), 2121),
     Spelling(2122, Span(57060, 5), 2122),
     Spelling(2122, Span(57065, 9), 2123),
@@ -5676,7 +5677,7 @@ pub static SPELLINGS: [Spelling; 2862] = [
     Spelling(2436, Span(60323, 15), 2479),
     Spelling(2436, Span(60361, 20), 2480),
     Spelling(2436, Span(60381, 29), 2481),
-    Spelling(2482, Span(30023, 6), 2482),
+    Spelling(2482, Span(30072, 6), 2482),
     Spelling(2482, Span(60460, 12), 2483),
     Spelling(2482, Span(60514, 21), 2484),
     Spelling(2482, Span(60553, 15), 2485),
@@ -5698,7 +5699,7 @@ pub static SPELLINGS: [Spelling; 2862] = [
     Spelling(2482, Span(60907, 29), 2501),
     Spelling(2482, Span(60936, 25), 2502),
     Spelling(2482, Span(60961, 19), 2503),
-    Spelling(2482, Span(42470, 14), 2504),
+    Spelling(2482, Span(42519, 14), 2504),
     Spelling(2482, Span(60980, 29), 2505),
     Spelling(2482, Span(61009, 27), 2506),
     Spelling(2482, Span(61036, 27), 2507),
@@ -7527,135 +7528,135 @@ pub static OPERANDS: [OperandSpec; 2665] = [
     operand(OperandKind::IdRef, Quantifier::One, Span(12, 0)),
     operand(OperandKind::IdScope, Quantifier::One, Span(12, 0)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(12, 0)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(28893, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30413, 22)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30651, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30657, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30663, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30781, 12)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30850, 11)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30896, 13)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30930, 23)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30930, 23)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30651, 6)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30657, 6)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30663, 6)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(31002, 11)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(31013, 11)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(31024, 11)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31260, 12)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31417, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31423, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31429, 6)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(31626, 8)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(31654, 20)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(31712, 12)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(31945, 9)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(31712, 12)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32056, 15)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(28942, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30462, 22)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30700, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30706, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30712, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30830, 12)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30899, 11)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30945, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30979, 23)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30979, 23)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30700, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30706, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30712, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(31051, 11)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(31062, 11)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(31073, 11)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31309, 12)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31466, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31472, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31478, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(31675, 8)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(31703, 20)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(31761, 12)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(31994, 9)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(31761, 12)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32105, 15)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(1228, 4)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32589, 10)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32599, 10)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32609, 10)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32661, 14)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32715, 12)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32754, 11)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(32834, 11)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(32845, 14)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(32879, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32908, 15)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32948, 16)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32986, 13)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(33020, 19)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(33020, 19)),
-    operand(OperandKind::NamedMaximumNumberOfRegisters, Quantifier::One, Span(33088, 33)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35068, 26)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35137, 12)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35149, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32638, 10)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32648, 10)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32658, 10)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32710, 14)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32764, 12)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32803, 11)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(32883, 11)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(32894, 14)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(32928, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32957, 15)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32997, 16)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(33035, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(33069, 19)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(33069, 19)),
+    operand(OperandKind::NamedMaximumNumberOfRegisters, Quantifier::One, Span(33137, 33)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35117, 26)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35186, 12)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35198, 13)),
     operand(OperandKind::BuiltIn, Quantifier::One, Span(12, 0)),
     operand(OperandKind::IdScope, Quantifier::One, Span(3679, 9)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35316, 13)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35329, 8)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35365, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35378, 8)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(1552, 9)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(1526, 5)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35344, 13)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35370, 14)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35384, 11)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35404, 17)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35430, 10)),
-    operand(OperandKind::FunctionParameterAttribute, Quantifier::One, Span(35453, 28)),
-    operand(OperandKind::FPRoundingMode, Quantifier::One, Span(35481, 28)),
-    operand(OperandKind::FPFastMathMode, Quantifier::One, Span(32845, 14)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35393, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35419, 14)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35433, 11)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35453, 17)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35479, 10)),
+    operand(OperandKind::FunctionParameterAttribute, Quantifier::One, Span(35502, 28)),
+    operand(OperandKind::FPRoundingMode, Quantifier::One, Span(35530, 28)),
+    operand(OperandKind::FPFastMathMode, Quantifier::One, Span(32894, 14)),
     operand(OperandKind::LiteralString, Quantifier::One, Span(108, 4)),
-    operand(OperandKind::LinkageType, Quantifier::One, Span(35526, 12)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35571, 16)),
+    operand(OperandKind::LinkageType, Quantifier::One, Span(35575, 12)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35620, 16)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(27738, 9)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35600, 15)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(35649, 15)),
     operand(OperandKind::IdRef, Quantifier::One, Span(27738, 9)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35600, 15)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35649, 15)),
     operand(OperandKind::IdRef, Quantifier::One, Span(9942, 12)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35961, 22)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(31945, 9)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(36048, 10)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(36108, 10)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35137, 12)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35384, 11)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(36010, 22)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(31994, 9)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(36097, 10)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(36157, 10)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35186, 12)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35433, 11)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(3433, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(36626, 12)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(36703, 4)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(36807, 1)),
-    operand(OperandKind::LiteralString, Quantifier::One, Span(36845, 8)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(36915, 4)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(37020, 14)),
-    operand(OperandKind::LiteralString, Quantifier::One, Span(37064, 8)),
-    operand(OperandKind::LiteralString, Quantifier::One, Span(37086, 9)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31260, 12)),
-    operand(OperandKind::FPRoundingMode, Quantifier::One, Span(37140, 16)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31260, 12)),
-    operand(OperandKind::FPDenormMode, Quantifier::One, Span(37179, 14)),
-    operand(OperandKind::LiteralString, Quantifier::One, Span(37243, 11)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37281, 5)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37315, 10)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37368, 14)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37481, 18)),
-    operand(OperandKind::LiteralString, Quantifier::One, Span(37559, 9)),
-    operand(OperandKind::LiteralString, Quantifier::One, Span(37568, 10)),
-    operand(OperandKind::LiteralInteger, Quantifier::Many, Span(37605, 9)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37653, 9)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37693, 11)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37731, 9)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37841, 19)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37942, 24)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(36675, 12)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(36752, 4)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(36856, 1)),
+    operand(OperandKind::LiteralString, Quantifier::One, Span(36894, 8)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(36964, 4)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(37069, 14)),
+    operand(OperandKind::LiteralString, Quantifier::One, Span(37113, 8)),
+    operand(OperandKind::LiteralString, Quantifier::One, Span(37135, 9)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31309, 12)),
+    operand(OperandKind::FPRoundingMode, Quantifier::One, Span(37189, 16)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31309, 12)),
+    operand(OperandKind::FPDenormMode, Quantifier::One, Span(37228, 14)),
+    operand(OperandKind::LiteralString, Quantifier::One, Span(37292, 11)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37330, 5)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37364, 10)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37417, 14)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37530, 18)),
+    operand(OperandKind::LiteralString, Quantifier::One, Span(37608, 9)),
+    operand(OperandKind::LiteralString, Quantifier::One, Span(37617, 10)),
+    operand(OperandKind::LiteralInteger, Quantifier::Many, Span(37654, 9)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37702, 9)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37742, 11)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37780, 9)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37890, 19)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(37991, 24)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(282, 4)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38085, 9)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(38109, 20)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38141, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30402, 11)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32879, 6)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38186, 18)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38241, 10)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31260, 12)),
-    operand(OperandKind::FPOperationMode, Quantifier::One, Span(38281, 17)),
-    operand(OperandKind::LiteralFloat, Quantifier::One, Span(38427, 9)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38485, 13)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38557, 11)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38568, 12)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38580, 14)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38773, 12)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38844, 9)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38908, 7)),
-    operand(OperandKind::AccessQualifier, Quantifier::One, Span(38982, 13)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39052, 13)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39128, 11)),
-    operand(OperandKind::HostAccessQualifier, Quantifier::One, Span(39205, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38134, 9)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(38158, 20)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38190, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(30451, 11)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(32928, 6)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38235, 18)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38290, 10)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(31309, 12)),
+    operand(OperandKind::FPOperationMode, Quantifier::One, Span(38330, 17)),
+    operand(OperandKind::LiteralFloat, Quantifier::One, Span(38476, 9)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38534, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38606, 11)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38617, 12)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38629, 14)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38822, 12)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38893, 9)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(38957, 7)),
+    operand(OperandKind::AccessQualifier, Quantifier::One, Span(39031, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39101, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39177, 11)),
+    operand(OperandKind::HostAccessQualifier, Quantifier::One, Span(39254, 6)),
     operand(OperandKind::LiteralString, Quantifier::One, Span(108, 4)),
-    operand(OperandKind::InitializationModeQualifier, Quantifier::One, Span(39238, 7)),
+    operand(OperandKind::InitializationModeQualifier, Quantifier::One, Span(39287, 7)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(857, 5)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39337, 11)),
-    operand(OperandKind::LoadCacheControl, Quantifier::One, Span(39348, 13)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39337, 11)),
-    operand(OperandKind::StoreCacheControl, Quantifier::One, Span(39348, 13)),
-    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39399, 9)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39386, 11)),
+    operand(OperandKind::LoadCacheControl, Quantifier::One, Span(39397, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39386, 11)),
+    operand(OperandKind::StoreCacheControl, Quantifier::One, Span(39397, 13)),
+    operand(OperandKind::LiteralInteger, Quantifier::One, Span(39448, 9)),
     operand(OperandKind::IdRef, Quantifier::One, Span(1094, 8)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(12, 0)),
     operand(OperandKind::LiteralInteger, Quantifier::One, Span(12, 0)),
@@ -7689,13 +7690,13 @@ pub static OPERANDS: [OperandSpec; 2665] = [
     operand(OperandKind::IdRef, Quantifier::One, Span(14487, 1)),
     operand(OperandKind::IdRef, Quantifier::One, Span(57564, 2)),
     operand(OperandKind::IdRef, Quantifier::One, Span(57566, 2)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(36807, 1)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(36856, 1)),
     operand(OperandKind::IdRef, Quantifier::One, Span(24807, 1)),
     operand(OperandKind::IdRef, Quantifier::One, Span(57593, 4)),
     operand(OperandKind::IdRef, Quantifier::One, Span(24807, 1)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(36807, 1)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(36856, 1)),
     operand(OperandKind::IdRef, Quantifier::One, Span(24807, 1)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(36807, 1)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(36856, 1)),
     operand(OperandKind::IdRef, Quantifier::One, Span(57611, 3)),
     operand(OperandKind::IdRef, Quantifier::One, Span(57659, 11)),
     operand(OperandKind::IdRef, Quantifier::One, Span(57659, 11)),
@@ -8010,7 +8011,7 @@ pub static OPERANDS: [OperandSpec; 2665] = [
     operand(OperandKind::IdRef, Quantifier::One, Span(1228, 4)),
     operand(OperandKind::IdRef, Quantifier::One, Span(59042, 8)),
     operand(OperandKind::IdRef, Quantifier::One, Span(4853, 5)),
-    operand(OperandKind::IdRef, Quantifier::Optional, Span(55251, 10)),
+    operand(OperandKind::IdRef, Quantifier::Optional, Span(55300, 10)),
     operand(OperandKind::IdRef, Quantifier::One, Span(7441, 9)),
     operand(OperandKind::IdRef, Quantifier::One, Span(59066, 13)),
     operand(OperandKind::IdRef, Quantifier::One, Span(4853, 5)),
@@ -8167,7 +8168,7 @@ pub static OPERANDS: [OperandSpec; 2665] = [
     operand(OperandKind::IdRef, Quantifier::One, Span(8465, 4)),
     operand(OperandKind::IdRef, Quantifier::One, Span(8469, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(8476, 3)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30023, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30072, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(108, 4)),
     operand(OperandKind::IdRef, Quantifier::Optional, Span(60438, 12)),
     operand(OperandKind::IdRef, Quantifier::Optional, Span(4853, 5)),
@@ -8179,13 +8180,13 @@ pub static OPERANDS: [OperandSpec; 2665] = [
     operand(OperandKind::IdRef, Quantifier::Optional, Span(59110, 14)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60535, 4)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60539, 7)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35357, 13)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35337, 7)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35406, 13)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35386, 7)),
     operand(OperandKind::IdRef, Quantifier::Optional, Span(60546, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60535, 4)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60539, 7)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35357, 13)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35337, 7)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35406, 13)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35386, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(3433, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(1228, 4)),
     operand(OperandKind::IdRef, Quantifier::Optional, Span(60546, 7)),
@@ -8196,7 +8197,7 @@ pub static OPERANDS: [OperandSpec; 2665] = [
     operand(OperandKind::IdRef, Quantifier::Optional, Span(60546, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60535, 4)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60539, 7)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35062, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35111, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60705, 8)),
     operand(OperandKind::IdRef, Quantifier::Optional, Span(60546, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(4370, 1)),
@@ -8205,40 +8206,40 @@ pub static OPERANDS: [OperandSpec; 2665] = [
     operand(OperandKind::IdRef, Quantifier::One, Span(14444, 3)),
     operand(OperandKind::IdRef, Quantifier::One, Span(3433, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(1228, 4)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35357, 13)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35337, 7)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35406, 13)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35386, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(10311, 4)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35357, 13)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35337, 7)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35406, 13)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35386, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(6379, 4)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30023, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30072, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(4370, 1)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60738, 1)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60739, 1)),
     operand(OperandKind::IdRef, Quantifier::One, Span(1228, 4)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30023, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30072, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60539, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(3433, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(1228, 4)),
     operand(OperandKind::IdRef, Quantifier::Optional, Span(60546, 7)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30023, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30072, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60539, 7)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35357, 13)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35337, 7)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35406, 13)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35386, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(3433, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(1228, 4)),
     operand(OperandKind::IdRef, Quantifier::Optional, Span(60546, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(61156, 12)),
     operand(OperandKind::IdRef, Quantifier::One, Span(61168, 13)),
     operand(OperandKind::IdRef, Quantifier::One, Span(61181, 11)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30023, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30072, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60539, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(3433, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(1228, 4)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(30023, 6)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(30072, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(60539, 7)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35357, 13)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35337, 7)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35406, 13)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35386, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(3433, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(1228, 4)),
     operand(OperandKind::IdRef, Quantifier::One, Span(3433, 6)),
@@ -8247,8 +8248,8 @@ pub static OPERANDS: [OperandSpec; 2665] = [
     operand(OperandKind::IdRef, Quantifier::One, Span(61484, 8)),
     operand(OperandKind::IdRef, Quantifier::One, Span(61492, 12)),
     operand(OperandKind::IdRef, Quantifier::Many, Span(61504, 13)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35357, 13)),
-    operand(OperandKind::IdRef, Quantifier::One, Span(35337, 7)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35406, 13)),
+    operand(OperandKind::IdRef, Quantifier::One, Span(35386, 7)),
     operand(OperandKind::IdRef, Quantifier::One, Span(61542, 10)),
     operand(OperandKind::IdRef, Quantifier::One, Span(3433, 6)),
     operand(OperandKind::IdRef, Quantifier::One, Span(1228, 4)),
@@ -8873,198 +8874,198 @@ pub static EXTENSIONS: [Span; 226] = [
     Span(24613, 36),
     Span(24671, 32),
     Span(26084, 31),
-    Span(28029, 27),
-    Span(30282, 31),
-    Span(30313, 31),
-    Span(31165, 37),
-    Span(31219, 27),
-    Span(31272, 22),
-    Span(31503, 44),
-    Span(31569, 29),
-    Span(31503, 44),
-    Span(31569, 29),
+    Span(28078, 27),
+    Span(30331, 31),
+    Span(30362, 31),
+    Span(31214, 37),
+    Span(31268, 27),
+    Span(31321, 22),
+    Span(31552, 44),
+    Span(31618, 29),
+    Span(31552, 44),
+    Span(31618, 29),
     Span(12128, 18),
-    Span(32000, 19),
-    Span(32116, 33),
-    Span(32149, 34),
-    Span(32619, 27),
-    Span(32788, 29),
-    Span(33236, 36),
-    Span(33272, 25),
-    Span(32000, 19),
-    Span(34806, 20),
-    Span(35696, 34),
-    Span(35761, 25),
-    Span(35828, 26),
-    Span(35871, 40),
-    Span(36203, 36),
-    Span(36252, 34),
-    Span(36331, 28),
-    Span(36429, 34),
-    Span(36463, 35),
-    Span(36521, 27),
-    Span(37095, 20),
-    Span(40093, 30),
-    Span(40093, 30),
+    Span(32049, 19),
+    Span(32165, 33),
+    Span(32198, 34),
+    Span(32668, 27),
+    Span(32837, 29),
+    Span(33285, 36),
+    Span(33321, 25),
+    Span(32049, 19),
+    Span(34855, 20),
+    Span(35745, 34),
+    Span(35810, 25),
+    Span(35877, 26),
+    Span(35920, 40),
+    Span(36252, 36),
+    Span(36301, 34),
+    Span(36380, 28),
+    Span(36478, 34),
+    Span(36512, 35),
+    Span(36570, 27),
+    Span(37144, 20),
+    Span(40142, 30),
+    Span(40142, 30),
     Span(12128, 18),
-    Span(32000, 19),
-    Span(40167, 29),
-    Span(40207, 20),
-    Span(40236, 17),
-    Span(40563, 22),
+    Span(32049, 19),
+    Span(40216, 29),
+    Span(40256, 20),
+    Span(40285, 17),
+    Span(40612, 22),
     Span(12128, 18),
-    Span(40644, 37),
+    Span(40693, 37),
     Span(12128, 18),
-    Span(40717, 30),
-    Span(40965, 35),
-    Span(41000, 19),
-    Span(41697, 27),
-    Span(41765, 25),
-    Span(41936, 37),
-    Span(41984, 21),
-    Span(43334, 21),
-    Span(43382, 25),
-    Span(43473, 15),
-    Span(43571, 13),
-    Span(43611, 34),
-    Span(43654, 14),
-    Span(43703, 30),
-    Span(43874, 40),
-    Span(44065, 21),
-    Span(33272, 25),
-    Span(44258, 33),
-    Span(44341, 20),
-    Span(44465, 24),
+    Span(40766, 30),
+    Span(41014, 35),
+    Span(41049, 19),
+    Span(41746, 27),
+    Span(41814, 25),
+    Span(41985, 37),
+    Span(42033, 21),
+    Span(43383, 21),
+    Span(43431, 25),
+    Span(43522, 15),
+    Span(43620, 13),
+    Span(43660, 34),
+    Span(43703, 14),
+    Span(43752, 30),
+    Span(43923, 40),
+    Span(44114, 21),
+    Span(33321, 25),
+    Span(44307, 33),
+    Span(44390, 20),
+    Span(44514, 24),
     Span(8189, 17),
     Span(8092, 19),
-    Span(44614, 21),
-    Span(44666, 38),
-    Span(44744, 24),
-    Span(44784, 22),
-    Span(44806, 29),
-    Span(44856, 26),
-    Span(44925, 35),
-    Span(44981, 31),
-    Span(45063, 35),
-    Span(45111, 26),
-    Span(45151, 20),
-    Span(45188, 23),
-    Span(45225, 20),
-    Span(45258, 14),
-    Span(45313, 16),
-    Span(45386, 13),
-    Span(45416, 23),
-    Span(45454, 21),
-    Span(45490, 21),
-    Span(45525, 20),
-    Span(45653, 35),
-    Span(40563, 22),
-    Span(40563, 22),
-    Span(40644, 37),
-    Span(46001, 34),
-    Span(46035, 35),
-    Span(46954, 34),
+    Span(44663, 21),
+    Span(44715, 38),
+    Span(44793, 24),
+    Span(44833, 22),
+    Span(44855, 29),
+    Span(44905, 26),
+    Span(44974, 35),
+    Span(45030, 31),
+    Span(45112, 35),
+    Span(45160, 26),
+    Span(45200, 20),
+    Span(45237, 23),
+    Span(45274, 20),
+    Span(45307, 14),
+    Span(45362, 16),
+    Span(45435, 13),
+    Span(45465, 23),
+    Span(45503, 21),
+    Span(45539, 21),
+    Span(45574, 20),
+    Span(45702, 35),
+    Span(40612, 22),
+    Span(40612, 22),
+    Span(40693, 37),
+    Span(46050, 34),
+    Span(46084, 35),
+    Span(47003, 34),
     Span(13563, 28),
-    Span(47532, 24),
-    Span(47556, 24),
-    Span(47605, 32),
-    Span(47663, 33),
-    Span(47713, 23),
-    Span(47779, 25),
-    Span(47825, 32),
-    Span(47906, 24),
-    Span(48014, 25),
-    Span(48052, 19),
-    Span(48071, 29),
-    Span(48131, 39),
-    Span(48131, 39),
-    Span(48229, 26),
-    Span(48229, 26),
-    Span(48546, 24),
-    Span(48601, 39),
-    Span(48660, 19),
-    Span(48760, 24),
-    Span(48804, 25),
-    Span(48873, 35),
-    Span(48960, 25),
-    Span(49007, 35),
-    Span(49104, 24),
-    Span(49189, 43),
-    Span(49331, 31),
-    Span(49438, 33),
-    Span(49471, 32),
-    Span(49522, 27),
-    Span(49612, 39),
-    Span(49651, 38),
-    Span(49762, 45),
-    Span(49807, 44),
-    Span(49923, 29),
-    Span(49952, 28),
-    Span(50073, 31),
-    Span(50104, 30),
-    Span(50187, 34),
-    Span(50221, 33),
-    Span(50281, 20),
-    Span(50301, 19),
-    Span(50359, 27),
-    Span(50386, 26),
-    Span(50516, 48),
-    Span(50564, 47),
-    Span(50658, 31),
-    Span(50689, 30),
-    Span(50786, 42),
-    Span(50828, 41),
-    Span(50914, 30),
-    Span(50944, 29),
-    Span(51030, 26),
-    Span(51056, 25),
-    Span(51106, 19),
-    Span(51125, 18),
-    Span(51180, 25),
-    Span(51205, 24),
-    Span(51254, 19),
-    Span(51273, 18),
-    Span(51489, 26),
-    Span(51538, 29),
-    Span(51582, 24),
-    Span(51630, 23),
-    Span(51667, 23),
-    Span(51696, 11),
-    Span(47556, 24),
-    Span(51805, 25),
-    Span(51830, 15),
-    Span(51845, 17),
-    Span(51881, 33),
-    Span(51934, 22),
-    Span(51979, 29),
-    Span(52040, 21),
-    Span(52061, 23),
-    Span(52102, 24),
-    Span(52245, 24),
-    Span(52269, 23),
-    Span(52307, 22),
-    Span(52376, 31),
-    Span(52407, 30),
-    Span(52492, 35),
-    Span(52527, 34),
-    Span(52590, 37),
-    Span(52696, 43),
-    Span(52739, 42),
-    Span(52808, 34),
-    Span(52864, 21),
-    Span(52980, 45),
-    Span(53052, 34),
-    Span(53137, 27),
-    Span(53202, 23),
-    Span(53247, 29),
-    Span(53301, 34),
-    Span(53361, 35),
-    Span(53420, 31),
-    Span(53469, 24),
-    Span(53512, 27),
-    Span(53558, 25),
-    Span(53615, 33),
-    Span(53737, 21),
+    Span(47581, 24),
+    Span(47605, 24),
+    Span(47654, 32),
+    Span(47712, 33),
+    Span(47762, 23),
+    Span(47828, 25),
+    Span(47874, 32),
+    Span(47955, 24),
+    Span(48063, 25),
+    Span(48101, 19),
+    Span(48120, 29),
+    Span(48180, 39),
+    Span(48180, 39),
+    Span(48278, 26),
+    Span(48278, 26),
+    Span(48595, 24),
+    Span(48650, 39),
+    Span(48709, 19),
+    Span(48809, 24),
+    Span(48853, 25),
+    Span(48922, 35),
+    Span(49009, 25),
+    Span(49056, 35),
+    Span(49153, 24),
+    Span(49238, 43),
+    Span(49380, 31),
+    Span(49487, 33),
+    Span(49520, 32),
+    Span(49571, 27),
+    Span(49661, 39),
+    Span(49700, 38),
+    Span(49811, 45),
+    Span(49856, 44),
+    Span(49972, 29),
+    Span(50001, 28),
+    Span(50122, 31),
+    Span(50153, 30),
+    Span(50236, 34),
+    Span(50270, 33),
+    Span(50330, 20),
+    Span(50350, 19),
+    Span(50408, 27),
+    Span(50435, 26),
+    Span(50565, 48),
+    Span(50613, 47),
+    Span(50707, 31),
+    Span(50738, 30),
+    Span(50835, 42),
+    Span(50877, 41),
+    Span(50963, 30),
+    Span(50993, 29),
+    Span(51079, 26),
+    Span(51105, 25),
+    Span(51155, 19),
+    Span(51174, 18),
+    Span(51229, 25),
+    Span(51254, 24),
+    Span(51303, 19),
+    Span(51322, 18),
+    Span(51538, 26),
+    Span(51587, 29),
+    Span(51631, 24),
+    Span(51679, 23),
+    Span(51716, 23),
+    Span(51745, 11),
+    Span(47605, 24),
+    Span(51854, 25),
+    Span(51879, 15),
+    Span(51894, 17),
+    Span(51930, 33),
+    Span(51983, 22),
+    Span(52028, 29),
+    Span(52089, 21),
+    Span(52110, 23),
+    Span(52151, 24),
+    Span(52294, 24),
+    Span(52318, 23),
+    Span(52356, 22),
+    Span(52425, 31),
+    Span(52456, 30),
+    Span(52541, 35),
+    Span(52576, 34),
+    Span(52639, 37),
+    Span(52745, 43),
+    Span(52788, 42),
+    Span(52857, 34),
+    Span(52913, 21),
+    Span(53029, 45),
+    Span(53101, 34),
+    Span(53186, 27),
+    Span(53251, 23),
+    Span(53296, 29),
+    Span(53350, 34),
+    Span(53410, 35),
+    Span(53469, 31),
+    Span(53518, 24),
+    Span(53561, 27),
+    Span(53607, 25),
+    Span(53664, 33),
+    Span(53786, 21),
     Span(62529, 18),
     Span(62730, 29),
 ];
@@ -10464,6 +10465,11 @@ pub const NAMES: &str = concat!(
     "OpFDot2MixAcc32VALVE",
     "OpFDot2MixAcc16VALVE",
     "OpFDot4MixAcc32VALVE",
+    "IdResultType",
+    "IdResult",
+    "IdMemorySemantics",
+    "IdScope",
+    "IdRef",
     "ImageOperands",
     "None",
     "Lod",
@@ -11993,11 +11999,6 @@ pub const NAMES: &str = concat!(
     "UnsignedInt8PackedNV",
     "FloatE4M3NV",
     "FloatE5M2NV",
-    "IdResultType",
-    "IdResult",
-    "IdMemorySemantics",
-    "IdScope",
-    "IdRef",
     "LiteralInteger",
     "LiteralString",
     "LiteralFloat",
