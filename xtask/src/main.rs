@@ -1,6 +1,7 @@
 //! `cargo xtask`: generators, checks against peers, and benchmarks.
 
 mod assembly;
+mod bench;
 mod grammar;
 mod names;
 mod peers;
@@ -13,6 +14,9 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Assembly(assembly::Options),
+    /// Measure speed and memory beside the peers.
+    #[command(subcommand)]
+    Bench(bench::Benchmark),
     Grammar(grammar::Options),
     /// Check the name table against AMD's bindings.
     Names,
@@ -22,6 +26,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Assembly(options) => assembly::run(&options),
+        Task::Bench(benchmark) => bench::run(&benchmark),
         Task::Grammar(options) => grammar::run(&options),
         Task::Names => names::run(),
         Task::Validate(options) => validate::run(&options),

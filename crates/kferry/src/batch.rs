@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
 use crate::content::Content;
+use crate::input::{self, is_standard_stream};
 use crate::output;
 
 /// `-` is the standard input or output.
@@ -26,22 +27,13 @@ pub struct Outcome {
     pub failure: Option<&'static str>,
 }
 
-pub fn is_standard_stream(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
 impl Job {
     pub fn input_name(&self) -> String {
-        if is_standard_stream(&self.input) { "<stdin>".to_owned() } else { self.input.display().to_string() }
+        input::name(&self.input)
     }
 
     pub fn read(&self) -> Result<Content> {
-        let read = if is_standard_stream(&self.input) {
-            Content::of_stream(io::stdin().lock(), 0)
-        } else {
-            Content::of_file(&self.input)
-        };
-        read.with_context(|| format!("cannot read {}", self.input_name()))
+        Content::read(&self.input)
     }
 
     /// Writes the output as `fill` makes it, so that it need not be held in memory.

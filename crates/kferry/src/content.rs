@@ -1,12 +1,15 @@
-//! The bytes of an input.
+//! The bytes of a SPIR-V input, in huge pages if it is large.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::ops::Deref;
 use std::path::Path;
 
+use anyhow::{Context, Result};
 use kferry_spirv::limits::INPUT_BYTES;
 use memmap2::MmapMut;
+
+use crate::input;
 
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
@@ -20,25 +23,20 @@ pub enum Content {
 }
 
 impl Content {
-    pub fn of_file(path: &Path) -> io::Result<Self> {
-        let mut file = File::open(path)?;
-        let length = usize::try_from(file.metadata()?.len()).ok().filter(|&length| length <= INPUT_BYTES);
-        let length = length.ok_or_else(|| io::Error::other(format!("it is larger than {} GiB", INPUT_BYTES >> 30)))?;
-        if length < HUGE_PAGE_BYTES / 2 {
-            return Self::of_stream(file, length);
+    pub fn read(path: &Path) -> Result<Self> {
+        let length = fs::metadata(path).map_or(0, |found| found.len());
+        if input::is_standard_stream(path) || !(HUGE_PAGE_BYTES as u64 / 2..=INPUT_BYTES as u64).contains(&length) {
+            return input::read(path, INPUT_BYTES).map(Self::Small);
         }
+        Self::read_large(path, length as usize).with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    fn read_large(path: &Path, length: usize) -> io::Result<Self> {
         let mut memory = MmapMut::map_anon(length.next_multiple_of(HUGE_PAGE_BYTES))?;
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        file.read_exact(&mut memory[..length])?;
+        File::open(path)?.read_exact(&mut memory[..length])?;
         Ok(Self::Large { memory, length })
-    }
-
-    /// Reads no further than shows that the input is too large.
-    pub fn of_stream(stream: impl Read, expected_length: usize) -> io::Result<Self> {
-        let mut bytes = Vec::with_capacity(expected_length);
-        stream.take(INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        Ok(Self::Small(bytes))
     }
 }
 

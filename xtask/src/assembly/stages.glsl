@@ -1,6 +1,8 @@
 // One shader for every stage; the check defines the stage's name, in capitals, to choose it.
 #version 460
+#if defined(TASK) || defined(MESH)
 #extension GL_EXT_mesh_shader : enable
+#endif
 #extension GL_EXT_ray_tracing : enable
 #extension GL_EXT_shader_explicit_arithmetic_types : enable
 #extension GL_EXT_debug_printf : enable

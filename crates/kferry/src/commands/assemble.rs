@@ -6,6 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kferry_spirv::{AssembleOptions, TargetEnv, assemble, decode_text};
 
 use crate::batch::{self, Job, Outcome};
+use crate::input::is_standard_stream;
 
 pub const DEFAULT_OUTPUT: &str = "out.spv";
 
@@ -39,10 +40,7 @@ pub fn target_env_parser() -> impl TypedValueParser<Value = TargetEnv> {
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let (several, output) = (options.inputs.len() > 1, options.output.as_deref());
-    ensure!(
-        !(several && output.is_some_and(batch::is_standard_stream)),
-        "the standard output can take only one module"
-    );
+    ensure!(!(several && output.is_some_and(is_standard_stream)), "the standard output can take only one module");
     let default = |input: &Path| if several { input.with_extension("spv") } else { DEFAULT_OUTPUT.into() };
     let jobs = batch::plan(&options.inputs, output, "spv", default)?;
     Ok(batch::run(&jobs, |job| run_job(job, &options.flags)))

@@ -6,7 +6,8 @@ use anyhow::Result;
 use kferry_base::Diagnostic;
 use kferry_spirv::{DisassembleOptions, Module, disassemble, read_words};
 
-use crate::batch::{self, Job, Outcome, is_standard_stream};
+use crate::batch::{self, Job, Outcome};
+use crate::input::is_standard_stream;
 use crate::output;
 
 /// Disassemble SPIR-V modules into text

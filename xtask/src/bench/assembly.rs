@@ -1,0 +1,65 @@
+//! `cargo xtask bench assembly`.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use kferry_spirv::{Module, read_words};
+use tempfile::TempDir;
+
+use super::{Workload, measure, print_comparison, print_heading};
+use crate::peers;
+
+const ROUNDS: usize = 15;
+
+pub fn run() -> Result<()> {
+    let work = TempDir::new()?;
+    let (peer, ours) = (peers::installed("khronos", "khronos/bin")?, work.path().join("bin"));
+    peers::run(Command::new(peers::kferry()?).arg("aliases").arg(&ours))?;
+    let corpus = |name: &str| peers::files_under(&peers::installed("modules", &format!("corpus/spirv/{name}"))?);
+    let large = corpus("large")?;
+    let tenfold = work.path().join("tenfold.spv");
+    fs::write(&tenfold, repeated(&fs::read(&large[0])?, 10)?)?;
+
+    let version = peers::run(Command::new(peer.join("spirv-as")).arg("--version"))?.stdout;
+    print_heading(&String::from_utf8_lossy(&version).split(' ').take(2).collect::<Vec<_>>().join(" "));
+    for (name, modules, rounds) in
+        [("large", large, ROUNDS), ("vulkan", corpus("vulkan")?, ROUNDS), ("large × 10", vec![tenfold], 3)]
+    {
+        let listings: Vec<_> = (0..modules.len()).map(|number| work.path().join(format!("{number}.spvasm"))).collect();
+        for (module, listing) in modules.iter().zip(&listings) {
+            peers::run(Command::new(peer.join("spirv-dis")).arg(module).arg("-o").arg(listing))?;
+        }
+        for (tool, inputs) in [("spirv-dis", &modules), ("spirv-as", &listings)] {
+            for (place, output) in [("standard output", Path::new("-")), ("a file", &work.path().join("output"))] {
+                let [theirs, ours] = [&peer, &ours].map(|side| one_process_each(&side.join(tool), inputs, output));
+                print_comparison(&format!("`{tool}`, {name}, to {place}"), &measure([&theirs, &ours], rounds)?);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn one_process_each(program: &Path, inputs: &[PathBuf], output: &Path) -> Workload {
+    inputs.iter().map(|input| [program, input, Path::new("-o"), output].map(OsString::from).to_vec()).collect()
+}
+
+/// The module's instructions several times over, with new ids each time.
+fn repeated(bytes: &[u8], times: u32) -> Result<Vec<u8>> {
+    let words = read_words(bytes).map_err(|(_, error)| error)?;
+    let module = Module::parse(&words)?;
+    let bound = module.header().bound;
+    let mut out = vec![words[0], words[1], words[2], bound * times, words[4]];
+    for copy in 0..times {
+        for instruction in module.instructions() {
+            let start = out.len();
+            out.extend(instruction.words());
+            for id in instruction.operands().filter(|operand| operand.id().is_some()) {
+                out[start + id.position()] += copy * bound;
+            }
+        }
+    }
+    Ok(out.into_iter().flat_map(u32::to_le_bytes).collect())
+}

@@ -1,0 +1,87 @@
+//! `cargo xtask bench`: time and peak memory, as ratios to a peer that runs in the same minute.
+
+mod assembly;
+
+use std::ffi::OsString;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::peers;
+
+#[derive(clap::Subcommand)]
+pub enum Benchmark {
+    /// The assembler and the disassembler, beside SPIRV-Tools.
+    Assembly,
+}
+
+pub fn run(benchmark: &Benchmark) -> Result<()> {
+    match benchmark {
+        Benchmark::Assembly => assembly::run(),
+    }
+}
+
+/// Command lines that run one after the other, each with its program first.
+type Workload = Vec<Vec<OsString>>;
+
+struct Cost {
+    /// The median over the rounds.
+    seconds: f64,
+    /// The largest resident size of any one process.
+    peak_mebibytes: f64,
+}
+
+/// The workloads take turns, so that a change in the machine's load falls on all of them.
+fn measure<const N: usize>(workloads: [&Workload; N], rounds: usize) -> Result<[Cost; N]> {
+    let mut costs = workloads.map(|_| Cost { seconds: 0.0, peak_mebibytes: 0.0 });
+    let mut times = workloads.map(|_| Vec::new());
+    // This run also warms the caches.
+    for (cost, workload) in costs.iter_mut().zip(workloads) {
+        cost.peak_mebibytes = peak_mebibytes(workload)?;
+    }
+    for _ in 0..rounds {
+        for (times, workload) in times.iter_mut().zip(workloads) {
+            times.push(seconds(workload)?);
+        }
+    }
+    for (cost, mut times) in costs.iter_mut().zip(times) {
+        times.sort_by(f64::total_cmp);
+        cost.seconds = times[rounds / 2];
+    }
+    Ok(costs)
+}
+
+fn seconds(workload: &Workload) -> Result<f64> {
+    let start = Instant::now();
+    for line in workload {
+        let status = Command::new(&line[0]).args(&line[1..]).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+        ensure!(status.success(), "{line:?} failed");
+    }
+    Ok(start.elapsed().as_secs_f64())
+}
+
+fn peak_mebibytes(workload: &Workload) -> Result<f64> {
+    workload.iter().try_fold(0.0, |peak: f64, line| {
+        let output = peers::run(Command::new("time").args(["--format", "\n%M"]).args(line).stdout(Stdio::null()))?;
+        let kibibytes =
+            String::from_utf8_lossy(&output.stderr).lines().last().and_then(|last| last.parse::<f64>().ok());
+        Ok(peak.max(kibibytes.context("GNU time gave no size; run `scripts/setup bench`")? / 1024.0))
+    })
+}
+
+/// Starts a Markdown table for [`print_comparison`].
+fn print_heading(peer: &str) {
+    println!("| Job | {peer} | kferry | Times as fast | Peak memory, peer | kferry |\n|---|--:|--:|--:|--:|--:|");
+}
+
+fn print_comparison(job: &str, [peer, ours]: &[Cost; 2]) {
+    println!(
+        "| {job} | {:.1} ms | {:.1} ms | {:.1} | {:.1} MiB | {:.1} MiB |",
+        peer.seconds * 1e3,
+        ours.seconds * 1e3,
+        peer.seconds / ours.seconds,
+        peer.peak_mebibytes,
+        ours.peak_mebibytes
+    );
+}
