@@ -1,6 +1,7 @@
-//! Source positions and diagnostics, shared by every part of kferry.
+//! Source positions, diagnostics and graph algorithms, shared by every part of kferry.
 
 mod diagnostic;
+pub mod graph;
 mod lines;
 mod render;
 

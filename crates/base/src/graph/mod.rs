@@ -1,0 +1,112 @@
+//! Directed graphs over nodes numbered from 0. Every algorithm is iterative, so depth costs no stack.
+//!
+//! ```
+//! use kferry_base::graph::{Dominators, Graph};
+//!
+//! let diamond: Graph = [vec![1, 2], vec![3], vec![3], vec![]].into_iter().collect();
+//! assert_eq!(diamond.postorder([0]), [3, 1, 2, 0]);
+//! assert_eq!(Dominators::new(&diamond, [0]).parent(3), Some(0));
+//! // Post-dominators are the dominators of the reversed graph, from its exits.
+//! assert!(Dominators::new(&diamond.reversed(), [3]).dominates(3, 1));
+//! ```
+
+mod dominators;
+
+pub use dominators::Dominators;
+
+/// Each node's successors, in the order in which they were given. An edge may repeat.
+#[derive(Clone, Debug)]
+pub struct Graph {
+    /// Where each node's successors start, and where the last one's end.
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+}
+
+/// What a depth-first search meets.
+enum Step {
+    Enter { node: u32, parent: Option<u32> },
+    Leave(u32),
+}
+
+impl Graph {
+    /// Adds the next node. Its successors may be nodes that are still to come.
+    pub fn push(&mut self, successors: impl IntoIterator<Item = u32>) {
+        self.targets.extend(successors);
+        self.starts.push(self.targets.len() as u32);
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline]
+    pub fn successors(&self, node: u32) -> &[u32] {
+        &self.targets[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+    }
+
+    /// With every edge turned round, so that it lists each node's predecessors, lowest first.
+    #[must_use]
+    pub fn reversed(&self) -> Self {
+        // Counted two places on, so that filling leaves each start in its own place.
+        let mut starts = vec![0; self.starts.len() + 1];
+        self.targets.iter().for_each(|&target| starts[target as usize + 2] += 1);
+        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        let mut targets = vec![0; self.targets.len()];
+        for node in 0..self.node_count() as u32 {
+            for &target in self.successors(node) {
+                let next = &mut starts[target as usize + 1];
+                targets[*next as usize] = node;
+                *next += 1;
+            }
+        }
+        starts.pop();
+        Self { starts, targets }
+    }
+
+    /// The nodes that the roots reach, each after all that a depth-first search finds from it.
+    /// Reversed, it has each node before its successors, except along the edges that close cycles.
+    pub fn postorder(&self, roots: impl IntoIterator<Item = u32>) -> Vec<u32> {
+        let mut order = Vec::with_capacity(self.node_count());
+        self.search(roots, |step| {
+            if let Step::Leave(node) = step {
+                order.push(node);
+            }
+        });
+        order
+    }
+
+    fn search(&self, roots: impl IntoIterator<Item = u32>, mut visit: impl FnMut(Step)) {
+        let mut seen = vec![false; self.node_count()];
+        let mut is_new = |node: u32| !std::mem::replace(&mut seen[node as usize], true);
+        let mut path = Vec::new();
+        for root in roots {
+            if is_new(root) {
+                visit(Step::Enter { node: root, parent: None });
+                path.push((root, self.successors(root).iter()));
+            }
+            while let Some((parent, successors)) = path.last_mut() {
+                if let Some(&node) = successors.find(|&&node| is_new(node)) {
+                    visit(Step::Enter { node, parent: Some(*parent) });
+                    path.push((node, self.successors(node).iter()));
+                } else {
+                    visit(Step::Leave(*parent));
+                    path.pop();
+                }
+            }
+        }
+    }
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Self { starts: vec![0], targets: Vec::new() }
+    }
+}
+
+impl<S: IntoIterator<Item = u32>> FromIterator<S> for Graph {
+    fn from_iter<I: IntoIterator<Item = S>>(nodes: I) -> Self {
+        let mut graph = Self::default();
+        nodes.into_iter().for_each(|successors| graph.push(successors));
+        graph
+    }
+}
