@@ -5,6 +5,7 @@ mod bench;
 mod grammar;
 mod names;
 mod peers;
+mod port;
 mod validate;
 
 use clap::Parser;
@@ -20,6 +21,8 @@ enum Task {
     Grammar(grammar::Options),
     /// Check the name table against AMD's bindings.
     Names,
+    /// Check that ported code builds with hipcc, and that real code ports.
+    Port,
     Validate(validate::Options),
 }
 
@@ -29,6 +32,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(benchmark) => bench::run(&benchmark),
         Task::Grammar(options) => grammar::run(&options),
         Task::Names => names::run(),
+        Task::Port => port::run(),
         Task::Validate(options) => validate::run(&options),
     }
 }

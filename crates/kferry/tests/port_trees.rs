@@ -40,7 +40,9 @@ fn a_mirror_keeps_modes_and_links() {
     for _ in 0..2 {
         assert!(port(&folder, "2", &["src", "-o-dir", "out"]).status.success());
         modes.iter().for_each(|&(name, wanted)| assert_eq!(mode(&mirror.join(name)), wanted, "{name}"));
-        links.iter().for_each(|(link, target)| assert_eq!(fs::read_link(mirror.join(link)).unwrap(), Path::new(target)));
+        links
+            .iter()
+            .for_each(|(link, target)| assert_eq!(fs::read_link(mirror.join(link)).unwrap(), Path::new(target)));
         assert_eq!(mode(&mirror.join("private")), 0o700);
         assert!(mirror.join("empty").is_dir());
         assert!(fs::read_to_string(mirror.join("link.cu")).unwrap().contains("hipError_t"));

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: time and peak memory, as ratios to a peer that runs in the same minute.
 
 mod assembly;
+mod port;
 
 use std::ffi::OsString;
 use std::process::{Command, Stdio};
@@ -14,11 +15,14 @@ use crate::peers;
 pub enum Benchmark {
     /// The assembler and the disassembler, beside SPIRV-Tools.
     Assembly,
+    /// Porting, beside `cp`.
+    Port,
 }
 
 pub fn run(benchmark: &Benchmark) -> Result<()> {
     match benchmark {
         Benchmark::Assembly => assembly::run(),
+        Benchmark::Port => port::run(),
     }
 }
 
@@ -34,14 +38,25 @@ struct Cost {
 
 /// The workloads take turns, so that a change in the machine's load falls on all of them.
 fn measure<const N: usize>(workloads: [&Workload; N], rounds: usize) -> Result<[Cost; N]> {
+    measure_with_reset(workloads, rounds, || Ok(()))
+}
+
+/// `reset` runs before each workload, off the clock.
+fn measure_with_reset<const N: usize>(
+    workloads: [&Workload; N],
+    rounds: usize,
+    reset: impl Fn() -> Result<()>,
+) -> Result<[Cost; N]> {
     let mut costs = workloads.map(|_| Cost { seconds: 0.0, peak_mebibytes: 0.0 });
     let mut times = workloads.map(|_| Vec::new());
     // This run also warms the caches.
     for (cost, workload) in costs.iter_mut().zip(workloads) {
+        reset()?;
         cost.peak_mebibytes = peak_mebibytes(workload)?;
     }
     for _ in 0..rounds {
         for (times, workload) in times.iter_mut().zip(workloads) {
+            reset()?;
             times.push(seconds(workload)?);
         }
     }
