@@ -13,11 +13,6 @@ impl<'a> LineIndex<'a> {
         Self { source, starts: std::iter::once(first).chain(ends.map(|at| at + 1)).collect() }
     }
 
-    /// The number of lines, counting a last one that has no line end.
-    pub fn count(&self) -> usize {
-        self.starts.len() - usize::from(self.starts.last() == Some(&self.source.len()))
-    }
-
     /// The line, counted from 1, that holds `offset`.
     pub fn line_of(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start <= offset).max(1)
@@ -32,21 +27,27 @@ impl<'a> LineIndex<'a> {
     }
 }
 
+/// The lines, counted from 1, of offsets that come in rising order. For one walk it is far quicker than a [`LineIndex`].
+pub fn lines_of(source: &[u8], offsets: impl IntoIterator<Item = usize>) -> impl Iterator<Item = usize> {
+    offsets.into_iter().scan((0, 1), |(from, line), to| {
+        let passed = &source[*from..to];
+        let lone_returns = memchr::memchr_iter(b'\r', passed).filter(|at| source.get(*from + at + 1) != Some(&b'\n'));
+        *line += memchr::memchr_iter(b'\n', passed).count() + lone_returns.count();
+        *from = to;
+        Some(*line)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn every_kind_of_line_end_counts_once() {
-        let lines = LineIndex::new(b"\xEF\xBB\xBFa\r\nbc\rd\ne");
-        assert_eq!(lines.count(), 4);
+        let source = b"\xEF\xBB\xBFa\r\nbc\rd\ne";
+        let lines = LineIndex::new(source);
+        assert!(lines_of(source, [0, 3, 5, 6, 9, 11]).eq([1, 1, 1, 2, 3, 4]));
         assert_eq!([0, 3, 5, 6, 9, 11].map(|offset| lines.line_of(offset)), [1, 1, 1, 2, 3, 4]);
         assert_eq!([1, 2, 3, 4].map(|line| lines.span(line)), [3..4, 6..8, 9..10, 11..12]);
-    }
-
-    #[test]
-    fn a_last_line_end_starts_no_line() {
-        assert_eq!(LineIndex::new(b"").count(), 0);
-        assert_eq!(LineIndex::new(b"a\n").count(), 1);
     }
 }

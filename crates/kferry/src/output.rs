@@ -42,6 +42,13 @@ pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
     .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Writes `path` with the mode that `model` has.
+pub fn write_like(model: &Path, path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    fs::metadata(model)
+        .and_then(|model| replace(path, Some(model.permissions()), fill))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Puts a new file at `path` once `fill` has written all of it. A link there is replaced, not followed.
 pub fn replace(
     path: &Path,

@@ -57,7 +57,7 @@ fn main() -> Result<()> {
     }
 
     let mut pool = Pool::default();
-    let code = entries(&names, &calls, &mut pool)? + &call_forms(&calls, &mut pool)? + &slots(&names);
+    let code = entries(&names, &calls, &mut pool)? + &call_forms(&calls, &mut pool)? + &slots(&names) + &sieve(&names);
     let out = std::env::var("OUT_DIR")?;
     Ok(fs::write(Path::new(&out).join("table.rs"), format!("{code}static POOL: &str = {:?};\n", pool.text))?)
 }
@@ -116,6 +116,14 @@ fn slots(names: &Names) -> String {
         slots[slot] = (check, number);
     }
     format!("static SLOTS: [(u16, u16); hash::SLOT_COUNT] = {slots:?};\n")
+}
+
+fn sieve(names: &Names) -> String {
+    let mut words = [0; hash::SIEVE_WORDS];
+    for (word, bit) in names.keys().map(|name| hash::sieve_bit(name.as_bytes())) {
+        words[word] |= bit;
+    }
+    format!("static SIEVE: [u64; hash::SIEVE_WORDS] = {words:?};\n")
 }
 
 fn camel_case(name: &str) -> String {

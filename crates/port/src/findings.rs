@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kferry_base::{Diagnostic, LineIndex};
+use kferry_base::{Diagnostic, lines_of};
 
 use crate::edits::{self, Edits};
 use crate::table::{Entry, Library};
@@ -41,18 +41,18 @@ impl Findings {
     pub fn finish(self, input: &[u8]) -> Ported {
         let Self { edits, mut statistics, mut warnings } = self;
         let edits = edits.finish();
-        let lines = LineIndex::new(input);
-        let mut changed_lines: Vec<_> = edits.iter().map(|edit| lines.line_of(edit.range.start)).collect();
+        let mut changed_lines: Vec<_> = lines_of(input, edits.iter().map(|edit| edit.range.start)).collect();
         changed_lines.dedup();
         statistics.total_bytes = input.len();
         statistics.replaced_bytes += edits.iter().map(|edit| edit.range.len()).sum::<usize>();
-        statistics.total_lines = lines.count();
+        statistics.total_lines = lines_of(input, input.len().checked_sub(1)).next().unwrap_or(0);
         statistics.changed_lines = changed_lines.len();
 
         let start = |warning: &Diagnostic| warning.span.as_ref().map_or(0, |span| span.start);
         warnings.sort_by_key(start);
         let mut seen = rustc_hash::FxHashSet::default();
-        warnings.retain(|warning| seen.insert((lines.line_of(start(warning)), warning.message.clone())));
+        let mut lines = lines_of(input, warnings.iter().map(start).collect::<Vec<_>>());
+        warnings.retain(|warning| seen.insert((lines.next(), warning.message.clone())));
         Ported { text: edits::apply(input, 0..input.len(), edits.iter()), edits, warnings, statistics }
     }
 }

@@ -1,12 +1,14 @@
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::output;
+use crate::porting::mirror::Mirror;
 use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, tree};
+use crate::{input, output};
 
 /// Port CUDA source to HIP
 ///
@@ -60,21 +62,9 @@ struct Plan<'a> {
 pub fn run(options: &Options) -> Result<ExitCode> {
     let port_options = options.target.options();
     let plan = options.plan(&port_options)?;
-    options.mirror.as_deref().map(output::create_directory).transpose()?;
-    for (_, directory) in &plan.directories {
-        // Through a link, the mirror's files could land on the originals.
-        let is_inner_link = directory.is_symlink() && Some(directory) != options.mirror.as_ref();
-        ensure!(!is_inner_link, "{} is a link, where the mirror needs a directory", directory.display());
-        output::create_directory(directory)?;
-    }
-    let mut outcomes = porting::each(&plan.steps, Step::run);
-    // Last, since a directory may be read-only.
-    outcomes.extend(plan.directories.iter().rev().filter(|(_, copy)| Some(copy) != options.mirror.as_ref()).map(
-        |(original, copy)| {
-            let copied = fs::metadata(original).and_then(|found| fs::set_permissions(copy, found.permissions()));
-            Outcome::of(copied.with_context(|| format!("cannot set the mode of {}", copy.display())))
-        },
-    ));
+    let mirror = options.mirror.as_ref().map(|root| Mirror::create(root, &plan.directories)).transpose()?;
+    let mut outcomes = porting::each(&plan.steps, |step| step.run(mirror.as_ref()));
+    outcomes.extend(mirror.map(|mirror| Outcome::of(mirror.finish())));
     porting::deliver(&outcomes, !options.quiet_warnings)?;
 
     let only_looks =
@@ -99,6 +89,8 @@ impl Options {
             ensure!(!self.paths.iter().any(|path| path.is_dir()), "-o takes a file; for a directory, give -o-dir");
             ensure!(self.paths.len() == 1 || output.as_os_str() == "-", "-o takes one input; for several, give -o-dir");
         }
+        let reads_stdin = self.paths.iter().any(|path| input::is_standard_stream(path));
+        ensure!(!reads_stdin || self.mirror.is_none(), "-o-dir needs a file's name, and the standard input has none");
         let mut plan = Plan::default();
         for path in &self.paths {
             if path.is_dir() {
@@ -187,20 +179,22 @@ impl Step<'_> {
         }
     }
 
-    fn run(&self) -> Outcome {
-        match self {
-            Self::Port(task) => {
-                let outcome = task.run();
-                if let Destination::Mirror(to) = &task.destination
-                    && outcome.has_failed()
-                {
+    fn run(&self, mirror: Option<&Mirror>) -> Outcome {
+        match (self, mirror.zip(self.output())) {
+            (Self::Port(task), Some((mirror, to))) => {
+                let mut outcome = task.run();
+                let text = std::mem::take(&mut outcome.text);
+                if outcome.has_failed() {
                     // The mirror stays whole. The failure is already on record, so a second one adds nothing.
-                    let _ = tree::copy(&task.input, to);
+                    let _ = mirror.copy(&task.input, to);
+                } else if let Err(error) = mirror.write(&task.input, to, |file| file.write_all(&text)) {
+                    outcome.fail(&error);
                 }
                 outcome
             }
-            Self::Copy { from, to } => Outcome::of(tree::copy(from, to)),
-            Self::Fail(message) => Outcome::of(Err(anyhow::anyhow!("{message}"))),
+            (Self::Port(task), None) => task.run(),
+            (Self::Copy { from, to }, _) => Outcome::of(mirror.map_or(Ok(()), |mirror| mirror.copy(from, to))),
+            (Self::Fail(message), _) => Outcome::of(Err(anyhow::anyhow!("{message}"))),
         }
     }
 }

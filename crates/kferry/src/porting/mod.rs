@@ -1,6 +1,7 @@
 //! What `kferry port` and HIPIFY's aliases share: their common flags, and the porting of files.
 
 pub mod compiler_flags;
+pub mod mirror;
 mod patch;
 pub mod statistics;
 pub mod tree;
@@ -57,7 +58,7 @@ pub enum Destination {
     Stdout,
     Patch,
     File(PathBuf),
-    /// A file of a mirrored tree, which takes the input's mode.
+    /// A file of a mirrored tree, which the caller writes.
     Mirror(PathBuf),
     InPlace(Backup),
 }
@@ -81,7 +82,8 @@ pub struct Task<'a> {
 #[derive(Default)]
 pub struct Outcome {
     pub name: String,
-    stdout: Vec<u8>,
+    /// What is still to be printed, or put into the mirror.
+    pub text: Vec<u8>,
     warnings: String,
     errors: String,
     pub warning_codes: Vec<&'static str>,
@@ -186,10 +188,9 @@ impl<'a> Task<'a> {
         }
         match &self.destination {
             Destination::Nowhere => {}
-            Destination::Stdout => outcome.stdout = ported.text,
-            Destination::Patch => outcome.stdout = patch::unified(path, &text, &ported.text, &ported.edits),
+            Destination::Stdout | Destination::Mirror(_) => outcome.text = ported.text,
+            Destination::Patch => outcome.text = patch::unified(path, &text, &ported.text, &ported.edits),
             Destination::File(output) => output::write_file(output, &ported.text)?,
-            Destination::Mirror(output) => tree::write_like(&self.input, output, |file| file.write_all(&ported.text))?,
             &Destination::InPlace(backup) => {
                 self.replace_input(&text, outcome.is_changed.then_some(&ported.text), backup)?
             }
@@ -202,7 +203,7 @@ impl<'a> Task<'a> {
         ensure!(self.input.is_file(), "cannot edit {} in place", input::name(&self.input));
         let saved = with_suffix(&self.input, ".prehip");
         if (backup == Backup::Always || (backup == Backup::IfChanged && new.is_some())) && !saved.is_file() {
-            tree::write_like(&self.input, &saved, |file| file.write_all(old))?;
+            output::write_like(&self.input, &saved, |file| file.write_all(old))?;
         }
         new.map_or(Ok(()), |new| output::write_file(&self.input, new))
     }
@@ -225,7 +226,7 @@ impl Outcome {
         outcome
     }
 
-    fn fail(&mut self, error: &anyhow::Error) {
+    pub fn fail(&mut self, error: &anyhow::Error) {
         self.errors += &format!("error: {error:#}\n");
     }
 
@@ -239,5 +240,5 @@ pub fn deliver(outcomes: &[Outcome], shows_warnings: bool) -> Result<()> {
     let messages =
         outcomes.iter().flat_map(|outcome| [if shows_warnings { &outcome.warnings } else { "" }, &outcome.errors]);
     output::report(&messages.collect::<String>());
-    outcomes.iter().filter(|outcome| !outcome.stdout.is_empty()).try_for_each(|outcome| output::print(&outcome.stdout))
+    outcomes.iter().filter(|outcome| !outcome.text.is_empty()).try_for_each(|outcome| output::print(&outcome.text))
 }

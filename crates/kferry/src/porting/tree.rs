@@ -1,13 +1,10 @@
-//! Directories: which of their files are sources, and copies of the rest.
+//! Which files of a directory are sources.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
-
-use crate::output;
 
 const SOURCES: &[&str] = &["cu", "cpp", "cxx", "cc", "c", "c++", "hip"];
 const HEADERS: &[&str] = &["cuh", "h", "hpp", "hh", "hxx", "h++", "inc", "inl", "hdl", "cuinl", "ipp", "tpp", "tcc"];
@@ -42,23 +39,4 @@ pub fn code_kind(entry: &DirEntry) -> Option<Code> {
         .into_iter()
         .find(|(list, _)| list.contains(&extension))
         .map(|found| found.1)
-}
-
-/// Writes `path` with the mode that `model` has.
-pub fn write_like(model: &Path, path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
-    fs::metadata(model)
-        .and_then(|model| output::replace(path, Some(model.permissions()), fill))
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Copies a file, or a link as a link.
-pub fn copy(from: &Path, to: &Path) -> Result<()> {
-    let unreadable = || format!("cannot read {}", from.display());
-    let kind = fs::symlink_metadata(from).with_context(unreadable)?.file_type();
-    if kind.is_symlink() {
-        return output::write_link(to, &fs::read_link(from).with_context(unreadable)?);
-    }
-    anyhow::ensure!(kind.is_file(), "cannot copy {}: it is a pipe, a socket or a device", from.display());
-    let mut original = File::open(from).with_context(unreadable)?;
-    write_like(from, to, |file| io::copy(&mut original, file).map(drop))
 }

@@ -24,12 +24,7 @@ pub fn overloads(job: &Job, findings: &mut Findings) {
         return;
     }
     let mut seen = FxHashMap::<_, Vec<(usize, Vec<&[u8]>)>>::default();
-    for at in job
-        .branches
-        .ported(source)
-        .flatten()
-        .filter(|&at| source.kind(at) == Kind::Identifier && names.contains(source.text(at)))
-    {
+    for at in source.occurrences(&names, job.branches.ported(source).flatten()) {
         let Some((types, has_body)) = signature(source, at) else { continue };
         let in_hip: Vec<_> = types.iter().flat_map(|&word| hip_spelling(job, word)).collect();
         let earlier = seen.entry((source.parent(at), source.text(at), in_hip, has_body)).or_default();

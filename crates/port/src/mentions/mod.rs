@@ -11,6 +11,13 @@ use crate::branches::Branches;
 use crate::source::Source;
 use crate::table::{self, Entry};
 
+/// As a mask, since one branch that is seldom taken is quicker than a `match` on every token.
+const NOTABLE_KINDS: u64 = 1 << Kind::String as u8
+    | 1 << Kind::HeaderName as u8
+    | 1 << Kind::HashHash as u8
+    | 1 << Kind::ShiftLeft as u8
+    | 1 << Kind::Less as u8;
+
 /// A token that stands for a row of the table.
 #[derive(Clone, Copy)]
 pub struct Mention {
@@ -40,9 +47,14 @@ impl<'a> Mentions<'a> {
         let mut found = Self::default();
         for run in branches.ported(source) {
             for (at, token) in run.clone().zip(&source.tokens[run.start - 1..]) {
+                let spelling = token.spelling(source.bytes);
+                let is_notable = NOTABLE_KINDS >> token.kind as u8 & 1 != 0;
+                if !(is_notable | table::may_have(&spelling) | (*spelling.first().unwrap_or(&0) == b'3')) {
+                    continue;
+                }
                 match token.kind {
                     Kind::Identifier => {
-                        if let Some(entry) = table::find(&token.spelling(source.bytes)) {
+                        if let Some(entry) = table::find(&spelling) {
                             found.names.push(Mention { at, entry });
                         }
                     }

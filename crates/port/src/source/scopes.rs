@@ -103,6 +103,24 @@ impl<'a> Source<'a> {
         names
     }
 
+    /// Those of the `tokens` that are one of the `names`.
+    pub fn occurrences(
+        &self,
+        names: &FxHashSet<&[u8]>,
+        tokens: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = usize> {
+        // The first byte and the length rule out most tokens without hashing them.
+        let place = |text: &[u8]| (text.first().map_or(0, |&byte| usize::from(byte)), 1u32 << (text.len() % 32));
+        let mut lengths = [0; 256];
+        for (first, length) in names.iter().map(|name| place(name)) {
+            lengths[first] |= length;
+        }
+        tokens.filter(move |&at| {
+            let (first, length) = place(self.text(at));
+            lengths[first] & length != 0 && names.contains(self.text(at))
+        })
+    }
+
     /// Each use of one of the `names`, with the declaration that it refers to. A use after `.` or
     /// `->` refers to a field, if all fields of that name in the file have one type.
     pub fn uses_of(&self, names: &FxHashSet<&[u8]>) -> Vec<(usize, Declaration)> {
@@ -113,7 +131,7 @@ impl<'a> Source<'a> {
         let mut bindings = Bindings::new();
         let mut fields = FxHashMap::<&[u8], Option<Declaration>>::default();
         let mut accesses = Vec::new();
-        for at in (1..self.end()).filter(|&at| self.kind(at) == Kind::Identifier && names.contains(self.text(at))) {
+        for at in self.occurrences(names, 1..self.end()) {
             let name = self.text(at);
             if matches!(self.kind(at - 1), Kind::Dot | Kind::Arrow) {
                 accesses.push(at);

@@ -85,6 +85,13 @@ pub fn with_prefix(prefix: &[u8]) -> &'static [Entry] {
     &rest[..rest.partition_point(|entry| entry.name().as_bytes().starts_with(prefix))]
 }
 
+/// False for most of what [`find`] would not find, and far quicker.
+#[inline]
+pub fn may_have(text: &[u8]) -> bool {
+    let (word, bit) = hash::sieve_bit(text);
+    SIEVE[word] & bit != 0
+}
+
 impl Entry {
     pub fn name(&self) -> &'static str {
         self.name.get()
@@ -160,6 +167,7 @@ mod tests {
     fn every_name_is_found_and_no_other() {
         for entry in &ENTRIES {
             assert!(find(entry.name().as_bytes()).is_some_and(|found| std::ptr::eq(found, entry)), "{}", entry.name());
+            assert!(may_have(entry.name().as_bytes()));
             assert!(find(format!("{}Q", entry.name()).as_bytes()).is_none());
         }
     }
