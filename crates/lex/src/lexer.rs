@@ -1,6 +1,6 @@
 use kferry_base::Diagnostic;
 
-use crate::trivia::{block_comment_end, line_comment_end, skip_splices};
+use crate::trivia::{block_comment_end, foreign_space, line_comment_end, skip_splices};
 use crate::{Kind, Token};
 
 /// The largest source that [`tokenize`] takes.
@@ -9,8 +9,8 @@ pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 /// C++ allows no longer delimiter in a raw string.
 const MAX_RAW_DELIMITER: usize = 16;
 
-const IS_WORD_BYTE: [bool; 256] = {
-    let mut table = [true; 256];
+const IS_ASCII_WORD_BYTE: [bool; 256] = {
+    let mut table = [false; 256];
     let mut byte = 0u8;
     while byte < 128 {
         table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
@@ -54,7 +54,11 @@ impl Lexer<'_> {
                     at + 1
                 }
                 b'0'..=b'9' => self.push(Kind::Number, at, self.number_end(at)),
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.. => self.word(at)?,
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => self.word(at)?,
+                0x80.. => match foreign_space(&source[at..]) {
+                    Some(length) => at + length,
+                    None => self.word(at)?,
+                },
                 b'(' => self.push(Kind::OpenParen, at, at + 1),
                 b')' => self.push(Kind::CloseParen, at, at + 1),
                 b'[' => self.push(Kind::OpenBracket, at, at + 1),
@@ -110,7 +114,21 @@ impl Lexer<'_> {
     #[inline]
     fn word_end(&self, at: usize) -> usize {
         let rest = &self.source[at..];
-        at + rest.iter().position(|&byte| !IS_WORD_BYTE[usize::from(byte)]).unwrap_or(rest.len())
+        match rest.iter().position(|&byte| !IS_ASCII_WORD_BYTE[usize::from(byte)]) {
+            Some(length) if rest[length].is_ascii() => at + length,
+            Some(length) => self.foreign_word_end(at + length),
+            None => self.source.len(),
+        }
+    }
+
+    #[cold]
+    fn foreign_word_end(&self, start: usize) -> usize {
+        let ends_word = |&at: &usize| match self.source[at - 1..] {
+            [0x80..=0xFF, 0x80..=0xBF, ..] => false,
+            [_, 0x80..=0xFF, ..] => foreign_space(&self.source[at..]).is_some(),
+            _ => !IS_ASCII_WORD_BYTE[usize::from(self.source[at])],
+        };
+        (start..self.source.len()).find(ends_word).unwrap_or(self.source.len())
     }
 
     #[inline]
@@ -312,6 +330,12 @@ mod tests {
         assert_eq!(split(b"// \xD5\x5C\nx"), "x");
         assert_eq!(split(b"\"\xD5\x5C\" x"), "\"\u{FFFD}\\\"|x");
         assert_eq!(split("// é\\\nx\ny".as_bytes()), "y");
+    }
+
+    #[test]
+    fn spaces_pasted_from_a_web_page_part_words() {
+        assert_eq!(split("a\u{A0}voilà\u{3000}\u{2002}b".as_bytes()), "a|voilà|b");
+        assert_eq!(split(b"a\xA0\xA0b"), "a|b");
     }
 
     #[test]

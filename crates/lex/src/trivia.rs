@@ -30,6 +30,16 @@ pub fn skip_splices(source: &[u8], mut at: usize) -> usize {
     at
 }
 
+/// The length of the no-break or other Unicode space that `text` starts with. Clang takes them as spaces too.
+pub fn foreign_space(text: &[u8]) -> Option<usize> {
+    match text {
+        [0xA0, ..] => Some(1),
+        [0xC2, 0xA0, ..] => Some(2),
+        [0xE2, 0x80, 0x80..=0x8A | 0xAF, ..] | [0xE3, 0x80, 0x80, ..] => Some(3),
+        _ => None,
+    }
+}
+
 /// The line end that closes a `//` comment.
 pub fn line_comment_end(source: &[u8], mut at: usize) -> usize {
     loop {
