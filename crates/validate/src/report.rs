@@ -47,7 +47,12 @@ pub struct SourceLine {
 
 impl Report {
     pub fn is_valid(&self) -> bool {
-        self.findings.iter().all(|finding| finding.diagnostic.severity != Severity::Error)
+        self.errors().next().is_none()
+    }
+
+    /// The findings that are not mere warnings.
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error)
     }
 
     pub(crate) fn unreadable(diagnostic: Diagnostic) -> Self {

@@ -1,23 +1,28 @@
 //! The validator's verdicts against those of `spirv-val`.
 
 mod cases;
+mod corpus;
+mod mutants;
+mod mutations;
+mod peer;
 mod rules;
 
-use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 
 use anyhow::{Context, Error, Result};
 use kferry_spirv::TargetEnv;
 use kferry_validate::{Flag, Report};
 
-use crate::peers;
+use peer::Peer;
 
 /// Compare the validator's verdicts with spirv-val's.
 #[derive(clap::Args)]
 pub struct Options {
     #[command(subcommand)]
     check: Check,
+    /// Keep the peer's answers in this file, and take them from there.
+    #[arg(long, global = true, value_name = "FILE")]
+    cache: Option<PathBuf>,
 }
 
 #[derive(clap::Subcommand)]
@@ -38,35 +43,23 @@ enum Check {
         #[arg(long)]
         reasons: bool,
     },
+    /// On the installed corpus, and on the modules in any other folders.
+    Corpus { folders: Vec<PathBuf> },
+    /// On mutants of those modules.
+    Mutants(mutants::Options),
+    /// Make a folder of modules for those two checks, from a folder of SPIRV-Cross's test shaders.
+    Compile { sources: PathBuf, folder: PathBuf },
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    let peer = || Peer::new(options.cache.as_deref());
     match &options.check {
-        Check::Rules { filter } => rules::run(filter),
+        Check::Corpus { folders } => corpus::run(folders, &peer()?),
+        Check::Mutants(options) => mutants::run(options, &peer()?),
+        Check::Compile { sources, folder } => corpus::compile(sources, folder),
+        Check::Rules { filter } => rules::run(filter, &peer()?),
         Check::Cases { folder, filter, reasons } => cases::run(folder, filter, *reasons),
     }
-}
-
-enum Verdict {
-    Valid,
-    Invalid(String),
-    Crash,
-}
-
-fn ask_peer(words: &[u32], env: &str, flags: &[String]) -> Result<Verdict> {
-    let mut peer = Command::new(peers::installed("khronos", "khronos/bin/spirv-val")?);
-    peer.args(["--target-env", env]).args(flags.iter().flat_map(|flag| flag.split('='))).arg("-");
-    let mut child = peer.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    // A peer that refuses its flags reads nothing, and its status tells of that.
-    let _ = child.stdin.take().context("no pipe")?.write_all(bytemuck::cast_slice(words));
-    let output = child.wait_with_output()?;
-    Ok(match output.status.code() {
-        Some(0) => Verdict::Valid,
-        Some(1) => {
-            Verdict::Invalid(String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).trim().to_owned())
-        }
-        _ => Verdict::Crash,
-    })
 }
 
 /// A flag's value follows an `=` or a space.
@@ -84,7 +77,7 @@ fn own_report(words: &[u32], env: &str, flags: &[String]) -> Result<Report> {
 
 /// The first few findings.
 fn summary(report: &Report) -> String {
-    let findings = report.findings.iter().take(3).map(|found| {
+    let findings = report.errors().take(3).map(|found| {
         let instruction = found.place.as_ref().map_or("", |place| &place.text);
         format!("{} {}\n        {instruction}", found.diagnostic, found.vuid.as_deref().unwrap_or_default())
     });

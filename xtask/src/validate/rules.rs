@@ -5,10 +5,10 @@ mod cases;
 
 use anyhow::{Error, Result, ensure};
 
-use super::{Verdict, ask_peer};
+use super::peer::{Peer, Verdict};
 use crate::peers;
 
-pub fn run(filter: &str) -> Result<()> {
+pub fn run(filter: &str, peer: &Peer) -> Result<()> {
     let (mut total, mut known, mut wrong) = (0, 0, 0);
     for path in peers::files_under(&peers::workspace().join("crates/validate/tests/rules"))? {
         if !path.file_name().is_some_and(|name| name.to_string_lossy().contains(filter)) {
@@ -16,7 +16,7 @@ pub fn run(filter: &str) -> Result<()> {
         }
         for case in cases::read(&path).map_err(Error::msg)? {
             let words = case.words().map_err(|why| Error::msg(format!("{}: {why}", case.place)))?;
-            let (agrees, said) = match ask_peer(&words, case.env.name(), &case.flags)? {
+            let (agrees, said) = match peer.ask(&words, case.env.name(), &case.flags)? {
                 Verdict::Valid => (case.code.is_none(), "valid".to_owned()),
                 Verdict::Invalid(message) => (case.code.is_some(), message),
                 Verdict::Crash => (false, "a crash".to_owned()),
