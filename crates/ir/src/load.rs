@@ -1,0 +1,82 @@
+//! From words to a module. Nothing changes on the way: ids, order and duplicate types survive.
+
+use kferry_base::Diagnostic;
+use kferry_spirv::Instruction;
+use kferry_spirv::grammar::Class;
+use kferry_spirv::spec::Op;
+
+use crate::{Block, Function, Inst, Module, Operand, Section};
+
+impl Module {
+    /// Fails only where functions do not open and close in turn.
+    pub fn load(words: &kferry_spirv::Module) -> Result<Self, Diagnostic> {
+        let header = words.header();
+        let mut module = Self::new(header.version);
+        (module.generator, module.bound, module.schema) = (header.generator, header.bound, header.schema);
+        let mut section = Section::Capabilities;
+        let mut open: Option<Function> = None;
+        for instruction in words.instructions() {
+            let inst = module.copy(instruction);
+            match (instruction.opcode(), &mut open) {
+                (Op::Function, None) => {
+                    let lead = std::mem::take(module.section_mut(Section::Tail));
+                    open = Some(Function { lead, definition: inst, head: Vec::new(), blocks: Vec::new() });
+                    section = Section::Tail;
+                }
+                (Op::FunctionEnd, Some(_)) => module.functions.extend(open.take()),
+                (Op::Function | Op::FunctionEnd, _) => {
+                    let message =
+                        format!("at byte {:#x}: functions do not open and close in turn", instruction.byte_offset());
+                    return Err(Diagnostic::error("function-nesting", message));
+                }
+                (_, Some(function)) => module.add_to(function, inst),
+                (op, None) => {
+                    // An instruction that comes too late stays where it is.
+                    section = section.max(home_of(op));
+                    module.section_mut(section).push(inst);
+                }
+            }
+        }
+        match open {
+            Some(_) => Err(Diagnostic::error("function-nesting", "the last function has no OpFunctionEnd")),
+            None => Ok(module),
+        }
+    }
+
+    fn copy(&mut self, instruction: Instruction) -> Inst {
+        let (result_type, result) = (instruction.result_type(), instruction.result());
+        let operands = instruction.operands().skip(result_type.iter().chain(&result).count()).flat_map(|operand| {
+            let make = if operand.id().is_some() { Operand::Id } else { Operand::Literal };
+            operand.words().iter().copied().map(make)
+        });
+        self.create(instruction.opcode(), result_type.unwrap_or(0), result.unwrap_or(0), operands)
+    }
+
+    fn add_to(&self, function: &mut Function, inst: Inst) {
+        match (self.op(inst), function.blocks.last_mut()) {
+            (Op::Label, _) => function.blocks.push(Block { label: inst, code: Vec::new(), trail: Vec::new() }),
+            (_, None) => function.head.push(inst),
+            (_, Some(block)) if self.is_terminated(block) => block.trail.push(inst),
+            (_, Some(block)) => block.code.push(inst),
+        }
+    }
+}
+
+fn home_of(op: Op) -> Section {
+    match op {
+        Op::Capability | Op::ConditionalCapabilityINTEL => Section::Capabilities,
+        Op::Extension | Op::ConditionalExtensionINTEL => Section::Extensions,
+        Op::ExtInstImport => Section::Imports,
+        Op::MemoryModel | Op::SamplerImageAddressingModeNV => Section::MemoryModel,
+        Op::EntryPoint | Op::ConditionalEntryPointINTEL => Section::EntryPoints,
+        Op::ExecutionMode | Op::ExecutionModeId => Section::ExecutionModes,
+        Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => Section::Sources,
+        Op::Name | Op::MemberName => Section::Names,
+        Op::ModuleProcessed => Section::Processes,
+        _ => match op.entry().map(|entry| entry.class()) {
+            Some(Some(Class::Annotation)) => Section::Annotations,
+            Some(_) => Section::Globals,
+            None => Section::Capabilities,
+        },
+    }
+}

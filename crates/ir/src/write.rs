@@ -1,0 +1,49 @@
+//! From a module to words.
+
+use kferry_base::Diagnostic;
+use kferry_spirv::limits;
+use kferry_spirv::spec::Op;
+
+use crate::{Inst, Module, Section};
+
+const MAGIC: u32 = 0x0723_0203;
+
+impl Module {
+    /// Fails if an instruction is longer than the format can hold.
+    pub fn to_words(&self) -> Result<Vec<u32>, Diagnostic> {
+        let mut words = vec![MAGIC, self.version.word(), self.generator, self.bound, self.schema];
+        for section in &self.sections[..Section::Tail as usize] {
+            self.write(section, &mut words)?;
+        }
+        for function in &self.functions {
+            for part in [&function.lead[..], &[function.definition], &function.head] {
+                self.write(part, &mut words)?;
+            }
+            for block in &function.blocks {
+                for part in [&[block.label][..], &block.code, &block.trail] {
+                    self.write(part, &mut words)?;
+                }
+            }
+            words.push(1 << 16 | u32::from(Op::FunctionEnd.0));
+        }
+        self.write(self.section(Section::Tail), &mut words)?;
+        Ok(words)
+    }
+
+    fn write(&self, list: &[Inst], words: &mut Vec<u32>) -> Result<(), Diagnostic> {
+        for &inst in list {
+            let (start, op) = (words.len(), self.op(inst));
+            words.push(0);
+            words.extend([self.result_type(inst), self.result(inst)].into_iter().filter(|&id| id != 0));
+            words.extend_from_slice(self.operands(inst));
+            let count = words.len() - start;
+            if count > limits::INSTRUCTION_WORDS {
+                let name = op.entry().map_or("instruction", |entry| entry.name());
+                let message = format!("an {name} needs {count} words, and SPIR-V allows {}", limits::INSTRUCTION_WORDS);
+                return Err(Diagnostic::error("too-large", message));
+            }
+            words[start] = (count as u32) << 16 | u32::from(op.0);
+        }
+        Ok(())
+    }
+}
