@@ -1,0 +1,59 @@
+//! Where blocks and structures of built-ins may stand within other types.
+
+use crate::prelude::{Decoration as D, *};
+
+pub fn is_block(ty: Ty) -> bool {
+    ty.is_decorated(D::Block) || ty.is_decorated(D::BufferBlock)
+}
+
+pub fn has_built_in_members(ty: Ty) -> bool {
+    ty.is_struct() && ty.cx.decorations(ty.id()).iter().any(|decor| decor.kind == D::BuiltIn)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Contents {
+    holds_block: bool,
+    has_built_ins: bool,
+}
+
+pub fn check(cx: &Context) {
+    let mut table: Vec<Contents> = Vec::with_capacity(cx.types().len());
+    for ty in cx.types() {
+        let of = |part: Ty| table.get(part.slot()).copied().unwrap_or_default();
+        let contents = if ty.is_struct() {
+            cx.report(structure(ty, of));
+            let holds_block = is_block(ty) || ty.members().any(|member| of(member).holds_block);
+            Contents { holds_block, has_built_ins: has_built_in_members(ty) }
+        } else if ty.is_array() {
+            cx.report(array(ty));
+            Contents { has_built_ins: false, ..of(ty.element()) }
+        } else {
+            Contents::default()
+        };
+        table.push(contents);
+    }
+}
+
+fn structure<'c>(ty: Ty<'c>, of: impl Fn(Ty<'c>) -> Contents) -> Check {
+    let i = ty.def();
+    if let Some(member) = ty.members().find(|&member| of(member).holds_block) {
+        ensure!(i, !is_block(ty), "block-nested", "{ty} is a block, so it cannot hold the block in {member}");
+    }
+    if let Some(member) = ty.members().find(|&member| of(member).has_built_ins) {
+        return Err(i.fault("built-in-nested", format_args!("{member} has built-ins, so it cannot be a member")));
+    }
+    if has_built_in_members(ty) && !ty.is_decorated(D::BuiltIn) {
+        let plain = (0..ty.members().len()).find(|&index| ty.member_decoration(index, D::BuiltIn).is_none());
+        if let Some(index) = plain {
+            return Err(i.fault("built-in-mixed", format_args!("{ty} has built-ins, but member {index} is none")));
+        }
+    }
+    Ok(())
+}
+
+fn array(ty: Ty) -> Check {
+    let has_stride = ty.is_decorated(D::ArrayStride) || ty.is_decorated(D::ArrayStrideIdEXT);
+    let is_both = has_stride && ty.cx.has(Capability::Shader) && is_block(ty.element());
+    ensure!(ty.def(), !is_both, "block-array-stride", "{ty} is an array of blocks, so it can have no stride");
+    Ok(())
+}
