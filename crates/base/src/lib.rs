@@ -6,5 +6,5 @@ mod lines;
 mod render;
 
 pub use diagnostic::{Diagnostic, Severity};
-pub use lines::{LineIndex, lines_of};
-pub use render::render;
+pub use lines::{LineIndex, line_starts, lines_of};
+pub use render::{printable, quote, render};

@@ -8,9 +8,7 @@ pub struct LineIndex<'a> {
 
 impl<'a> LineIndex<'a> {
     pub fn new(source: &'a [u8]) -> Self {
-        let first = if source.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
-        let ends = memchr::memchr2_iter(b'\n', b'\r', source).filter(|&at| !source[at..].starts_with(b"\r\n"));
-        Self { source, starts: std::iter::once(first).chain(ends.map(|at| at + 1)).collect() }
+        Self { source, starts: line_starts(source).collect() }
     }
 
     /// The line, counted from 1, that holds `offset`.
@@ -25,6 +23,13 @@ impl<'a> LineIndex<'a> {
         let text = text.strip_suffix(b"\n").unwrap_or(text);
         start..start + text.strip_suffix(b"\r").unwrap_or(text).len()
     }
+}
+
+/// The offset at which each line starts.
+pub fn line_starts(source: &[u8]) -> impl Iterator<Item = usize> {
+    let first = if source.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 };
+    let ends = memchr::memchr2_iter(b'\n', b'\r', source).filter(|&at| !source[at..].starts_with(b"\r\n"));
+    std::iter::once(first).chain(ends.map(|at| at + 1))
 }
 
 /// The lines, counted from 1, of offsets that come in rising order. For one walk it is far quicker than a [`LineIndex`].

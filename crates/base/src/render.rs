@@ -42,7 +42,8 @@ pub fn render(diagnostics: &[Diagnostic], file_name: &str, source: &[u8]) -> Str
     out
 }
 
-fn quote(out: &mut String, number: usize, source: &[u8], line: Range<usize>, span: Range<usize>) {
+/// Appends a line of the source under the given number, and carets under `span`, which must start in it.
+pub fn quote(out: &mut String, number: usize, source: &[u8], line: Range<usize>, span: Range<usize>) {
     let first = span.start.saturating_sub(CONTEXT_BYTES).max(line.start);
     let last = (span.start + CONTEXT_BYTES).min(line.end);
     let end = span.end.clamp(span.start, last);
@@ -55,7 +56,7 @@ fn quote(out: &mut String, number: usize, source: &[u8], line: Range<usize>, spa
 }
 
 /// Control characters in a user's file must not drive their terminal.
-fn printable(bytes: &[u8]) -> String {
+pub fn printable(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
     if !text.contains(char::is_control) {
         return text.into_owned();

@@ -1,5 +1,6 @@
 use kferry_base::Diagnostic;
 
+use crate::extent::{literal_end, number_end, operator, spaces_end, word_end};
 use crate::trivia::{block_comment_end, foreign_space, line_comment_end, skip_splices};
 use crate::{Kind, Token};
 
@@ -9,18 +10,16 @@ pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 /// C++ allows no longer delimiter in a raw string.
 const MAX_RAW_DELIMITER: usize = 16;
 
-const IS_ASCII_WORD_BYTE: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
-        byte += 1;
-    }
-    table
-};
-
 /// Splits a source into tokens. Every [`Kind::DirectiveStart`] gets its [`Kind::DirectiveEnd`].
 pub fn tokenize(source: &[u8]) -> Result<Vec<Token>, Diagnostic> {
+    let start = text_start(source)?;
+    let mut lexer = Lexer { source, tokens: Vec::with_capacity(source.len() / 4), directive: None };
+    lexer.run(start)?;
+    Ok(lexer.tokens)
+}
+
+/// Steps over a byte order mark, and refuses what is too large or in a wide encoding.
+pub(crate) fn text_start(source: &[u8]) -> Result<usize, Diagnostic> {
     if source.len() > MAX_SOURCE_BYTES {
         let message = format!("the file is over the limit of {} MiB", MAX_SOURCE_BYTES >> 20);
         return Err(Diagnostic::error("too-large", message));
@@ -28,9 +27,12 @@ pub fn tokenize(source: &[u8]) -> Result<Vec<Token>, Diagnostic> {
     if matches!(source, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 0, 0xFE, 0xFF, ..]) {
         return Err(Diagnostic::error("encoding", "the file is UTF-16 or UTF-32").with_advice("Save it as UTF-8."));
     }
-    let mut lexer = Lexer { source, tokens: Vec::with_capacity(source.len() / 4), directive: None };
-    lexer.run(if source.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 })?;
-    Ok(lexer.tokens)
+    Ok(if source.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 })
+}
+
+pub(crate) fn nul_byte() -> Diagnostic {
+    Diagnostic::error("encoding", "a NUL byte: the file is binary, or UTF-16")
+        .with_advice("If it is source text, save it as UTF-8.")
 }
 
 struct Lexer<'a> {
@@ -46,14 +48,14 @@ impl Lexer<'_> {
         let mut tokens_before_line = 0;
         while let Some(&byte) = source.get(at) {
             at = match byte {
-                b' ' => self.spaces_end(at),
+                b' ' => spaces_end(source, at),
                 b'\t' | 0x0B | 0x0C | 0x1A => at + 1,
                 b'\n' | b'\r' => {
                     self.end_directive(at);
                     tokens_before_line = self.tokens.len();
                     at + 1
                 }
-                b'0'..=b'9' => self.push(Kind::Number, at, self.number_end(at)),
+                b'0'..=b'9' => self.push(Kind::Number, at, number_end::<true>(source, at)),
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => self.word(at)?,
                 0x80.. => match foreign_space(&source[at..]) {
                     Some(length) => at + length,
@@ -75,10 +77,7 @@ impl Lexer<'_> {
                     self.push(Kind::DirectiveStart, at, at + 1)
                 }
                 b'\\' if skip_splices(source, at) > at => skip_splices(source, at),
-                0 => {
-                    let error = Diagnostic::error("encoding", "a NUL byte: the file is binary, or UTF-16");
-                    return Err(error.at(at..at + 1).with_advice("If it is source text, save it as UTF-8."));
-                }
+                0 => return Err(nul_byte().at(at..at + 1)),
                 _ => self.operator(at),
             };
         }
@@ -100,40 +99,9 @@ impl Lexer<'_> {
         }
     }
 
-    /// Takes eight bytes a step, since indentation is a third of most files.
-    #[inline]
-    fn spaces_end(&self, at: usize) -> usize {
-        match self.source[at..].first_chunk() {
-            Some(&bytes) => {
-                at + (u64::from_le_bytes(bytes) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8
-            }
-            None => at + 1,
-        }
-    }
-
-    #[inline]
-    fn word_end(&self, at: usize) -> usize {
-        let rest = &self.source[at..];
-        match rest.iter().position(|&byte| !IS_ASCII_WORD_BYTE[usize::from(byte)]) {
-            Some(length) if rest[length].is_ascii() => at + length,
-            Some(length) => self.foreign_word_end(at + length),
-            None => self.source.len(),
-        }
-    }
-
-    #[cold]
-    fn foreign_word_end(&self, start: usize) -> usize {
-        let ends_word = |&at: &usize| match self.source[at - 1..] {
-            [0x80..=0xFF, 0x80..=0xBF, ..] => false,
-            [_, 0x80..=0xFF, ..] => foreign_space(&self.source[at..]).is_some(),
-            _ => !IS_ASCII_WORD_BYTE[usize::from(self.source[at])],
-        };
-        (start..self.source.len()).find(ends_word).unwrap_or(self.source.len())
-    }
-
     #[inline]
     fn word(&mut self, start: usize) -> Result<usize, Diagnostic> {
-        let end = self.word_end(start + 1);
+        let end = word_end(self.source, start + 1);
         match self.source.get(end) {
             Some(b'\\') => Ok(self.spliced_word(start, end)),
             Some(&quote @ (b'"' | b'\'')) => match &self.source[start..end] {
@@ -149,7 +117,7 @@ impl Lexer<'_> {
         let mut end = first_end;
         loop {
             let resume = skip_splices(self.source, end);
-            match self.word_end(resume) {
+            match word_end(self.source, resume) {
                 further if further > resume => end = further,
                 _ => break,
             }
@@ -159,39 +127,11 @@ impl Lexer<'_> {
         end
     }
 
-    fn number_end(&self, start: usize) -> usize {
-        let mut end = start + 1;
-        loop {
-            end = self.word_end(end);
-            match self.source[end - 1..] {
-                [_, b'.', ..] | [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => end += 1,
-                [_, b'\'', digit, ..] if digit.is_ascii_alphanumeric() => end += 2,
-                _ => return end,
-            }
-        }
-    }
-
     fn quoted(&mut self, start: usize, quote: usize) -> usize {
         let kind = if self.source[quote] == b'"' { Kind::String } else { Kind::Character };
-        match self.literal_end(quote, false).or_else(|_| self.literal_end(quote, true)) {
+        match literal_end(self.source, quote) {
             Ok(end) => self.push(kind, start, end),
             Err(line_end) => self.push(Kind::Other, start, line_end),
-        }
-    }
-
-    /// Just past the closing quote, or else the end of the line. With `double_bytes`, a backslash
-    /// after a high byte is the second half of a GBK or Shift-JIS character.
-    fn literal_end(&self, quote: usize, double_bytes: bool) -> Result<usize, usize> {
-        let source = self.source;
-        let mut at = quote + 1;
-        loop {
-            match source.get(at..).unwrap_or_default() {
-                [] | [b'\n' | b'\r', ..] => return Err(at.min(source.len())),
-                [byte, ..] if *byte == source[quote] => return Ok(at + 1),
-                [0x81..=0xFF, 0x40..=0xFF, ..] if double_bytes => at += 2,
-                [b'\\', ..] => at = skip_splices(source, at).max(at + 2),
-                _ => at += 1,
-            }
         }
     }
 
@@ -240,50 +180,8 @@ impl Lexer<'_> {
 
     #[inline]
     fn operator(&mut self, at: usize) -> usize {
-        let (kind, length) = match self.source[at..] {
-            [b'.', b'0'..=b'9', ..] => (Kind::Number, self.number_end(at) - at),
-            [b'.', b'.', b'.', ..] => (Kind::Ellipsis, 3),
-            [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Kind::CompoundAssign, 3),
-            [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..] => (Kind::CompoundAssign, 2),
-            [b':', b':', ..] => (Kind::ColonColon, 2),
-            [b'-', b'>', ..] => (Kind::Arrow, 2),
-            [b'#', b'#', ..] => (Kind::HashHash, 2),
-            [b'=', b'=', ..] => (Kind::Equal, 2),
-            [b'!', b'=', ..] => (Kind::NotEqual, 2),
-            [b'<', b'=', ..] => (Kind::LessEqual, 2),
-            [b'>', b'=', ..] => (Kind::GreaterEqual, 2),
-            [b'<', b'<', ..] => (Kind::ShiftLeft, 2),
-            [b'>', b'>', ..] => (Kind::ShiftRight, 2),
-            [b'+', b'+', ..] => (Kind::PlusPlus, 2),
-            [b'-', b'-', ..] => (Kind::MinusMinus, 2),
-            [b'&', b'&', ..] => (Kind::And, 2),
-            [b'|', b'|', ..] => (Kind::Or, 2),
-            _ => (one_byte_operator(self.source[at]), 1),
-        };
+        let (kind, length) = operator::<true>(self.source, at);
         self.push(kind, at, at + length)
-    }
-}
-
-fn one_byte_operator(byte: u8) -> Kind {
-    match byte {
-        b':' => Kind::Colon,
-        b'?' => Kind::Question,
-        b'.' => Kind::Dot,
-        b'#' => Kind::Hash,
-        b'=' => Kind::Assign,
-        b'<' => Kind::Less,
-        b'>' => Kind::Greater,
-        b'+' => Kind::Plus,
-        b'-' => Kind::Minus,
-        b'*' => Kind::Star,
-        b'/' => Kind::Slash,
-        b'%' => Kind::Percent,
-        b'&' => Kind::Ampersand,
-        b'|' => Kind::Bar,
-        b'^' => Kind::Caret,
-        b'~' => Kind::Tilde,
-        b'!' => Kind::Not,
-        _ => Kind::Other,
     }
 }
 

@@ -13,7 +13,9 @@
 //! # Ok::<(), kferry_base::Diagnostic>(())
 //! ```
 
+mod extent;
 mod lexer;
+pub mod preprocess;
 mod token;
 mod trivia;
 

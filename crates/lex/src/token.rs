@@ -61,6 +61,10 @@ pub enum Kind {
     Not,
     /// A stray byte, or an unclosed quote with the rest of its line, as prose under `#if 0` has.
     Other,
+    /// From the preprocessor only: a `#pragma` or `_Pragma`. Its words and a [`Kind::DirectiveEnd`] follow.
+    Pragma,
+    /// From the preprocessor only: the end of the input.
+    End,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

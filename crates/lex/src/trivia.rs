@@ -54,7 +54,7 @@ pub fn line_comment_end(source: &[u8], mut at: usize) -> usize {
 }
 
 /// In GBK and Shift-JIS, the second byte of a character can be a backslash.
-fn ends_in_lead_byte(text: &[u8]) -> bool {
+pub fn ends_in_lead_byte(text: &[u8]) -> bool {
     text.last().is_some_and(|&byte| byte > 0x80) && str::from_utf8(text).is_err()
 }
 
