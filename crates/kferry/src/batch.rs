@@ -1,12 +1,11 @@
 //! Commands that turn each of their inputs into one output: where that goes, and running them all.
 
 use std::collections::HashMap;
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf, is_separator};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use crate::content::Content;
@@ -39,20 +38,10 @@ impl Job {
     /// Writes the output as `fill` makes it, so that it need not be held in memory.
     pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         if is_standard_stream(&self.output) {
-            let mut stdout = io::stdout().lock();
-            return match fill(&mut stdout).and_then(|()| stdout.flush()) {
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-                outcome => outcome.context("cannot write to standard output"),
-            };
+            output::print_with(fill)
+        } else {
+            output::write_file_with(&self.output, fill)
         }
-        let existing = fs::symlink_metadata(&self.output).ok();
-        if existing.as_ref().is_some_and(|found| !found.is_file()) {
-            let mut content = Vec::new();
-            fill(&mut content)?;
-            return output::write_file(&self.output, &content);
-        }
-        output::replace(&self.output, existing.map(|found| found.permissions()), |file| fill(file))
-            .with_context(|| format!("cannot write {}", self.output.display()))
     }
 }
 

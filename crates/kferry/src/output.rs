@@ -8,8 +8,13 @@ use anyhow::{Context, Result};
 
 /// Writes to standard output. A reader that has gone away, such as `head`, is no error.
 pub fn print(bytes: &[u8]) -> Result<()> {
+    print_with(|stdout| stdout.write_all(bytes))
+}
+
+/// Like [`print`], for content that need not be held in memory.
+pub fn print_with(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+    match fill(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome.context("cannot write to standard output"),
     }
@@ -31,12 +36,17 @@ pub fn create_directory(path: &Path) -> Result<()> {
 /// Gives `path` new content. An existing file keeps its mode, a link is followed, and a device or
 /// pipe such as `/dev/null` is written to directly.
 pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
-    let fill = |file: &mut File| file.write_all(content);
+    write_file_with(path, |file| file.write_all(content))
+}
+
+/// Like [`write_file`], for content that need not be held in memory.
+pub fn write_file_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let fill = |file: &mut File| fill(file);
     match fs::metadata(path) {
         Ok(existing) if existing.is_file() => {
             fs::canonicalize(path).and_then(|real| replace(&real, Some(existing.permissions()), fill))
         }
-        Ok(_) => fs::write(path, content),
+        Ok(_) => File::create(path).and_then(|mut device| fill(&mut device)),
         Err(_) => replace(path, None, fill),
     }
     .with_context(|| format!("cannot write {}", path.display()))

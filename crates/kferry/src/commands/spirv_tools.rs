@@ -16,6 +16,7 @@ const VERSION: &str =
     concat!("(kferry ", env!("CARGO_PKG_VERSION"), "), in place of SPIRV-Tools v2026.4\nTarget: SPIR-V 1.6");
 
 // SPIRV-Tools exits with the low byte of its result codes.
+const INTERNAL: u8 = -1i8 as u8;
 const INVALID_BINARY: u8 = -4i8 as u8;
 const INVALID_TEXT: u8 = -5i8 as u8;
 const INVALID_LOOKUP: u8 = -9i8 as u8;
@@ -29,7 +30,7 @@ struct SpirvAs {
     #[arg(value_name = "FILE", default_value = "-")]
     input: PathBuf,
     /// Where to write the module; `-` is the standard output
-    #[arg(short, value_name = "FILE", default_value = assemble::DEFAULT_OUTPUT)]
+    #[arg(short, value_name = "FILE", default_value = assemble::DEFAULT_OUTPUT, allow_hyphen_values = true)]
     output: PathBuf,
     #[command(flatten)]
     flags: assemble::Flags,
@@ -43,7 +44,7 @@ struct SpirvDis {
     #[arg(value_name = "FILE", default_value = "-")]
     input: PathBuf,
     /// Where to write the listing; `-` is the standard output
-    #[arg(short, value_name = "FILE", default_value = "-")]
+    #[arg(short, value_name = "FILE", default_value = "-", allow_hyphen_values = true)]
     output: PathBuf,
     #[command(flatten)]
     flags: disassemble::Flags,
@@ -52,7 +53,11 @@ struct SpirvDis {
 pub fn spirv_as(arguments: Vec<OsString>) -> Result<ExitCode> {
     let SpirvAs { input, output, flags } = parse(arguments);
     let outcome = assemble::run_job(&Job { input, output }, &flags)?;
-    Ok(finish(&outcome, |code| if code == "unknown-opcode" { INVALID_LOOKUP } else { INVALID_TEXT }))
+    Ok(finish(&outcome, |code| match code {
+        "unknown-opcode" | "unknown-mask" => INVALID_LOOKUP,
+        "no-literal" => INTERNAL,
+        _ => INVALID_TEXT,
+    }))
 }
 
 pub fn spirv_dis(arguments: Vec<OsString>) -> Result<ExitCode> {
@@ -60,7 +65,8 @@ pub fn spirv_dis(arguments: Vec<OsString>) -> Result<ExitCode> {
     let outcome = disassemble::run_job(&Job { input, output }, &flags)?;
     Ok(finish(&outcome, |code| match code {
         "partial-word" | "bad-hex" => 1,
-        "bad-id" => INVALID_ID,
+        "bad-id" | "bad-import" => INVALID_ID,
+        "unknown-version" => INTERNAL,
         _ => INVALID_BINARY,
     }))
 }

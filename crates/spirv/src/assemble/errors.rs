@@ -3,7 +3,7 @@
 use kferry_base::Diagnostic;
 
 use super::lexer::Token;
-use crate::grammar::{Entries, Entry, InstructionSet, OperandKind, OperandSpec, SPEC_CONSTANT_OPERATIONS};
+use crate::grammar::{Category, Entries, Entry, InstructionSet, OperandKind, OperandSpec, SPEC_CONSTANT_OPERATIONS};
 use crate::number::{Misfit, NumberType};
 
 /// `None` stands for a failure that an earlier error explains.
@@ -54,6 +54,7 @@ pub fn extra_operand(token: Token) -> Failure {
 #[cold]
 pub fn bad_number(token: Token, number_type: NumberType, misfit: Misfit) -> Failure {
     let text = token.shown();
+    let code = if misfit == Misfit::Unsupported { "no-literal" } else { "bad-number" };
     let (message, advice) = match (misfit, number_type) {
         (Misfit::Range, _) => (format!("`{text}` cannot be held by {number_type}"), None),
         (Misfit::Unsupported, _) => {
@@ -65,16 +66,20 @@ pub fn bad_number(token: Token, number_type: NumberType, misfit: Misfit) -> Fail
             Some("Write `1.5`, `2e-3` or `0x1.8p+0`. A 32-bit infinity is `0x1p+128`, and a NaN `0x1.8p+128`."),
         ),
     };
-    error("bad-number", token, message, advice.map(str::to_owned))
+    error(code, token, message, advice.map(str::to_owned))
 }
 
 #[cold]
 pub fn unknown_opcode(token: Token) -> Failure {
     let advice = suggestion(token, Entries::CORE.spellings());
-    if advice.is_none() && !token.text.iter().all(u8::is_ascii_alphanumeric) {
+    let code = match token.text {
+        [b'O', b'p', b'A'..=b'Z', ..] => "unknown-opcode",
+        _ => "syntax",
+    };
+    if advice.is_none() && !token.text.iter().all(u8::is_ascii_alphanumeric) || token.text.is_empty() {
         return expected("an instruction", token);
     }
-    error("unknown-opcode", token, format!("unknown opcode `{}`", token.shown()), advice)
+    error(code, token, format!("unknown opcode `{}`", token.shown()), advice)
 }
 
 #[cold]
@@ -87,7 +92,8 @@ pub fn unknown_enumerant(token: Token, kind: OperandKind) -> Failure {
             .map(|entry| format!("Did you mean `{}`?", entry.name()))
             .or(few.map(|names| format!("It is one of {names}.")))
     });
-    error("unknown-enumerant", token, format!("unknown {kind:?} `{}`", token.shown()), advice)
+    let code = if kind.category() == Category::BitEnum { "unknown-mask" } else { "unknown-enumerant" };
+    error(code, token, format!("unknown {kind:?} `{}`", token.shown()), advice)
 }
 
 #[cold]

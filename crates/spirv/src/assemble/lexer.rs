@@ -34,6 +34,11 @@ impl<'a> Lexer<'a> {
         Self { position: lexer.skip_blanks(start), ..lexer }
     }
 
+    /// The lexer as it was before it gave `token`.
+    pub fn back_at(self, token: Token) -> Self {
+        Self { position: token.start, ..self }
+    }
+
     pub fn at_end(&self) -> bool {
         self.position == self.source.len()
     }
@@ -82,7 +87,7 @@ impl<'a> Lexer<'a> {
 
     /// Where the last token that was taken ends, given one that was taken before it.
     pub fn end_of_taken(&self, earlier: Token) -> usize {
-        let mut again = Self { position: earlier.start, ..*self };
+        let mut again = self.back_at(earlier);
         let tokens = std::iter::from_fn(|| (again.position < self.position).then(|| again.take()));
         tokens.last().map_or(self.position, |last| last.span().end)
     }

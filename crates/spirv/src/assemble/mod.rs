@@ -6,6 +6,7 @@ mod lexer;
 mod operands;
 mod preamble;
 mod raw;
+mod recovery;
 
 use std::borrow::Cow;
 
@@ -126,17 +127,6 @@ impl<'a> Assembler<'a> {
         if diagnostics.is_empty() { Ok(()) } else { Err(diagnostics) }
     }
 
-    /// Skips to what looks like the next instruction, even a misspelt one.
-    #[cold]
-    fn recover(&mut self) {
-        if let Some(Ok(id)) = self.result.map(|name| self.id(name)) {
-            *self.meanings.slot(id) = Meaning::Failed;
-        }
-        let is_opcode =
-            |lexer: &Lexer| matches!(lexer.peek().text, [b'O' | b'o', b'P' | b'p', ..]) && lexer.at_line_start();
-        while !is_opcode(&self.lexer) && self.lexer.take_operand().is_some() {}
-    }
-
     #[inline]
     fn instruction(&mut self) -> Result<(), Failure> {
         (self.start, self.result) = (self.words.len(), None);
@@ -188,14 +178,17 @@ impl<'a> Assembler<'a> {
             let token = match if kind == OperandKind::IdResult { self.result } else { self.lexer.take_operand() } {
                 Some(token) => token,
                 None if spec.quantifier() != Quantifier::One => break,
-                None => return Err(errors::missing_operand(entry, spec, self.lexer.end_of_taken(name))),
+                None => return Err(self.missing_operand((entry, name), spec)),
             };
-            match token.text {
-                [b'%', ..] if kind.is_id() => self.push_id(token)?,
+            let pushed = match token.text {
+                [b'%', ..] if kind.is_id() => self.push_id(token),
                 [b'!', ..] => {
                     return self.raw_operands(token, self.result.filter(|_| kind == OperandKind::IdResultType));
                 }
-                _ => self.operand(Op(entry.number() as u16), kind, token)?,
+                _ => self.operand(Op(entry.number() as u16), kind, token),
+            };
+            if let Err(failure) = pushed {
+                return self.unfit_operand((entry, name), spec, token, failure);
             }
         }
         Ok(())
@@ -204,7 +197,10 @@ impl<'a> Assembler<'a> {
     #[inline]
     fn record_meaning(&mut self, entry: &Entry, name: Token) -> Result<(), Failure> {
         match (entry.operands().first().map(|first| first.kind()), &self.words[self.start + 1..]) {
-            (Some(OperandKind::IdResultType), &[type_id, id, ..]) => *self.meanings.slot(id) = Meaning::Value(type_id),
+            (Some(OperandKind::IdResultType), &[type_id, id, ..]) => match self.meanings.slot(id) {
+                Meaning::Type(_) | Meaning::Set(_) => {}
+                meaning => *meaning = Meaning::Value(type_id),
+            },
             (Some(OperandKind::IdResult), &[id, ref rest @ ..]) if entry.defines_type() => {
                 if entry.number() == u32::from(Op::TypeFloat.0) {
                     check_float_width(rest, name)?;
@@ -250,44 +246,6 @@ impl<'a> Assembler<'a> {
         let id = self.id(token)?;
         self.words.push(id);
         Ok(())
-    }
-
-    /// An id where an instruction should start is one operand too many, or has lost its `=`.
-    #[cold]
-    fn stray_id(&mut self, name: Token<'a>) -> Failure {
-        let joined = name.text.iter().position(|&byte| byte == b'=');
-        if joined.is_none() && (self.lexer.at_end() || self.lexer.at_line_start() || self.lexer.peek().text[0] == b'%')
-        {
-            self.result = None;
-            return errors::extra_operand(name);
-        }
-        self.result = Some(Token { text: &name.text[..joined.unwrap_or(name.text.len())], ..name });
-        let next = self.lexer.peek();
-        if !self.lexer.at_line_start() {
-            self.lexer.take();
-        }
-        if joined.is_some() { expected("an id and `=`", name) } else { expected("`=`", next) }
-    }
-
-    #[cold]
-    fn no_opcode(&mut self, name: Token) -> Failure {
-        let follows_operands = self.result.is_none() && !self.lexer.starts_line(name);
-        if follows_operands && !name.text.starts_with(b"Op") {
-            return errors::extra_operand(name);
-        }
-        errors::unknown_opcode(name)
-    }
-
-    #[cold]
-    fn misplaced_result(&self, name: Token) -> Failure {
-        let opcode = name.shown();
-        match self.result {
-            Some(result) => error("no-result", result, format!("{opcode} has no result to name"), None),
-            None => {
-                let advice = format!("Write `%name = {opcode} ...`.");
-                error("missing-result", name, format!("the result of {opcode} needs a name"), Some(advice))
-            }
-        }
     }
 }
 

@@ -65,6 +65,8 @@ fn identify(bytes: &[u8], text: &[u8]) -> Diagnostic {
         ("an unknown kind of file", "A module starts with the word 0x07230203.")
     } else if has("; SPIR-V") || has("OpCapability ") || has("OpMemoryModel ") {
         ("SPIR-V assembly text", "`kferry as` assembles it.")
+    } else if has("0x07230203") {
+        ("source code that holds a module", "Keep only the module's numbers; those can be read.")
     } else if has("; ModuleID")
         || has("target triple")
         || has("target datalayout")

@@ -84,7 +84,7 @@ impl std::fmt::Display for NumberType {
             Self::Integer { width, signed: true } => write!(formatter, "a signed {width}-bit integer"),
             Self::Integer { width, signed: false } => write!(formatter, "an unsigned {width}-bit integer"),
             Self::Float { format: Some(format), .. } => write!(formatter, "a number of type {}", format.name()),
-            Self::Float { width, format: None } => write!(formatter, "a {width}-bit float"),
+            Self::Float { width, format: None } => write!(formatter, "a float of {width} bits"),
         }
     }
 }
