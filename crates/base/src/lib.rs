@@ -7,4 +7,4 @@ mod render;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use lines::{LineIndex, line_starts, lines_of};
-pub use render::{printable, quote, render};
+pub use render::{printable, quote, render, render_one};

@@ -20,24 +20,26 @@ const CONTEXT_BYTES: usize = 120;
 /// );
 /// ```
 pub fn render(diagnostics: &[Diagnostic], file_name: &str, source: &[u8]) -> String {
+    let has_spans = diagnostics.iter().any(|diagnostic| diagnostic.span.is_some());
+    let lines = LineIndex::new(if has_spans { source } else { &[] });
+    diagnostics.iter().map(|diagnostic| render_one(diagnostic, file_name, source, &lines)).collect()
+}
+
+/// For a caller who puts lines of their own between diagnostics. `lines` are those of `source`.
+pub fn render_one(diagnostic: &Diagnostic, file_name: &str, source: &[u8], lines: &LineIndex) -> String {
     let mut out = String::new();
-    let mut lines = None;
-    let file_name = printable(file_name.as_bytes());
-    for diagnostic in diagnostics {
-        let headline = printable(diagnostic.to_string().as_bytes());
-        if let Some(span) = &diagnostic.span {
-            let lines = lines.get_or_insert_with(|| LineIndex::new(source));
-            let number = lines.line_of(span.start);
-            let line = lines.span(number);
-            let start = span.start.clamp(line.start, line.end);
-            let _ = writeln!(out, "{file_name}:{number}:{}: {headline}", start - line.start + 1);
-            quote(&mut out, number, source, line, start..span.end);
-        } else {
-            let _ = writeln!(out, "{file_name}: {headline}");
-        }
-        if let Some(advice) = &diagnostic.advice {
-            let _ = writeln!(out, "      = {}", printable(advice.as_bytes()));
-        }
+    let (file_name, headline) = (printable(file_name.as_bytes()), printable(diagnostic.to_string().as_bytes()));
+    if let Some(span) = &diagnostic.span {
+        let number = lines.line_of(span.start);
+        let line = lines.span(number);
+        let start = span.start.clamp(line.start, line.end);
+        let _ = writeln!(out, "{file_name}:{number}:{}: {headline}", start - line.start + 1);
+        quote(&mut out, number, source, line, start..span.end);
+    } else {
+        let _ = writeln!(out, "{file_name}: {headline}");
+    }
+    if let Some(advice) = &diagnostic.advice {
+        let _ = writeln!(out, "      = {}", printable(advice.as_bytes()));
     }
     out
 }

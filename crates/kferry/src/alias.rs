@@ -19,6 +19,7 @@ pub const ALIASES: &[Alias] = &[
     Alias { name: "hipexamine-perl.sh", run: crate::commands::hipify_tree::examine_perl },
     Alias { name: "spirv-as", run: crate::commands::spirv_tools::spirv_as },
     Alias { name: "spirv-dis", run: crate::commands::spirv_tools::spirv_dis },
+    Alias { name: "spirv-val", run: crate::commands::spirv_tools::spirv_val },
     Alias { name: "spirv-lesspipe.sh", run: crate::commands::spirv_tools::spirv_lesspipe },
 ];
 

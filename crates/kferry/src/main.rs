@@ -5,6 +5,7 @@ mod batch;
 mod commands;
 mod content;
 mod dashes;
+mod findings;
 mod input;
 mod output;
 mod porting;

@@ -26,7 +26,7 @@ mod number;
 mod short;
 mod version;
 
-pub use assemble::{AssembleOptions, assemble, decode_text};
+pub use assemble::{AssembleOptions, Listing, assemble, decode_text};
 pub use binary::{Header, Instruction, Module, Operand, Unknown, read_words};
 pub use disassemble::{DisassembleOptions, Names, disassemble};
 pub use environment::{Api, TargetEnv};

@@ -92,11 +92,14 @@ impl Log {
         }
     }
 
+    pub fn is_faulty(&self, inst: Inst) -> bool {
+        inst.exists() && self.faulty.contains(&inst.index())
+    }
+
     fn follows(&self, inst: Inst, blamed: Option<u32>) -> bool {
-        let is_faulty = |definition: Inst| definition.exists() && self.faulty.contains(&definition.index());
         inst.id_args().any(|arg| {
             let is_suspect = arg.as_type().exists() || blamed.is_none_or(|id| id == arg.word());
-            is_suspect && is_faulty(arg.def()) || is_faulty(arg.ty().def())
+            is_suspect && self.is_faulty(arg.def()) || self.is_faulty(arg.ty().def())
         })
     }
 }

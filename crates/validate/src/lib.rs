@@ -17,25 +17,34 @@ mod options;
 mod report;
 mod rules;
 mod shape;
+mod source_lines;
 
-use kferry_spirv::Module;
+use kferry_spirv::{AssembleOptions, Module, TargetEnv, assemble};
 
 pub use options::{DescriptorLayout, Flag, Limits, Options};
 pub use report::{Finding, Place, Report, SourceLine};
 
 /// Finds every independent error in a module.
 pub fn validate(words: &[u32], options: &Options) -> Report {
-    let module = match Module::parse(words) {
-        Ok(module) => module,
-        Err(damage) => return Report::unreadable(damage),
-    };
-    match context::Context::new(&module, options) {
-        Ok(cx) => {
-            rules::check(&cx);
-            Report::new(&cx)
-        }
-        Err(refusal) => Report::unreadable(refusal),
-    }
+    check(words, None, options)
+}
+
+/// Takes assembly text. Findings have their place in it, and call ids what it calls them.
+///
+/// The module has the version of a leading `; Version:` comment, or else the environment's newest.
+pub fn validate_text(text: &[u8], options: &Options) -> Report {
+    let mut assembly = AssembleOptions::default();
+    assembly.default_version = options.target_env.map(TargetEnv::spirv_version);
+    assemble(text, &assembly).map_or_else(Report::from_iter, |words| check(&words, Some(text), options))
+}
+
+fn check(words: &[u32], text: Option<&[u8]>, options: &Options) -> Report {
+    let report = Module::parse(words).and_then(|module| {
+        let cx = context::Context::new(&module, text, options)?;
+        rules::check(&cx);
+        Ok(Report::new(&cx))
+    });
+    report.unwrap_or_else(|refusal| Report::from_iter([refusal]))
 }
 
 /// What nearly every rule needs.

@@ -146,7 +146,8 @@ impl Flag {
             }
             Field::Layout(field) => {
                 let numbers = value.split_once(':').and_then(|(size, align)| size.parse().ok().zip(align.parse().ok()));
-                let (size, alignment) = numbers.ok_or("expected two numbers, as in 32:16")?;
+                let numbers = numbers.filter(|&(size, alignment)| size != 0 && alignment != 0);
+                let (size, alignment) = numbers.ok_or("expected two numbers above 0, as in 32:16")?;
                 *field(options) = Some(DescriptorLayout { size, alignment });
             }
         }

@@ -1,8 +1,10 @@
 //! What the caller gets back.
 
 use kferry_base::{Diagnostic, Severity};
+use kferry_spirv::limits;
 
 use crate::context::Context;
+use crate::source_lines::SourceLines;
 
 /// All that was found in one module, in the order of its instructions.
 #[derive(Clone, Debug)]
@@ -55,23 +57,42 @@ impl Report {
         self.findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error)
     }
 
-    pub(crate) fn unreadable(diagnostic: Diagnostic) -> Self {
-        Self { findings: vec![Finding { diagnostic, vuid: None, place: None }] }
+    pub(crate) fn new<'c>(cx: &'c Context<'c>) -> Self {
+        let is_cut_short = cx.has_enough_faults();
+        let faults = cx.take_faults().into_iter().map(|fault| (fault.0, Severity::Error));
+        let warnings = crate::rules::unchecked(cx).into_iter().map(|fault| (fault.0, Severity::Warning));
+        let mut all: Vec<_> = faults.chain(warnings).collect();
+        all.sort_by_key(|(details, _)| details.instruction);
+        let (mut sources, mut findings) = (SourceLines::new(cx), Vec::new());
+        for (details, severity) in all {
+            let mut diagnostic = Diagnostic::error(details.code, details.message);
+            diagnostic.severity = severity;
+            diagnostic.span = details.instruction.and_then(|index| Some(cx.listing()?.spans[index].clone()));
+            let place = details.instruction.map(|index| {
+                let instruction = cx.module.instruction(index);
+                let text = cx.names().instruction_text(instruction);
+                Place { index, byte_offset: instruction.byte_offset(), text, source: sources.of(index) }
+            });
+            let vuid = details.vuid.filter(|_| cx.is_vulkan()).map(|vuid| format!("VUID-{vuid}"));
+            findings.push(Finding { diagnostic, vuid, place });
+        }
+        if is_cut_short {
+            findings
+                .push(Diagnostic::error("too-many-errors", format!("stopped after {} errors", limits::ERRORS)).into());
+        }
+        Self { findings }
     }
+}
 
-    pub(crate) fn new(cx: &Context) -> Self {
-        let mut faults = cx.take_faults();
-        faults.sort_by_key(|fault| fault.0.instruction);
-        let place = |index| {
-            let instruction = cx.module.instruction(index);
-            let text = cx.names().instruction_text(instruction);
-            Place { index, byte_offset: instruction.byte_offset(), text, source: None }
-        };
-        let findings = faults.into_iter().map(|fault| Finding {
-            vuid: fault.0.vuid.filter(|_| cx.is_vulkan()).map(|vuid| format!("VUID-{vuid}")),
-            place: fault.0.instruction.map(place),
-            diagnostic: Diagnostic::error(fault.0.code, fault.0.message),
-        });
-        Self { findings: findings.collect() }
+impl From<Diagnostic> for Finding {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic, vuid: None, place: None }
+    }
+}
+
+/// For an input that could not be read as a module.
+impl FromIterator<Diagnostic> for Report {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(diagnostics: I) -> Self {
+        Self { findings: diagnostics.into_iter().map(Finding::from).collect() }
     }
 }

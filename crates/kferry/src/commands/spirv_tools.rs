@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use super::{assemble, disassemble};
+use super::{assemble, disassemble, validate};
 use crate::batch::{Job, Outcome};
 use crate::output;
 
@@ -50,6 +50,17 @@ struct SpirvDis {
     flags: disassemble::Flags,
 }
 
+/// Check SPIR-V modules against the specification and a client's rules
+#[derive(Parser)]
+#[command(name = "spirv-val", version = VERSION, args_override_self = true)]
+struct SpirvVal {
+    /// A module, binary or as hexadecimal text, or a directory of .spv files; `-` is the standard input
+    #[arg(value_name = "PATH", default_value = "-")]
+    input: PathBuf,
+    #[command(flatten)]
+    rules: validate::Rules,
+}
+
 pub fn spirv_as(arguments: Vec<OsString>) -> Result<ExitCode> {
     let SpirvAs { input, output, flags } = parse(arguments);
     let outcome = assemble::run_job(&Job { input, output }, &flags)?;
@@ -69,6 +80,13 @@ pub fn spirv_dis(arguments: Vec<OsString>) -> Result<ExitCode> {
         "unknown-version" => INTERNAL,
         _ => INVALID_BINARY,
     }))
+}
+
+/// Assembly text fails here, since a build that gates on this must not pass a listing on as a module.
+pub fn spirv_val(arguments: Vec<OsString>) -> Result<ExitCode> {
+    let SpirvVal { input, rules } = parse(arguments);
+    let inputs = if input.is_dir() { validate::files_in(&input, &["spv"])? } else { vec![input] };
+    validate::check_all(&inputs, &rules, validate::Format::Text, false)
 }
 
 /// A filter for `LESSOPEN`: it lists a `.spv` file, and by printing nothing leaves any other to `less`.

@@ -1,27 +1,41 @@
-use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
-use kferry_spirv::{AssembleOptions, TargetEnv, assemble, read_words};
-use kferry_validate::{Flag, validate};
+use kferry_base::Diagnostic;
+use kferry_spirv::grammar::Entries;
+use kferry_spirv::{decode_text, read_words};
+use kferry_validate::{Flag, Report, validate, validate_text};
+use rayon::prelude::*;
+use walkdir::{DirEntry, WalkDir};
 
 use super::assemble::target_env_parser;
-use crate::batch::{self, Job, Outcome};
+use crate::content::Content;
+use crate::{findings, input, output};
 
 /// Check SPIR-V modules against the specification and a client's rules
 #[derive(clap::Args)]
+#[command(args_override_self = true)]
 pub struct Options {
-    /// Modules or assembly text; `-` is the standard input
-    #[arg(value_name = "FILE", default_value = "-")]
+    /// Modules, assembly text, or directories of .spv and .spvasm files; `-` is the standard input
+    #[arg(value_name = "PATH", default_value = "-")]
     inputs: Vec<PathBuf>,
+    /// Text goes to the standard error, and JSON to the standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
     #[command(flatten)]
     rules: Rules,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
 /// The flags that choose the rules.
-struct Rules(kferry_validate::Options);
+pub struct Rules(kferry_validate::Options);
 
 impl clap::Args for Rules {
     fn augment_args(command: Command) -> Command {
@@ -61,29 +75,64 @@ impl FromArgMatches for Rules {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let jobs: Vec<Job> = options.inputs.iter().map(|input| Job { input: input.clone(), output: "".into() }).collect();
-    Ok(batch::run(&jobs, |job| {
-        let (bytes, name) = (job.read()?, job.input_name());
-        let mut assembly = AssembleOptions::default();
-        assembly.version = options.rules.0.target_env.map(TargetEnv::spirv_version);
-        let words = match bytes.contains(&0) {
-            true => read_words(&bytes).map_err(|(_, error)| vec![error]),
-            false => assemble(&bytes, &assembly).map(Into::into),
-        };
-        let report = match words {
-            Ok(words) => validate(&words, &options.rules.0),
-            Err(errors) => {
-                return Ok(Outcome { messages: kferry_base::render(&errors, &name, &bytes), failure: Some("") });
-            }
-        };
-        let mut messages = String::new();
-        for finding in &report.findings {
-            let vuid = finding.vuid.as_ref().map_or(String::new(), |vuid| format!(" [{vuid}]"));
-            writeln!(messages, "{name}: {}{vuid}", finding.diagnostic)?;
-            if let Some(place) = &finding.place {
-                writeln!(messages, "    {}", place.text)?;
-            }
+    let mut inputs = Vec::new();
+    for input in &options.inputs {
+        if !input.is_dir() {
+            inputs.push(input.clone());
+            continue;
         }
-        Ok(Outcome { messages, failure: (!report.is_valid()).then_some("") })
-    }))
+        let found = files_in(input, &["spv", "spvasm"])?;
+        ensure!(!found.is_empty(), "{} has no .spv or .spvasm files", input.display());
+        inputs.extend(found);
+    }
+    check_all(&inputs, &options.rules, options.format, true)
+}
+
+/// At any depth, in the order of their names.
+pub fn files_in(directory: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let paths = WalkDir::new(directory).sort_by_file_name().into_iter().map(|entry| entry.map(DirEntry::into_path));
+    let mut paths: Vec<PathBuf> = paths.collect::<Result<_, _>>()?;
+    paths.retain(|path| path.extension().is_some_and(|own| extensions.iter().any(|&one| own == one)) && !path.is_dir());
+    Ok(paths)
+}
+
+pub fn check_all(inputs: &[PathBuf], rules: &Rules, format: Format, takes_text: bool) -> Result<ExitCode> {
+    let check = |input: &PathBuf| check(input, rules, format, takes_text);
+    let outcomes: Vec<_> = if let [one] = inputs { vec![check(one)] } else { inputs.par_iter().map(check).collect() };
+    let (verdicts, texts): (Vec<bool>, Vec<String>) = outcomes.into_iter().unzip();
+    let failed = verdicts.iter().filter(|&&is_valid| !is_valid).count();
+    match format {
+        Format::Json => output::print(format!("[\n{}\n]\n", texts.join(",\n")).as_bytes())?,
+        Format::Text if failed > 0 && inputs.len() > 1 => {
+            output::report(&format!("{}{failed} of {} files failed\n", texts.concat(), inputs.len()));
+        }
+        Format::Text => output::report(&texts.concat()),
+    }
+    Ok(ExitCode::from(u8::from(failed > 0)))
+}
+
+/// Gives the verdict, and what to say of the input.
+fn check(input: &Path, Rules(rules): &Rules, format: Format, takes_text: bool) -> (bool, String) {
+    let tell = |report: Report, listing: &[u8]| {
+        let show = if format == Format::Json { findings::as_json } else { findings::as_text };
+        (report.is_valid(), show(&report, &input::name(input), listing))
+    };
+    let bytes = match Content::read(input) {
+        Ok(bytes) => bytes,
+        Err(error) => return tell(Report::from_iter([Diagnostic::error("io", format!("{error:#}"))]), &[]),
+    };
+    match read_words(&bytes) {
+        Ok(words) => tell(validate(&words, rules), &[]),
+        Err((_, error)) => {
+            let text = decode_text(&bytes);
+            let is_listing = takes_text && error.code == "not-spirv" && looks_like_assembly(&text);
+            if is_listing { tell(validate_text(&text, rules), &text) } else { tell(Report::from_iter([error]), &[]) }
+        }
+    }
+}
+
+/// Any other file gets one message on what it is, and not an error for each of its lines.
+fn looks_like_assembly(text: &[u8]) -> bool {
+    let is_opcode = |word: &[u8]| word.starts_with(b"Op") && Entries::CORE.named(word).is_some();
+    text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_opcode)
 }

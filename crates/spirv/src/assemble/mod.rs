@@ -3,6 +3,7 @@
 mod errors;
 mod ids;
 mod lexer;
+mod listing;
 mod operands;
 mod preamble;
 mod raw;
@@ -22,6 +23,7 @@ use crate::{Version, limits};
 use errors::{Failure, error, expected};
 use ids::Ids;
 use lexer::{Lexer, Token};
+pub use listing::Listing;
 use preamble::Preamble;
 
 /// The specification lets a tool with no registered number write zero.
@@ -33,6 +35,8 @@ const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 pub struct AssembleOptions {
     /// The module's version. Without it, that of a leading `; Version: 1.x` comment, or the latest.
     pub version: Option<Version>,
+    /// Stands in for the latest version there.
+    pub default_version: Option<Version>,
     /// Whether `%7` is id 7, and not just a name.
     pub preserve_numeric_ids: bool,
 }
@@ -71,7 +75,7 @@ pub fn assemble(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, Vec<
     let Some(bound) = assembler.ids.bound() else {
         return Err(vec![Diagnostic::error("bad-id", format!("%{} leaves no room for the id bound", u32::MAX))]);
     };
-    let version = options.version.or(preamble.version).unwrap_or(Version::LATEST);
+    let version = options.version.or(preamble.version).or(options.default_version).unwrap_or(Version::LATEST);
     let header = [MAGIC, version.word(), GENERATOR, bound.max(preamble.kept_bound.unwrap_or(0)), 0];
     assembler.words[..HEADER_WORDS].copy_from_slice(&header);
     Ok(assembler.words)

@@ -43,6 +43,24 @@ impl Names {
         namer.names
     }
 
+    /// An id keeps the first name that it is given.
+    pub(crate) fn given(pairs: Vec<(u32, &[u8])>, module: &Module) -> Self {
+        let mut names = Self { starts: IdMap::new(module.words().len()), text: Vec::new() };
+        for (id, name) in pairs {
+            if names.starts.get(id) == 0 {
+                names.set(id, name);
+            }
+        }
+        names.text.extend([0; short::LENGTH]);
+        names
+    }
+
+    fn set(&mut self, id: u32, name: &[u8]) {
+        self.text.extend((name.len() as u32).to_ne_bytes());
+        *self.starts.slot(id) = self.text.len() as u32;
+        self.text.extend_from_slice(name);
+    }
+
     /// The name, without its `%`.
     pub fn of(&self, id: u32) -> String {
         let mut name = Vec::new();
@@ -149,9 +167,7 @@ impl Namer<'_> {
             self.add_suffix(first_free);
         }
         self.taken.insert(self.name[..].into(), 0);
-        self.names.text.extend((self.name.len() as u32).to_ne_bytes());
-        *self.names.starts.slot(id) = self.names.text.len() as u32;
-        self.names.text.extend_from_slice(&self.name);
+        self.names.set(id, &self.name);
     }
 
     fn add_suffix(&mut self, mut suffix: u32) {

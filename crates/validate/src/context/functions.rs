@@ -94,6 +94,21 @@ impl<'c> Context<'c> {
         &self.blocks
     }
 
+    pub fn label(&'c self, block: u32) -> Inst<'c> {
+        self.at(self.blocks[block as usize].start as usize)
+    }
+
+    #[inline]
+    pub fn terminator(&'c self, block: u32) -> Inst<'c> {
+        self.at(self.blocks[block as usize].end as usize)
+    }
+
+    /// The places of the function and the block that the instruction `index` is in. Either may be [`NONE`].
+    #[inline]
+    pub fn place_of(&self, index: usize) -> [u32; 2] {
+        self.places.get(index).copied().unwrap_or([NONE; 2])
+    }
+
     /// The place among [`Self::functions`] of the function `id`.
     pub fn function_index(&self, id: u32) -> Option<usize> {
         let definition = self.def(id);

@@ -30,7 +30,13 @@ impl<'c> Context<'c> {
     /// The instruction whose result is `id`.
     #[inline]
     pub fn def(&'c self, id: u32) -> Inst<'c> {
-        self.at(self.ids.get(id).definition.wrapping_sub(1) as usize)
+        self.at(self.definition_index(id))
+    }
+
+    /// It is beyond the last instruction if `id` is not defined.
+    #[inline]
+    pub fn definition_index(&self, id: u32) -> usize {
+        self.ids.get(id).definition.wrapping_sub(1) as usize
     }
 }
 
@@ -65,6 +71,17 @@ impl<'c> Inst<'c> {
     #[inline]
     pub(super) fn raw(self) -> Option<Instruction<'c>> {
         self.exists().then(|| self.cx.module.instruction(self.index()))
+    }
+
+    /// Shows an `OpSpecConstantOp` as the instruction that it names, which is one word shorter.
+    pub fn with_operation<T>(self, visit: impl FnOnce(Inst) -> T) -> T {
+        let words = [&self.words[3..4], &self.words[1..3], &self.words[4..]].concat();
+        visit(Inst { words: &words, ..self })
+    }
+
+    /// Where a word of the instruction is in the module's own, which differs under [`Self::with_operation`].
+    pub(super) fn raw_position(self, position: usize) -> usize {
+        position + usize::from(position > 2 && self.raw().is_some_and(|raw| raw.opcode() != self.op()))
     }
 
     /// Its result, or 0.
@@ -115,7 +132,8 @@ impl<'c> Inst<'c> {
     #[inline]
     pub fn id_args(self) -> impl Iterator<Item = Arg<'c>> + Clone {
         let used = self.operands().filter(|operand| operand.id().is_some() && operand.kind() != OperandKind::IdResult);
-        used.map(move |operand| self.arg(operand.position()))
+        let shift = self.raw_position(3) - 3;
+        used.map(move |operand| self.arg(operand.position() - if operand.position() > 2 { shift } else { 0 }))
     }
 
     /// Its first literal string, or nothing.

@@ -10,6 +10,7 @@ mod functions;
 mod instruction;
 mod naming;
 mod operand;
+mod pointers;
 mod types;
 mod uses;
 
@@ -19,7 +20,7 @@ use std::fmt;
 use kferry_base::Diagnostic;
 use kferry_spirv::grammar::OperandKind;
 use kferry_spirv::spec::{AddressingModel, Capability, MemoryModel, Op};
-use kferry_spirv::{Api, IdMap, Instruction, Module, Names, Version};
+use kferry_spirv::{Api, IdMap, Instruction, Listing, Module, Names, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use decorations::Decor;
@@ -67,13 +68,20 @@ pub struct Context<'c> {
     entry_points: Vec<u32>,
     /// By the id of the function that they are for.
     execution_modes: FxHashMap<u32, Vec<u32>>,
+    /// For each type that one names, the index of the first `OpTypeForwardPointer`.
+    forward_pointers: FxHashMap<u32, u32>,
+    /// For each instruction, the index of its [`Context::pointer_root`].
+    pointer_roots: OnceCell<Vec<u32>>,
     uses: OnceCell<uses::Table>,
+    /// What the module was assembled from, if it was.
+    text: Option<&'c [u8]>,
+    listing: OnceCell<Option<Listing>>,
     names: OnceCell<Names>,
     log: RefCell<Log>,
 }
 
 impl<'c> Context<'c> {
-    pub fn new(module: &'c Module<'c>, options: &'c Options) -> Result<Self, Diagnostic> {
+    pub fn new(module: &'c Module<'c>, text: Option<&'c [u8]>, options: &'c Options) -> Result<Self, Diagnostic> {
         if let Some((instruction, unknown)) = module.unknowns().next() {
             return Err(Diagnostic::error("unknown", format!("at byte {:#x}: {unknown}", instruction.byte_offset())));
         }
@@ -95,7 +103,11 @@ impl<'c> Context<'c> {
             places: Vec::with_capacity(module.instructions().len()),
             entry_points: Vec::new(),
             execution_modes: FxHashMap::default(),
+            forward_pointers: FxHashMap::default(),
+            pointer_roots: OnceCell::new(),
             uses: OnceCell::new(),
+            text,
+            listing: OnceCell::new(),
             names: OnceCell::new(),
             log: RefCell::default(),
         };
@@ -129,6 +141,7 @@ impl<'c> Context<'c> {
             }
             Op::EntryPoint | Op::ConditionalEntryPointINTEL => self.entry_points.push(index),
             Op::ExecutionMode | Op::ExecutionModeId => self.execution_modes.entry(words[1]).or_default().push(index),
+            Op::TypeForwardPointer => _ = self.forward_pointers.entry(words[1]).or_insert(index),
             Op::Variable | Op::UntypedVariableKHR => self.variables.push(index),
             _ => {}
         }
@@ -198,8 +211,12 @@ impl<'c> Context<'c> {
         self.variables.iter().map(|&index| self.at(index as usize))
     }
 
+    pub fn listing(&self) -> Option<&Listing> {
+        self.listing.get_or_init(|| Listing::new(self.text?, self.module)).as_ref()
+    }
+
     pub fn names(&self) -> &Names {
-        self.names.get_or_init(|| Names::friendly(self.module))
+        self.listing().map_or_else(|| self.names.get_or_init(|| Names::friendly(self.module)), |listing| &listing.names)
     }
 
     /// A fault of the module as a whole.
@@ -222,6 +239,11 @@ impl<'c> Context<'c> {
 
     pub fn has_faults(&self) -> bool {
         !self.log.borrow().faults.is_empty()
+    }
+
+    /// Whether a fault was found in this instruction, told or not.
+    pub fn is_faulty(&self, inst: Inst) -> bool {
+        self.log.borrow().is_faulty(inst)
     }
 
     pub fn has_enough_faults(&self) -> bool {

@@ -97,7 +97,7 @@ impl<'c> Arg<'c> {
     }
 
     fn operand(self) -> Option<Operand<'c>> {
-        self.inst.operands().find(|operand| operand.position() == self.position())
+        self.inst.operands().find(|operand| operand.position() == self.inst.raw_position(self.position()))
     }
 
     fn found(self) -> String {
@@ -119,7 +119,9 @@ impl<'c> Arg<'c> {
         let mut specs =
             core.iter().take(extended.map_or(core.len(), |_| 4)).chain(extended.map_or(&[][..], Entry::operands));
         let (mut parameters, mut spec) = (Vec::new(), None);
-        for operand in self.inst.operands() {
+        for operand in
+            self.inst.operands().filter(|operand| operand.kind() != OperandKind::LiteralSpecConstantOpInteger)
+        {
             let name = parameters.pop().or_else(|| {
                 spec =
                     specs.next().or(
@@ -128,7 +130,7 @@ impl<'c> Arg<'c> {
                 spec.filter(|spec| !spec.name().contains(',') && !spec.name().starts_with("IdRef"))
                     .map(|spec| spec.name())
             });
-            if operand.position() == self.position() {
+            if operand.position() == self.inst.raw_position(self.position()) {
                 return name;
             }
             let (kind, word) = (operand.kind(), operand.word());

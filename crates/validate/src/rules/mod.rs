@@ -4,8 +4,12 @@
 //! instructions is a [`Pass`], and runs afterwards.
 
 mod interface;
+mod memory;
 mod operations;
 mod structure;
+mod unchecked;
+
+pub use unchecked::unchecked;
 
 use crate::prelude::*;
 
@@ -14,12 +18,12 @@ pub type Rules = &'static [(&'static [Op], Rule)];
 /// It hands each of its checks to [`Context::report`].
 pub type Pass = fn(&Context);
 
-const GROUPS: [&[Rules]; 3] = [structure::FAMILIES, operations::FAMILIES, interface::FAMILIES];
-const PASSES: [&[Pass]; 3] = [structure::PASSES, operations::PASSES, interface::PASSES];
+const GROUPS: [&[Rules]; 4] = [structure::FAMILIES, memory::FAMILIES, operations::FAMILIES, interface::FAMILIES];
+const PASSES: [&[Pass]; 4] = [structure::PASSES, memory::PASSES, operations::PASSES, interface::PASSES];
 
 const OPCODES: usize = 1 << 13;
 
-/// For each opcode, its group, family and row. Group 3 has no rules.
+/// For each opcode, its group, family and row. The group after the last has no rules.
 static DISPATCH: [[u8; 3]; OPCODES] = {
     let mut table = [[GROUPS.len() as u8; 3]; OPCODES];
     let mut group = 0;
@@ -49,11 +53,23 @@ fn rule_for(op: Op) -> Option<Rule> {
     Some(GROUPS.get(group)?[family][row].1)
 }
 
+/// Holds the operands of an `OpSpecConstantOp` to the rule of the instruction that it names.
+fn check_operation(i: Inst) -> Check {
+    i.with_operation(|operation| rule_for(operation.op()).map_or(Ok(()), |rule| rule(operation)))
+}
+
 pub fn check(cx: &Context) {
+    if !structure::check_outline(cx) {
+        return;
+    }
+    let flow = structure::Flow::new(cx);
+    let mut walk = structure::Walk::new(cx, &flow);
     for inst in cx.instructions() {
-        if rule_for(inst.op()).is_some_and(|rule| !cx.report(rule(inst))) && cx.has_enough_faults() {
+        let outcome = walk.step(inst).and_then(|()| rule_for(inst.op()).map_or(Ok(()), |rule| rule(inst)));
+        if !cx.report(outcome) && cx.has_enough_faults() {
             return;
         }
     }
+    structure::check_flow(cx, &flow);
     PASSES.iter().copied().flatten().for_each(|pass| pass(cx));
 }

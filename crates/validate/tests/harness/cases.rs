@@ -45,7 +45,7 @@ pub struct Case {
 impl Case {
     pub fn words(&self) -> Result<Vec<u32>, String> {
         let mut options = AssembleOptions::default();
-        options.version = (!self.text.starts_with("; Version")).then_some(self.env.spirv_version());
+        options.default_version = Some(self.env.spirv_version());
         assemble(self.text.as_bytes(), &options)
             .map_err(|errors| kferry_base::render(&errors, "", self.text.as_bytes()))
     }

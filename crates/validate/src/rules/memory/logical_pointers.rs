@@ -1,0 +1,122 @@
+//! What may make and take a logical pointer: one with no address (section 2.16.1).
+
+use kferry_spirv::grammar::Class;
+
+use crate::prelude::*;
+
+const VARIABLE: &str =
+    "StorageBuffer pointers with VariablePointersStorageBuffer, and Workgroup ones with VariablePointers";
+
+#[inline]
+pub fn is_logical(ty: Ty) -> bool {
+    ty.is_pointer()
+        && match ty.cx.addressing_model {
+            AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64 => {
+                ty.word(2) != StorageClass::PhysicalStorageBuffer.0
+            }
+            _ => false,
+        }
+}
+
+/// Whether pointers in this class may be variable pointers.
+pub fn may_vary(cx: &Context, class: StorageClass) -> bool {
+    match class {
+        StorageClass::StorageBuffer => cx.has(Capability::VariablePointersStorageBuffer),
+        StorageClass::Workgroup => cx.has(Capability::VariablePointers),
+        _ => false,
+    }
+}
+
+/// Where it points is known from the instruction alone.
+#[inline]
+fn makes_fixed(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Variable
+            | Op::AccessChain
+            | Op::InBoundsAccessChain
+            | Op::FunctionParameter
+            | Op::ImageTexelPointer
+            | Op::CopyObject
+            | Op::UntypedVariableKHR
+            | Op::UntypedAccessChainKHR
+            | Op::UntypedInBoundsAccessChainKHR
+            | Op::UntypedImageTexelPointerEXT
+            | Op::BufferPointerEXT
+            | Op::RawAccessChainNV
+            | Op::AllocateNodePayloadsAMDX
+    )
+}
+
+pub fn makes_variable(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Select
+            | Op::Phi
+            | Op::FunctionCall
+            | Op::PtrAccessChain
+            | Op::UntypedPtrAccessChainKHR
+            | Op::Load
+            | Op::ConstantNull
+    )
+}
+
+#[inline]
+fn is_checked(ty: Ty) -> bool {
+    is_logical(ty) && !ty.cx.relaxes_logical_pointers()
+}
+
+/// The instruction's Result Type is a pointer.
+#[inline]
+pub fn result(i: Inst) -> Check {
+    if makes_fixed(i.op()) || i.op() == Op::Undef || !is_checked(i.ty()) {
+        return Ok(());
+    }
+    let (code, name) = ("logical-pointer-result", i.name());
+    ensure!(i, makes_variable(i.op()) || i.op() == Op::Function, code, "{name} cannot give a logical pointer");
+    ensure!(i, may_vary(i.cx, StorageClass(i.ty().word(2))), code, "of logical pointers, {name} gives only {VARIABLE}");
+    Ok(())
+}
+
+#[inline]
+pub fn operand(arg: Arg) -> Check {
+    let (i, code) = (arg.inst, "logical-pointer-operand");
+    if matches!(i.op(), Op::Load | Op::Store | Op::AccessChain) || !is_checked(arg.ty()) {
+        return Ok(());
+    }
+    match i.op() {
+        Op::CopyObject => {}
+        Op::ReturnValue
+        | Op::Select
+        | Op::Phi
+        | Op::Variable
+        | Op::UntypedVariableKHR
+        | Op::PtrAccessChain
+        | Op::UntypedPtrAccessChainKHR
+        | Op::PtrEqual
+        | Op::PtrNotEqual
+        | Op::PtrDiff => {
+            let is_variable = may_vary(i.cx, StorageClass(arg.ty().word(2)));
+            ensure!(arg, is_variable, code, "of logical pointers, {} takes only {VARIABLE}", i.name());
+        }
+        op => {
+            let is_refused = matches!(op, Op::InBoundsPtrAccessChain | Op::UntypedInBoundsPtrAccessChainKHR)
+                || matches!(i.class(), Some(Class::Composite | Class::Conversion | Class::ConstantCreation));
+            ensure!(arg, !is_refused, code, "{} cannot take a logical pointer", i.name());
+        }
+    }
+    Ok(())
+}
+
+/// The pointer that memory is read or written through. Gives its type.
+#[inline]
+pub fn accessed<'c>(arg: Arg<'c>) -> Check<Ty<'c>> {
+    let (cx, ty) = (arg.inst.cx, arg.ty());
+    expect!(arg, ty.is_pointer(), "access-pointer", "a pointer");
+    if cx.addressing_model == AddressingModel::Logical {
+        let op = arg.def().op();
+        let is_allowed = makes_fixed(op) || makes_variable(op) && cx.has(Capability::VariablePointersStorageBuffer);
+        ensure!(arg, is_allowed, "access-pointer", "under logical addressing, it cannot come from {}", op.name());
+    }
+    Ok(ty)
+}
