@@ -1,5 +1,9 @@
 //! What a program is compiled for: the language's version, the width of pointers, and optional features.
 
+use std::fmt;
+
+use crate::Type;
+
 /// A version of OpenCL C. Its number is that of `__OPENCL_C_VERSION__`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -9,6 +13,12 @@ pub enum Standard {
     Cl1_2 = 120,
     Cl2_0 = 200,
     Cl3_0 = 300,
+}
+
+impl fmt::Display for Standard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}.{}", *self as u32 / 100, *self as u32 / 10 % 10)
+    }
 }
 
 macro_rules! features {
@@ -86,6 +96,10 @@ impl Feature {
     pub fn name(self) -> &'static str {
         FEATURES[self as usize].1
     }
+
+    pub(crate) fn since(self) -> Standard {
+        FEATURES[self as usize].2
+    }
 }
 
 /// A set of features.
@@ -127,6 +141,10 @@ impl Target {
         // What 3.0 made optional, earlier versions always have.
         let is_required = self.standard < Standard::Cl3_0 && name.starts_with("__opencl_c");
         self.standard >= since && (is_required || self.features.contains(feature))
+    }
+
+    pub(crate) fn has_type(&self, ty: Type) -> bool {
+        ty.features().all(|feature| self.has(feature))
     }
 
     /// The macros that tell a program what it may use.

@@ -3,6 +3,8 @@
 use kferry_ir::{Builder, Id, Operand};
 use kferry_spirv::spec::{AccessQualifier, Capability, Dim, ImageFormat, Op, StorageClass};
 
+use crate::Feature;
+
 /// In order of rank, each signed integer before its unsigned one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scalar {
@@ -129,6 +131,19 @@ impl Image {
     pub fn name(self) -> &'static str {
         Self::ALL.iter().find(|known| known.0 == self).map_or("image", |known| known.1)
     }
+
+    pub(crate) fn dimensions(self) -> u8 {
+        match self.dim {
+            Dim::_2D => 2,
+            Dim::_3D => 3,
+            _ => 1,
+        }
+    }
+
+    /// An array's layer is one more.
+    pub(crate) fn coordinates(self) -> u8 {
+        self.dimensions() + u8::from(self.is_array)
+    }
 }
 
 /// A type that is no pointer.
@@ -166,6 +181,13 @@ pub struct Type {
 }
 
 impl Base {
+    pub(crate) fn number(self) -> Option<(Scalar, u8)> {
+        match self {
+            Self::Number(scalar, lanes) => Some((scalar, lanes)),
+            _ => None,
+        }
+    }
+
     /// The SPIR-V type of its values.
     pub fn declare(self, builder: &mut Builder) -> Id {
         match self {
@@ -198,6 +220,30 @@ impl Base {
 }
 
 impl Type {
+    pub(crate) const VOID: Self = Self { base: Base::Void, pointer: None };
+
+    /// What a target needs in order to have it.
+    pub(crate) fn features(self) -> impl Iterator<Item = Feature> {
+        let needs = match self.base {
+            Base::Number(Scalar::Half, _) => [self.pointer.is_none().then_some(Feature::Fp16), None, None, None],
+            Base::Number(scalar, _) | Base::Atomic(scalar) => [
+                (scalar == Scalar::Double).then_some(Feature::Fp64),
+                matches!(scalar, Scalar::Long | Scalar::ULong).then_some(Feature::Int64),
+                (scalar.bits() == 64 && self.base == Base::Atomic(scalar)).then_some(Feature::Int64BaseAtomics),
+                None,
+            ],
+            Base::Image(image, access) => [
+                Some(Feature::Images),
+                image.is_depth.then_some(Feature::DepthImages),
+                image.is_multisampled.then_some(Feature::MsaaSharing),
+                (access == Access::ReadWrite).then_some(Feature::ReadWriteImages),
+            ],
+            Base::Pipe(_) | Base::ReserveId => [Some(Feature::Pipes), None, None, None],
+            _ => [None; 4],
+        };
+        needs.into_iter().flatten()
+    }
+
     pub fn declare(self, builder: &mut Builder) -> Id {
         let Some(pointer) = self.pointer else { return self.base.declare(builder) };
         let pointee = self.base.declare_in_memory(builder);

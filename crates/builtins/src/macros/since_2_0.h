@@ -1,0 +1,10 @@
+#define ATOMIC_FLAG_INIT 0
+#define ATOMIC_VAR_INIT(value) (value)
+#define MAX_WORK_DIM 3
+#define CLK_IMAGE_MEM_FENCE 4
+#define CLK_sRGB 0x10BF
+#define CLK_sRGBx 0x10C0
+#define CLK_sRGBA 0x10C1
+#define CLK_sBGRA 0x10C2
+#define CLK_ABGR 0x10C3
+#define CLK_UNORM_INT_101010_2 0x10E0
