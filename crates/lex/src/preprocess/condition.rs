@@ -164,34 +164,40 @@ impl Evaluator<'_, '_> {
     fn apply(&mut self, operator: Lexeme, left: Value, right: Value, is_live: bool) -> Result<Value, Fault> {
         let is_shift = matches!(operator.kind, Kind::ShiftLeft | Kind::ShiftRight);
         let is_unsigned = left.is_unsigned || right.is_unsigned && !is_shift;
-        let [a, b] =
-            [left, right].map(|value| if is_unsigned { value.bits.into() } else { i128::from(value.bits as i64) });
-        let exact = match operator.kind {
+        let (a, b) = (left.bits as i128, right.bits as i128);
+        let order = if is_unsigned { left.bits.cmp(&right.bits) } else { a.cmp(&b) };
+        let count = right.bits.min(127) as u32;
+        let (result, overflows) = match operator.kind {
             Kind::Comma => return Ok(right),
-            Kind::Equal => return Ok(Value::signed(a == b)),
-            Kind::NotEqual => return Ok(Value::signed(a != b)),
-            Kind::Less => return Ok(Value::signed(a < b)),
-            Kind::LessEqual => return Ok(Value::signed(a <= b)),
-            Kind::Greater => return Ok(Value::signed(a > b)),
-            Kind::GreaterEqual => return Ok(Value::signed(a >= b)),
+            Kind::Equal => return Ok(Value::signed(order.is_eq())),
+            Kind::NotEqual => return Ok(Value::signed(order.is_ne())),
+            Kind::Less => return Ok(Value::signed(order.is_lt())),
+            Kind::LessEqual => return Ok(Value::signed(order.is_le())),
+            Kind::Greater => return Ok(Value::signed(order.is_gt())),
+            Kind::GreaterEqual => return Ok(Value::signed(order.is_ge())),
             Kind::Slash | Kind::Percent if b == 0 && is_live => {
                 return Err(Fault::Invalid(operator.place, "this divides by zero".into()));
             }
-            Kind::Slash => a.checked_div(b).unwrap_or(0),
-            Kind::Percent => a.checked_rem(b).unwrap_or(0),
-            Kind::Star => a.wrapping_mul(b),
-            Kind::Plus => a + b,
-            Kind::Minus => a - b,
-            Kind::ShiftLeft => a << right.bits.min(64),
-            // As in clang, a count that is too large shifts by 63.
-            Kind::ShiftRight => a >> right.bits.min(63),
-            Kind::Ampersand => a & b,
-            Kind::Caret => a ^ b,
-            _ => a | b,
+            Kind::Slash | Kind::Percent if b == 0 => (0, false),
+            Kind::Slash if is_unsigned => ((left.bits / right.bits) as i128, false),
+            Kind::Percent if is_unsigned => ((left.bits % right.bits) as i128, false),
+            Kind::Slash => a.overflowing_div(b),
+            Kind::Percent => (a.wrapping_rem(b), false),
+            Kind::Star => a.overflowing_mul(b),
+            Kind::Plus => a.overflowing_add(b),
+            Kind::Minus => a.overflowing_sub(b),
+            // As in clang, a count that is too large gives 0 to the left, and is 127 to the right.
+            Kind::ShiftLeft if right.bits > 127 => (0, true),
+            Kind::ShiftLeft => (a << count, a << count >> count != a),
+            Kind::ShiftRight if is_unsigned => ((left.bits >> count) as i128, false),
+            Kind::ShiftRight => (a >> count, false),
+            Kind::Ampersand => (a & b, false),
+            Kind::Caret => (a ^ b, false),
+            _ => (a | b, false),
         };
-        if is_live && (!is_unsigned && i64::try_from(exact).is_err() || is_shift && right.bits > 63) {
+        if is_live && (overflows && !is_unsigned || is_shift && right.bits > 127) {
             self.engine.warn(operator.place, "if-overflow", "this overflows");
         }
-        Ok(Value { bits: exact as u64, is_unsigned })
+        Ok(Value { bits: result as u128, is_unsigned })
     }
 }

@@ -3,16 +3,17 @@
 use super::{Lexeme, Symbols};
 use crate::Kind;
 
-/// In `#if`, every number is an `intmax_t` or a `uintmax_t`.
+/// In `#if`, every number is an `intmax_t` or a `uintmax_t`. In clang's OpenCL C, and so in drivers, they have
+/// 128 bits.
 #[derive(Clone, Copy)]
 pub struct Value {
-    pub bits: u64,
+    pub bits: u128,
     pub is_unsigned: bool,
 }
 
 impl Value {
-    pub fn signed(value: impl Into<i64>) -> Self {
-        Self { bits: value.into() as u64, is_unsigned: false }
+    pub fn signed(value: impl Into<i128>) -> Self {
+        Self { bits: value.into() as u128, is_unsigned: false }
     }
 }
 
@@ -33,9 +34,9 @@ pub fn integer(text: &[u8]) -> Result<Value, &'static str> {
     if !matches!(size, b"" | b"l" | b"L" | b"ll" | b"LL") {
         return Err("this is not an integer");
     }
-    let bits = digits.map(u64::from).try_fold(0u64, |bits, digit| bits.checked_mul(radix.into())?.checked_add(digit));
-    let bits = bits.ok_or("this integer does not fit in 64 bits")?;
-    Ok(Value { bits, is_unsigned: is_unsigned || bits > i64::MAX as u64 })
+    let bits = digits.map(u128::from).try_fold(0u128, |bits, digit| bits.checked_mul(radix.into())?.checked_add(digit));
+    let bits = bits.ok_or("this integer does not fit in 128 bits")?;
+    Ok(Value { bits, is_unsigned: is_unsigned || bits > i128::MAX as u128 })
 }
 
 /// `char` and `wchar_t` are signed, and several characters make an `int`.

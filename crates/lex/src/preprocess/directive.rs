@@ -1,5 +1,7 @@
 //! Directives: which is which, the conditional ones, `#line` and `#error`.
 
+use std::ops::Range;
+
 use kferry_base::Diagnostic;
 
 use super::constant::string_value;
@@ -55,6 +57,17 @@ impl Directive {
             _ => return None,
         })
     }
+}
+
+const COMMON_DIRECTIVES: &[&str] =
+    &["if", "ifdef", "ifndef", "elif", "else", "endif", "define", "undef", "include", "error", "warning", "pragma"];
+
+/// Advice that names the candidate which `name` may be a slip for.
+fn respelling(name: &[u8], candidates: &[&str]) -> Option<String> {
+    let name = str::from_utf8(name).ok().filter(|name| name.len() <= 10)?.to_ascii_lowercase();
+    let distances = candidates.iter().map(|candidate| (strsim::osa_distance(&name, candidate), candidate));
+    let (_, nearest) = distances.min_by_key(|near| near.0).filter(|near| near.0 <= name.len() / 3)?;
+    Some(format!("Did you mean `#{nearest}`?"))
 }
 
 /// An `#if` that has not met its `#endif`.
@@ -120,7 +133,10 @@ impl Engine<'_> {
             }
             None => {
                 let shown = String::from_utf8_lossy(&name[..name.len().min(40)]);
-                self.error(place, "unknown-directive", format!("`#{shown}` is not a directive that kferry knows"))?;
+                let message = format!("`#{shown}` is not a directive that kferry knows");
+                let mut error = Diagnostic::error("unknown-directive", message);
+                error.advice = respelling(name, COMMON_DIRECTIVES);
+                self.report_at(place, error)?;
             }
         }
         self.end_directive()
@@ -208,7 +224,7 @@ impl Engine<'_> {
             let (_, _, span) = self.input.scanner.next();
             let place = self.place_at(span.start);
             let is_outermost = self.input.conditionals.len() == depth;
-            match Directive::named(&self.input.scanner.text[span]) {
+            match Directive::named(&self.input.scanner.text[span.clone()]) {
                 Some(Directive::If(_)) => {
                     self.input.conditionals.push(Conditional { place, is_settled: true, has_else: false, guard: None });
                 }
@@ -217,10 +233,19 @@ impl Engine<'_> {
                 Some(Directive::Endif) => _ = self.input.conditionals.pop(),
                 // Nothing in `<a/*.h>` is a comment.
                 Some(Directive::Include | Directive::IncludeNext) => _ = self.input.scanner.header_name(),
+                None => self.check_skipped_name(span)?,
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    /// A misspelt `#elif` in skipped text would silently take its group with it.
+    fn check_skipped_name(&mut self, span: Range<usize>) -> Flow {
+        let (place, name) = (self.place_at(span.start), &self.input.scanner.text[span]);
+        let Some(advice) = respelling(name, &["elif", "else", "endif"]) else { return Ok(()) };
+        let message = format!("`#{}` is not a directive, and is skipped", name.escape_ascii());
+        self.report_at(place, Diagnostic::warning("unknown-directive", message).with_advice(advice))
     }
 
     fn end_conditional(&mut self) -> Flow {

@@ -67,6 +67,7 @@ pub struct Spent {
     /// What `expanded_tokens` was when the outermost macro began.
     pub before_use: usize,
     pub made_bytes: usize,
+    pub read_bytes: usize,
     pub nesting: usize,
     errors: usize,
     warnings: usize,
@@ -307,13 +308,17 @@ impl<'a> Engine<'a> {
 
     #[cold]
     pub fn error(&mut self, place: Place, code: &'static str, message: impl Into<String>) -> Flow {
-        self.report(Message { diagnostic: Diagnostic::error(code, message), place: Some(place), notes: Vec::new() })
+        self.report_at(place, Diagnostic::error(code, message))
     }
 
     #[cold]
     pub fn warn(&mut self, place: Place, code: &'static str, message: impl Into<String>) {
-        let diagnostic = Diagnostic::warning(code, message);
-        let _ = self.report(Message { diagnostic, place: Some(place), notes: Vec::new() });
+        let _ = self.report_at(place, Diagnostic::warning(code, message));
+    }
+
+    #[cold]
+    pub fn report_at(&mut self, place: Place, diagnostic: Diagnostic) -> Flow {
+        self.report(Message { diagnostic, place: Some(place), notes: Vec::new() })
     }
 
     /// Reports a diagnostic with a note that points at another place.

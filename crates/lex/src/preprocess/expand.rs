@@ -15,6 +15,8 @@ use crate::Kind;
 pub struct Argument {
     pub written: Range<usize>,
     expanded: Option<Range<usize>>,
+    /// The call has not even a comma for its variadic arguments.
+    pub is_omitted: bool,
 }
 
 /// A macro call whose replacement is being made.
@@ -147,7 +149,7 @@ impl Engine<'_> {
             self.end_argument(&mut start);
         }
         if is_variadic && self.arguments.len() - first_argument + 1 == count {
-            self.end_argument(&mut start);
+            self.arguments.push(Argument { written: start..start, expanded: None, is_omitted: true });
         }
         let given = self.arguments.len() - first_argument;
         if given == count && !last.is_end() {
@@ -159,7 +161,11 @@ impl Engine<'_> {
     #[inline]
     fn end_argument(&mut self, start: &mut usize) {
         let end = self.argument_tokens.len();
-        self.arguments.push(Argument { written: std::mem::replace(start, end)..end, expanded: None });
+        self.arguments.push(Argument {
+            written: std::mem::replace(start, end)..end,
+            expanded: None,
+            is_omitted: false,
+        });
     }
 
     #[cold]

@@ -14,6 +14,7 @@ use super::sources::{File, Header, Inclusion};
 use crate::Kind;
 use crate::lexer::text_start;
 
+#[derive(Clone)]
 pub struct HeaderName {
     path: PathBuf,
     is_angled: bool,
@@ -115,7 +116,8 @@ impl Engine<'_> {
         }
         let Some(Found { file, folder }) = self.find(header, is_next)? else {
             let error = Diagnostic::error("missing-include", format!("cannot find `{}`", header.path.display()));
-            return Err(self.stop(header.place, error.with_advice("Name its folder with -I.")));
+            let advice = self.advice_on_missing(header)?;
+            return Err(self.stop(header.place, error.with_advice(advice)));
         };
         let Header { same_as, guard, .. } = self.headers[file];
         if self.headers[same_as].is_once || guard.is_some_and(|guard| self.macros.named(guard).is_some()) {
@@ -132,6 +134,21 @@ impl Engine<'_> {
             return Err(self.too_many(place, MAX_INCLUDED_BYTES, "bytes in included files"));
         }
         Ok(Some(Input { folder, ..self.open(file, header.place) }))
+    }
+
+    fn advice_on_missing(&mut self, header: &HeaderName) -> Flow<&'static str> {
+        const C_HEADERS: [&str; 10] =
+            ["assert", "float", "limits", "math", "stdbool", "stddef", "stdint", "stdio", "stdlib", "string"];
+        let name = header.path.to_string_lossy();
+        Ok(if name.contains('\\') {
+            "Write `/` between folders: that works on every system."
+        } else if header.is_angled && self.find(&HeaderName { is_angled: false, ..header.clone() }, false)?.is_some() {
+            "Write its name in quotes, not in `<` and `>`."
+        } else if name.strip_suffix(".h").is_some_and(|stem| C_HEADERS.contains(&stem)) {
+            "OpenCL C has no C library, and its built-ins need no header."
+        } else {
+            "Name its folder with -I."
+        })
     }
 
     fn find(&mut self, header: &HeaderName, is_next: bool) -> Flow<Option<Found>> {
@@ -166,9 +183,16 @@ impl Engine<'_> {
         if let Some(&known) = self.paths.get(path) {
             return Ok(known);
         }
-        let error = match self.files.read(path) {
+        let mut error = match self.files.read(path) {
             Ok(text) => match text_start(&text) {
-                Ok(_) => return Ok(Some(self.add_file(path, text))),
+                Ok(_) => {
+                    self.spent.read_bytes += text.len();
+                    if self.spent.read_bytes > MAX_INCLUDED_BYTES {
+                        let place = place.unwrap_or(self.place_at(0));
+                        return Err(self.too_many(place, MAX_INCLUDED_BYTES, "bytes in included files"));
+                    }
+                    return Ok(Some(self.add_file(path, text)));
+                }
                 Err(error) => error,
             },
             Err(error)
@@ -179,7 +203,6 @@ impl Engine<'_> {
             }
             Err(error) => Diagnostic::error("unreadable-include", error.to_string()),
         };
-        let mut error = error;
         error.message = format!("cannot read `{}`: {}", path.display(), error.message);
         Err(self.stop(place, error))
     }

@@ -52,13 +52,19 @@ impl Engine<'_> {
             b"push_macro" => self.push_or_pop_macro(first, true),
             b"pop_macro" => self.push_or_pop_macro(first, false),
             b"message" => self.pragma_message(first, false),
-            b"unroll" | b"nounroll" => self.pass_pragma(place, &[first], true),
+            b"unroll" | b"pack" => self.pass_pragma(place, &[first], true),
             b"GCC" | b"clang" => {
                 let second = self.next()?;
                 match [first, second].map(|word| self.symbols.text(word.symbol)) {
                     [b"GCC", b"warning"] => self.pragma_message(second, false),
                     [b"GCC", b"error"] => self.pragma_message(second, true),
-                    [b"clang", b"loop"] | [b"GCC", b"unroll"] => self.pass_pragma(place, &[first, second], true),
+                    [b"GCC", b"poison"] => {
+                        self.warn(second.place, "pragma", "kferry does not enforce `#pragma GCC poison`");
+                        Ok(())
+                    }
+                    [b"clang", b"loop" | b"fp"] | [b"GCC", b"unroll"] => {
+                        self.pass_pragma(place, &[first, second], true)
+                    }
                     _ => self.pass_pragma(place, &[first, second], false),
                 }
             }

@@ -46,7 +46,7 @@ impl Engine<'_> {
                         self.macros.parts[body.start..at - 1].last().is_some_and(|part| part.role == Role::Paste)
                             || at < body.end && self.macros.parts[at].role == Role::Paste;
                     let range = self.argument(call, parameter, is_raw)?;
-                    // GNU C's `, ## __VA_ARGS__`. In C99, the comma stays if the macro has no other parameter.
+                    // GNU C's `, ## __VA_ARGS__`. An argument that is there but empty keeps the comma.
                     if paste.is_some()
                         && call.variadic == Some(parameter)
                         && self.pending[floor..].last().is_some_and(|last| last.kind == Kind::Comma)
@@ -55,7 +55,9 @@ impl Engine<'_> {
                         paste = None;
                         match self.argument_tokens[range.clone()].first() {
                             Some(first) => spacing = first.flags & SPACE,
-                            None if parameter > 0 => _ = self.pending.pop(),
+                            None if self.arguments[call.first_argument + usize::from(parameter)].is_omitted => {
+                                _ = self.pending.pop()
+                            }
                             None => {}
                         }
                     }
