@@ -6,6 +6,7 @@ mod grammar;
 mod names;
 mod peers;
 mod port;
+mod preprocess;
 mod validate;
 
 use clap::Parser;
@@ -23,6 +24,7 @@ enum Task {
     Names,
     /// Check that ported code builds with hipcc, and that real code ports.
     Port,
+    Preprocess(preprocess::Options),
     Validate(validate::Options),
 }
 
@@ -33,6 +35,7 @@ fn main() -> anyhow::Result<()> {
         Task::Grammar(options) => grammar::run(&options),
         Task::Names => names::run(),
         Task::Port => port::run(),
+        Task::Preprocess(options) => preprocess::run(&options),
         Task::Validate(options) => validate::run(&options),
     }
 }
