@@ -7,11 +7,17 @@ const IS_ASCII_WORD_BYTE: [bool; 256] = {
     let mut table = [false; 256];
     let mut byte = 0u8;
     while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+        table[byte as usize] = is_word_byte(byte);
         byte += 1;
     }
     table
 };
+
+/// Whether it is an ASCII byte of a name.
+#[inline]
+pub const fn is_word_byte(byte: u8) -> bool {
+    ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_') | (byte == b'$')
+}
 
 /// Takes eight bytes a step, since indentation is a third of most files.
 #[inline]
@@ -74,7 +80,7 @@ fn closing_quote(source: &[u8], quote: usize, double_bytes: bool) -> Result<usiz
     }
 }
 
-/// The kind and length of what starts with a sign other than a bracket, comma or semicolon.
+/// The kind and length of what starts with a sign.
 #[inline]
 pub fn operator<const IS_CPP: bool>(source: &[u8], at: usize) -> (Kind, usize) {
     match source[at..] {
@@ -95,12 +101,20 @@ pub fn operator<const IS_CPP: bool>(source: &[u8], at: usize) -> (Kind, usize) {
         [b'-', b'-', ..] => (Kind::MinusMinus, 2),
         [b'&', b'&', ..] => (Kind::And, 2),
         [b'|', b'|', ..] => (Kind::Or, 2),
-        _ => (one_byte_operator(source[at]), 1),
+        _ => (one_byte_kind(source[at]), 1),
     }
 }
 
-fn one_byte_operator(byte: u8) -> Kind {
+pub const fn one_byte_kind(byte: u8) -> Kind {
     match byte {
+        b'(' => Kind::OpenParen,
+        b')' => Kind::CloseParen,
+        b'[' => Kind::OpenBracket,
+        b']' => Kind::CloseBracket,
+        b'{' => Kind::OpenBrace,
+        b'}' => Kind::CloseBrace,
+        b',' => Kind::Comma,
+        b';' => Kind::Semicolon,
         b':' => Kind::Colon,
         b'?' => Kind::Question,
         b'.' => Kind::Dot,

@@ -1,7 +1,8 @@
 use kferry_base::Diagnostic;
 
-use crate::extent::{literal_end, number_end, operator, spaces_end, word_end};
+use crate::extent::{literal_end, number_end, operator, word_end};
 use crate::trivia::{block_comment_end, foreign_space, line_comment_end, skip_splices};
+use crate::window::{WIDTH, Window};
 use crate::{Kind, Token};
 
 /// The largest source that [`tokenize`] takes.
@@ -13,7 +14,7 @@ const MAX_RAW_DELIMITER: usize = 16;
 /// Splits a source into tokens. Every [`Kind::DirectiveStart`] gets its [`Kind::DirectiveEnd`].
 pub fn tokenize(source: &[u8]) -> Result<Vec<Token>, Diagnostic> {
     let start = text_start(source)?;
-    let mut lexer = Lexer { source, tokens: Vec::with_capacity(source.len() / 4), directive: None };
+    let mut lexer = Lexer::new(source);
     lexer.run(start)?;
     Ok(lexer.tokens)
 }
@@ -40,49 +41,72 @@ struct Lexer<'a> {
     tokens: Vec<Token>,
     /// The index of the open directive's `#`.
     directive: Option<usize>,
+    tokens_before_line: usize,
 }
 
-impl Lexer<'_> {
+impl<'a> Lexer<'a> {
+    fn new(source: &'a [u8]) -> Self {
+        Self { source, tokens: Vec::with_capacity(source.len() / 4), directive: None, tokens_before_line: 0 }
+    }
+
     fn run(&mut self, mut at: usize) -> Result<(), Diagnostic> {
-        let source = self.source;
-        let mut tokens_before_line = 0;
-        while let Some(&byte) = source.get(at) {
-            at = match byte {
-                b' ' => spaces_end(source, at),
-                b'\t' | 0x0B | 0x0C | 0x1A => at + 1,
-                b'\n' | b'\r' => {
-                    self.end_directive(at);
-                    tokens_before_line = self.tokens.len();
-                    at + 1
-                }
-                b'0'..=b'9' => self.push(Kind::Number, at, number_end::<true>(source, at)),
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => self.word(at)?,
-                0x80.. => match foreign_space(&source[at..]) {
-                    Some(length) => at + length,
-                    None => self.word(at)?,
-                },
-                b'(' => self.push(Kind::OpenParen, at, at + 1),
-                b')' => self.push(Kind::CloseParen, at, at + 1),
-                b'[' => self.push(Kind::OpenBracket, at, at + 1),
-                b']' => self.push(Kind::CloseBracket, at, at + 1),
-                b'{' => self.push(Kind::OpenBrace, at, at + 1),
-                b'}' => self.push(Kind::CloseBrace, at, at + 1),
-                b',' => self.push(Kind::Comma, at, at + 1),
-                b';' => self.push(Kind::Semicolon, at, at + 1),
-                b'"' | b'<' if self.expects_header() => self.header_name(at),
-                b'"' | b'\'' => self.quoted(at, at),
-                b'/' => self.slash(at)?,
-                b'#' if self.tokens.len() == tokens_before_line => {
-                    self.directive = Some(self.tokens.len());
-                    self.push(Kind::DirectiveStart, at, at + 1)
-                }
-                b'\\' if skip_splices(source, at) > at => skip_splices(source, at),
-                0 => return Err(nul_byte().at(at..at + 1)),
-                _ => self.operator(at),
-            };
+        while let Some(window) = Window::of(&self.source[at..]) {
+            at += self.take_window(at, &window)?;
         }
-        self.end_directive(source.len());
+        while at < self.source.len() {
+            at = self.step(at)?;
+        }
+        self.end_directive(at);
         Ok(())
+    }
+
+    /// Takes what starts in the window at `base`, and gives how many bytes that was.
+    #[inline]
+    fn take_window(&mut self, base: usize, window: &Window) -> Result<usize, Diagnostic> {
+        let mut starts = window.starts;
+        while starts != 0 {
+            let offset = starts.trailing_zeros() as usize;
+            if let Some((kind, length)) = window.plain_token(offset) {
+                self.push(kind, base + offset, base + offset + length);
+                starts &= starts - 1;
+                continue;
+            }
+            match self.step(base + offset)? - base {
+                taken @ WIDTH.. => return Ok(taken),
+                taken => starts &= u64::MAX << taken,
+            }
+        }
+        Ok(WIDTH)
+    }
+
+    /// Takes one token, comment or space, whatever it is.
+    #[inline(always)]
+    fn step(&mut self, at: usize) -> Result<usize, Diagnostic> {
+        let source = self.source;
+        Ok(match source[at] {
+            b' ' | b'\t' | 0x0B | 0x0C | 0x1A => at + 1,
+            b'\n' | b'\r' => {
+                self.end_directive(at);
+                self.tokens_before_line = self.tokens.len();
+                at + 1
+            }
+            b'0'..=b'9' => self.push(Kind::Number, at, number_end::<true>(source, at)),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => self.word(at)?,
+            0x80.. => match foreign_space(&source[at..]) {
+                Some(length) => at + length,
+                None => self.word(at)?,
+            },
+            b'"' | b'<' if self.expects_header() => self.header_name(at),
+            b'"' | b'\'' => self.quoted(at, at),
+            b'/' => self.slash(at)?,
+            b'#' if self.tokens.len() == self.tokens_before_line => {
+                self.directive = Some(self.tokens.len());
+                self.push(Kind::DirectiveStart, at, at + 1)
+            }
+            b'\\' if skip_splices(source, at) > at => skip_splices(source, at),
+            0 => return Err(nul_byte().at(at..at + 1)),
+            _ => self.operator(at),
+        })
     }
 
     /// Gives where lexing goes on.
@@ -193,6 +217,28 @@ mod tests {
     fn split(source: &[u8]) -> String {
         let spellings: Vec<_> = tokenize(source).unwrap().iter().map(|token| token.spelling(source)).collect();
         String::from_utf8_lossy(&spellings.join(&b'|')).into_owned()
+    }
+
+    #[test]
+    fn windows_give_the_tokens_that_single_steps_give() {
+        let long_word = "w".repeat(70);
+        let words = ["include", "u8", "R", "1e", "0x1p", "7", "name", "é", "\u{A0}", "   ", "\n#", "\\\n", &long_word];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2_000 {
+            let mut source = Vec::new();
+            while source.len() < 400 {
+                match random.u8(..4) {
+                    0 => source.extend(words[random.usize(..words.len())].bytes()),
+                    _ => source.push(random.u8(1..128)),
+                }
+            }
+            let (mut stepped, mut at) = (Lexer::new(&source), Ok(0));
+            while let Some(&next) = at.as_ref().ok().filter(|&&next| next < source.len()) {
+                at = stepped.step(next);
+            }
+            stepped.end_directive(source.len());
+            assert_eq!(tokenize(&source), at.map(|_| stepped.tokens), "{}", source.escape_ascii());
+        }
     }
 
     #[test]

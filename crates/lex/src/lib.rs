@@ -18,6 +18,7 @@ mod lexer;
 pub mod preprocess;
 mod token;
 mod trivia;
+mod window;
 
 pub use lexer::{MAX_SOURCE_BYTES, tokenize};
 pub use token::{Kind, Token};
