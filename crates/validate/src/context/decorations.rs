@@ -1,4 +1,5 @@
-//! The decorations of each id and member, with groups expanded.
+//! The decorations of each id and member, with groups expanded. Those given as strings are left out:
+//! no rule is about them.
 
 use kferry_base::Diagnostic;
 use kferry_spirv::spec::{Decoration, Op};
@@ -40,10 +41,8 @@ impl<'c> Table<'c> {
         for instruction in module.instructions().take_while(|instruction| instruction.opcode() != Op::Function) {
             let words = instruction.words();
             let (member, rest) = match instruction.opcode() {
-                Op::Decorate | Op::DecorateId | Op::DecorateString => (None, &words[2..]),
-                Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => {
-                    (Some(words[2]), &words[3..])
-                }
+                Op::Decorate | Op::DecorateId => (None, &words[2..]),
+                Op::MemberDecorate | Op::MemberDecorateIdEXT => (Some(words[2]), &words[3..]),
                 Op::GroupDecorate => {
                     applications.extend(words[2..].iter().map(|&target| (words[1], target, None)));
                     continue;

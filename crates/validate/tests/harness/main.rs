@@ -63,8 +63,7 @@ fn every_rule_has_a_test() -> Result<(), Failed> {
     }
     let code = Regex::new(r#""([a-z][a-z0-9]*(?:-[a-z0-9]+)+)(?: \w+-[\w-]+-\d+)?""#)?;
     let mut untested = BTreeSet::new();
-    let awaits_tests =
-        |path: &PathBuf| path.iter().any(|part| part == "structure" || part == "memory" || part == "unchecked.rs");
+    let awaits_tests = |path: &PathBuf| path.iter().any(|part| part == "structure" || part == "unchecked.rs");
     for path in files("src/rules").filter(|path| !awaits_tests(path)) {
         let source = fs::read_to_string(&path)?;
         let codes = code.captures_iter(&source).map(|found| found[1].to_owned()).filter(|code| !tested.contains(code));

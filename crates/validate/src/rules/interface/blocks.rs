@@ -1,4 +1,4 @@
-//! Where blocks and structures of built-ins may stand within other types.
+//! Where blocks, structures of built-ins and opaque types may stand within other types.
 
 use crate::prelude::{Decoration as D, *};
 
@@ -14,6 +14,7 @@ pub fn has_built_in_members(ty: Ty) -> bool {
 struct Contents {
     holds_block: bool,
     has_built_ins: bool,
+    holds_sampled_image: bool,
 }
 
 pub fn check(cx: &Context) {
@@ -21,14 +22,15 @@ pub fn check(cx: &Context) {
     for ty in cx.types() {
         let of = |part: Ty| table.get(part.slot()).copied().unwrap_or_default();
         let contents = if ty.is_struct() {
-            cx.report(structure(ty, of));
+            cx.report(structure(ty, of).and_then(|()| opaque_members(ty, of)));
             let holds_block = is_block(ty) || ty.members().any(|member| of(member).holds_block);
-            Contents { holds_block, has_built_ins: has_built_in_members(ty) }
+            let holds_sampled_image = ty.members().any(|member| of(member).holds_sampled_image);
+            Contents { holds_block, has_built_ins: has_built_in_members(ty), holds_sampled_image }
         } else if ty.is_array() {
             cx.report(array(ty));
             Contents { has_built_ins: false, ..of(ty.element()) }
         } else {
-            Contents::default()
+            Contents { holds_sampled_image: ty.op() == Op::TypeSampledImage, ..Contents::default() }
         };
         table.push(contents);
     }
@@ -48,6 +50,23 @@ fn structure<'c>(ty: Ty<'c>, of: impl Fn(Ty<'c>) -> Contents) -> Check {
             return Err(i.fault("built-in-mixed", format_args!("{ty} has built-ins, but member {index} is none")));
         }
     }
+    Ok(())
+}
+
+/// A descriptor heap holds images and samplers, but nothing that combines the two.
+fn opaque_members<'c>(ty: Ty<'c>, of: impl Fn(Ty<'c>) -> Contents) -> Check {
+    let cx = ty.cx;
+    let is_limited = cx.is_vulkan() && !cx.options.before_hlsl_legalization && !cx.has(Capability::BindlessTextureNV);
+    if !is_limited || !ty.holds(Holds::IMAGE_OR_SAMPLER) {
+        return Ok(());
+    }
+    if !cx.has(Capability::DescriptorHeapEXT) {
+        let code = "struct-opaque StandaloneSpirv-None-04667";
+        return Err(ty.def().fault(code, "in Vulkan, a structure can hold no image or sampler"));
+    }
+    let code = "struct-opaque StandaloneSpirv-DescriptorHeapEXT-11482";
+    let has_one = ty.members().any(|member| of(member).holds_sampled_image);
+    ensure!(ty.def(), !has_one, code, "in Vulkan, a structure can hold no sampled image");
     Ok(())
 }
 

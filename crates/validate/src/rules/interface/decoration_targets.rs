@@ -1,6 +1,7 @@
 //! What each decoration may be applied to.
 
 use crate::prelude::{Decoration as D, StorageClass as Class, *};
+use crate::rules::operations::execution_scope;
 
 pub fn check(cx: &Context) {
     for decor in cx.all_decorations() {
@@ -106,8 +107,9 @@ impl<'c> Applied<'c> {
 
     fn in_class(self, code: &'static str, classes: &[Class]) -> Check {
         let (kind, target, class) = (self.decor.kind, self.target, self.target.storage_class());
+        // Blaming the decoration keeps this apart from the variable's own faults.
         ensure!(
-            self.site,
+            self.site.arg(2),
             class.is_some_and(|class| classes.contains(&class)),
             code,
             "{} is for the storage class {}, but {target} is in {}",
@@ -226,7 +228,8 @@ impl<'c> Applied<'c> {
 
     fn uniform(self) -> Check {
         let ty = self.target.ty();
-        self.must(ty.exists() && !ty.is_void(), "decoration-target", "values")
+        self.must(ty.exists() && !ty.is_void(), "decoration-target", "values")?;
+        if self.site.op() == Op::DecorateId { execution_scope(self.site.arg(3)) } else { Ok(()) }
     }
 
     /// Section 2.16.2: a shader may choose the rounding only where it narrows a float to store it.

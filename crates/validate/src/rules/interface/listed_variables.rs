@@ -12,16 +12,20 @@ pub fn check(cx: &Context) {
     }
     let mut listed = FxHashSet::default();
     for entry in cx.entry_points() {
-        let mut variables = Vec::new();
+        let (mut variables, mut with_repeats) = (Vec::new(), Vec::new());
         for arg in entry.interface() {
             let is_new = listed.insert((entry.inst.index(), arg.word()));
-            if cx.report(may_be_listed(arg, is_new)) && is_new {
+            if !cx.report(may_be_listed(arg, is_new)) {
+                continue;
+            }
+            with_repeats.push(arg.def());
+            if is_new {
                 variables.push(arg.def());
                 cx.report(suits_stage(entry, arg.def()));
             }
         }
         cx.report(single_classes(entry, &variables));
-        cx.report(built_ins(entry, &variables));
+        cx.report(built_ins(entry, &with_repeats));
         cx.report(workgroup_blocks(entry, &variables));
     }
     for variable in cx.variables().filter(|&variable| belongs_in_interface(variable)) {
@@ -61,7 +65,8 @@ fn is_listed(i: Inst, listed: &FxHashSet<(usize, u32)>) -> Check {
 fn suits_stage(entry: EntryPoint, i: Inst) -> Check {
     let (cx, ty) = (i.cx, i.data_type());
     let Some(class) = i.storage_class() else { return Ok(()) };
-    if i.is_decorated(D::PerPrimitiveEXT) && matches!(entry.model, Model::Fragment | Model::MeshEXT) {
+    let has_primitives = cx.has(Capability::MeshShadingEXT) && matches!(entry.model, Model::Fragment | Model::MeshEXT);
+    if has_primitives && i.is_decorated(D::PerPrimitiveEXT) {
         let wanted = if entry.model == Model::Fragment { Class::Input } else { Class::Output };
         ensure!(i, class == wanted, "interface-per-primitive", "PerPrimitiveEXT in {entry} is for {}", wanted.name());
     }
@@ -72,14 +77,34 @@ fn suits_stage(entry: EntryPoint, i: Inst) -> Check {
         let code = "interface-built-in-block StandaloneSpirv-Location-04919";
         ensure!(i, ty.is_decorated(D::Block), code, "{ty} has built-ins and is in an interface, so it needs Block");
     }
+    member_offsets(i, class)?;
     if !cx.is_vulkan() {
         return Ok(());
+    }
+    for (floats, name, code) in [
+        (Holds::BFLOAT16, "BFloat16KHR", "interface-float StandaloneSpirv-OpTypeFloat-10370"),
+        (Holds::FLOAT8, "8-bit", "interface-float StandaloneSpirv-OpTypeFloat-10823"),
+    ] {
+        ensure!(i, !(is_input_or_output(i) && ty.holds(floats)), code, "{name} floats cannot pass between stages");
     }
     let is_built_in = i.is_decorated(D::BuiltIn) || has_built_in_members(ty);
     let is_placed = i.is_decorated(D::Location) || i.is_decorated(D::Component);
     let code = "built-in-location StandaloneSpirv-Location-04915";
     ensure!(i, !(is_built_in && is_placed), code, "{i} is a built-in, so it can have no Location or Component");
     interpolation(entry, i, class)
+}
+
+/// Between stages, an Offset is only a place in a transform feedback buffer.
+fn member_offsets(i: Inst, class: Class) -> Check {
+    let (cx, ty) = (i.cx, i.data_type());
+    let code = match class {
+        Class::Input => "interface-offset StandaloneSpirv-Offset-12509",
+        Class::Output if !cx.has(Capability::TransformFeedback) => "interface-offset StandaloneSpirv-Offset-04716",
+        _ => return Ok(()),
+    };
+    let has_one = ty.is_struct() && cx.decorations(ty.id()).iter().any(|decor| decor.kind == D::Offset);
+    ensure!(i, !has_one, code, "{ty} has Offsets, which in an interface are only for outputs with TransformFeedback");
+    Ok(())
 }
 
 fn interpolation(entry: EntryPoint, i: Inst, class: Class) -> Check {
@@ -137,15 +162,11 @@ fn built_ins(entry: EntryPoint, variables: &[Inst]) -> Check {
         let (mut block, mut seen) = (None, FxHashMap::default());
         for &i in variables.iter().filter(|variable| variable.storage_class() == Some(class)) {
             let ty = i.data_type();
-            if has_built_in_members(ty) {
-                let first = *block.get_or_insert(i);
-                ensure!(
-                    i,
-                    first == i,
-                    "built-in-blocks",
-                    "{entry} already has the {} built-ins of {first}",
-                    class.name()
-                );
+            if has_built_in_members(ty)
+                && let Some(first) = block.replace(i)
+            {
+                let message = format_args!("{entry} already has the {} built-ins of {first}", class.name());
+                return Err(i.fault("built-in-blocks", message));
             }
             let decorations = cx.decorations(i.id()).iter().chain(cx.decorations(ty.id()));
             for decor in decorations.filter(|decor| cx.is_vulkan() && decor.kind == D::BuiltIn) {

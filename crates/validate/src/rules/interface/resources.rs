@@ -50,10 +50,10 @@ pub fn is_heap(variable: Inst) -> bool {
 
 fn binding(i: Inst, class: Class) -> Check {
     let code = match class {
+        _ if i.cx.options.before_hlsl_legalization => return Ok(()),
         Class::Uniform | Class::UniformConstant | Class::StorageBuffer if !is_heap(i) => {
             "resource-binding StandaloneSpirv-UniformConstant-06677"
         }
-        Class::TileAttachmentQCOM => "resource-binding StandaloneSpirv-TileAttachmentQCOM-10695",
         _ => return Ok(()),
     };
     for kind in [D::DescriptorSet, D::Binding] {

@@ -26,6 +26,10 @@ fn load(i: Inst) -> Check {
     expect!(i.result(), is_sized, "load-type", "a type with no runtime array in it");
     MemoryOperands(i.arg(4)).check(&[pointer], Direction::Read, Some(ty))?;
     moved_whole(i.result())?;
+    if pointer.word(2) == S::Output.0 {
+        let code = "load-mesh-output StandaloneSpirv-MeshEXT-07107";
+        i.never_in(code, "a load from Output", &[ExecutionModel::MeshEXT])?;
+    }
     if pointer.op() == Op::TypeUntypedPointerKHR && cx.is_vulkan() { from_descriptor(i) } else { Ok(()) }
 }
 
@@ -70,10 +74,8 @@ fn store(i: Inst) -> Check {
     moved_whole(object)?;
     if cx.is_vulkan() && ty.holds(Holds::IMAGE_OR_SAMPLER | Holds::OTHER_OPAQUE) && !cx.options.before_hlsl_legalization
     {
-        let is_handle = match ty.without_arrays().op() {
-            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage => !cx.has(Capability::BindlessTextureNV),
-            other => other == Op::TypeAccelerationStructureKHR,
-        };
+        let is_handle = ty.holds(Holds::IMAGE_OR_SAMPLER) && !cx.has(Capability::BindlessTextureNV)
+            || ty.parts().any(|part| part.op() == Op::TypeAccelerationStructureKHR);
         let code = "store-handle StandaloneSpirv-OpTypeImage-06924";
         ensure!(object, !is_handle, code, "Vulkan does not let {ty} be stored");
     }
@@ -152,42 +154,41 @@ fn copied_size(size: Arg, pointers: [Ty; 2]) -> Check {
     let Some(bytes) = size.int() else { return Ok(()) };
     let is_negative = size.ty().word(3) == 1 && size.def().signed_int().is_some_and(|bytes| bytes < 0);
     expect!(size, bytes != 0 && !is_negative, "copy-size", "a size above 0");
-    if cx.has(Capability::Shader) {
-        let both_store = |width, capability| {
-            let stores = |class| stores_narrow(cx, class, width, false) || is_unshared(class) && cx.has(capability);
-            pointers.iter().filter_map(|pointer| pointer.storage_class()).all(stores)
-        };
-        let unit = if both_store(8, Capability::Int8) {
-            1
-        } else if both_store(16, Capability::Int16) {
-            2
-        } else {
-            4
-        };
+    if cx.has(Capability::Shader) && size.ty().width() == 32 {
+        let unit = pointers.iter().map(|pointer| least_copied(cx, S(pointer.word(2)))).fold(1, u64::max);
         let code = "copy-size RuntimeSpirv-Size-11165";
         expect!(size, bytes % unit == 0, code, "a multiple of {unit}, the least that both storage classes hold");
     }
     Ok(())
 }
 
-fn is_unshared(class: StorageClass) -> bool {
-    matches!(class, S::Function | S::Private)
+/// The fewest bytes that a shader can copy to or from this class.
+fn least_copied(cx: &Context, class: StorageClass) -> u64 {
+    let stores = |width| class != S::PhysicalStorageBuffer && stores_narrow(cx, class, width, false);
+    match () {
+        () if stores(8) || cx.has(Capability::Int8) => 1,
+        () if stores(16) || cx.has(Capability::Int16) => 2,
+        () => 4,
+    }
 }
 
 fn predicated_load(i: Inst) -> Check {
     let ty = i.result().must_be("predicated-operand", NUMBER.or_vector())?;
     i.arg(5).must_have_type("predicated-operand", ty)?;
-    predicated(i.arg(3), i.arg(4), i.arg(6), Direction::Read)
+    predicated(i.result(), i.arg(3), i.arg(4), i.arg(6))
 }
 
 fn predicated_store(i: Inst) -> Check {
     i.arg(2).must_be("predicated-operand", NUMBER.or_vector())?;
-    predicated(i.arg(1), i.arg(3), i.arg(4), Direction::Write)
+    predicated(i.arg(2), i.arg(1), i.arg(3), i.arg(4))
 }
 
-fn predicated(pointer: Arg, predicate: Arg, mask: Arg, direction: Direction) -> Check {
+fn predicated(object: Arg, pointer: Arg, predicate: Arg, mask: Arg) -> Check {
     let (pointer, operands) = (accessed(pointer)?, MemoryOperands(mask));
+    if pointer.pointee().exists() {
+        object.must_have_type("predicated-operand", pointer.pointee())?;
+    }
     predicate.must_be("predicated-operand", BOOL)?;
     ensure!(mask, !operands.has(MemoryAccess::Volatile), "predicated-operand", "this access cannot be Volatile");
-    operands.check(&[pointer], direction, None)
+    operands.check(&[pointer], Direction::of(mask.inst), Some(object.ty()))
 }

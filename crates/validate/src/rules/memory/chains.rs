@@ -3,6 +3,7 @@
 use StorageClass as S;
 
 use super::accesses::is_heap;
+use super::logical_pointers::{is_logical, may_vary};
 use crate::prelude::*;
 use crate::rules::structure::is_block;
 
@@ -52,6 +53,27 @@ impl<'c> Chain<'c> {
         if self.is_untyped { self.base.inst.arg(3).as_type() } else { self.base.ty().pointee() }
     }
 
+    /// Vulkan allows an Element in only three storage classes.
+    pub fn may_step(self) -> Check {
+        let i = self.base.inst;
+        match S(self.base.ty().word(2)) {
+            _ if !i.cx.is_vulkan() => Ok(()),
+            S::PhysicalStorageBuffer => Ok(()),
+            S::Workgroup => {
+                i.needs("chain-class StandaloneSpirv-Base-07651", "a Workgroup base", &[Capability::VariablePointers])
+            }
+            S::StorageBuffer => i.needs(
+                "chain-class StandaloneSpirv-Base-07652",
+                "a StorageBuffer base",
+                &[Capability::VariablePointersStorageBuffer],
+            ),
+            _ => Err(self.base.expected(
+                "chain-class StandaloneSpirv-Base-07650",
+                "a Workgroup, StorageBuffer or PhysicalStorageBuffer pointer",
+            )),
+        }
+    }
+
     #[inline]
     pub fn indexes(self) -> impl ExactSizeIterator<Item = Arg<'c>> {
         self.base.inst.args_from(self.element.unwrap_or(self.base).position() + 1)
@@ -89,7 +111,7 @@ fn access_chain(i: Inst) -> Check {
     let mut ty = chain.start();
     for index in chain.indexes() {
         let is_signed = index.must_be("chain-index", INT)?.word(3) == 1;
-        if is_signed && super::logical_pointers::is_logical(base) && !cx.relaxes_logical_pointers() {
+        if is_signed && is_logical(base) && !cx.relaxes_logical_pointers() {
             let is_negative = index.def().signed_int().is_some_and(|value| value < 0);
             expect!(index, !is_negative, "chain-index", "an index that is not negative");
         }
@@ -122,26 +144,11 @@ fn stepped(chain: Chain, element: Arg) -> Check {
     expect!(element, is_first, "chain-element", "0, as {} is a block", chain.start());
     let is_laid_out = matches!(class, S::Uniform | S::StorageBuffer | S::PhysicalStorageBuffer | S::PushConstant)
         || class == S::Workgroup && cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR);
-    if is_laid_out && cx.has(Capability::Shader) {
+    if is_laid_out && cx.has(Capability::Shader) && i.op() != Op::InBoundsPtrAccessChain {
         let has_stride = base.is_decorated(Decoration::ArrayStride) || base.is_decorated(Decoration::ArrayStrideIdEXT);
         expect!(chain.base, has_stride, "chain-stride", "a pointer whose type has an ArrayStride");
     }
-    match class {
-        _ if !cx.is_vulkan() => Ok(()),
-        S::PhysicalStorageBuffer => Ok(()),
-        S::Workgroup => {
-            i.needs("chain-class StandaloneSpirv-Base-07651", "a Workgroup base", &[Capability::VariablePointers])
-        }
-        S::StorageBuffer => i.needs(
-            "chain-class StandaloneSpirv-Base-07652",
-            "a StorageBuffer base",
-            &[Capability::VariablePointersStorageBuffer],
-        ),
-        _ => Err(chain.base.expected(
-            "chain-class StandaloneSpirv-Base-07650",
-            "a Workgroup, StorageBuffer or PhysicalStorageBuffer pointer",
-        )),
-    }
+    chain.may_step()
 }
 
 fn raw_chain(i: Inst) -> Check {
@@ -169,7 +176,8 @@ fn array_length(i: Inst) -> Check {
     i.result().must_be("array-length-result", UINT.bits(32 | 64))?;
     let is_untyped = i.op() == Op::UntypedArrayLengthKHR;
     let (pointer, member) = if is_untyped { (i.arg(4), i.arg(5)) } else { (i.arg(3), i.arg(4)) };
-    expect!(pointer, pointer.ty().is_pointer(), "array-length-structure", "a pointer");
+    let wanted = if is_untyped { Op::TypeUntypedPointerKHR } else { Op::TypePointer };
+    expect!(pointer, pointer.ty().op() == wanted, "array-length-structure", "an {}", wanted.name());
     let ty = if is_untyped { i.arg(3).as_type() } else { pointer.ty().pointee() };
     let is_unsized = ty.members().next_back().is_some_and(|last| last.op() == Op::TypeRuntimeArray);
     expect!(i.arg(3), is_unsized, "array-length-structure", "a structure that ends in a runtime array");
@@ -197,10 +205,13 @@ fn comparison(i: Inst) -> Check {
         i.arg(4).must_have_type("pointer-comparison", first)?;
     }
     let class = StorageClass(first.word(2));
+    if is_logical(first) {
+        i.needs("pointer-comparison", "comparing logical pointers", &[Capability::VariablePointersStorageBuffer])?;
+    }
     if cx.addressing_model == AddressingModel::Logical {
         let wanted =
             "a variable pointer, which needs VariablePointers, or VariablePointersStorageBuffer for that class";
-        expect!(i.arg(3), super::logical_pointers::may_vary(cx, class), "pointer-comparison", "{wanted}");
+        expect!(i.arg(3), may_vary(cx, class), "pointer-comparison", "{wanted}");
     }
     ensure!(
         i,

@@ -31,6 +31,12 @@ fn shared_memory<'c>(arg: Arg<'c>, code: &'static str) -> Check<Ty<'c>> {
     Ok(pointer)
 }
 
+/// The NV instructions take no untyped pointer.
+fn typed_memory<'c>(arg: Arg<'c>, code: &'static str) -> Check<Ty<'c>> {
+    expect!(arg, arg.ty().op() != Op::TypeUntypedPointerKHR, "coop-access-pointer", "a typed pointer");
+    shared_memory(arg, code)
+}
+
 fn points_to_numbers(arg: Arg, pointee: Ty) -> Check {
     let is_allowed = arg.ty().op() == Op::TypeUntypedPointerKHR || pointee.is(NUMBER.or_vector());
     expect!(arg, is_allowed, "coop-access-pointer", "a pointer to integer or float scalars or vectors");
@@ -38,8 +44,8 @@ fn points_to_numbers(arg: Arg, pointee: Ty) -> Check {
 }
 
 fn memory_operands(mask: Arg, pointer: Ty) -> Check {
-    let direction = if mask.inst.has_result_type() { Direction::Read } else { Direction::Write };
-    mask.inst.optional(mask.position()).map_or(Ok(()), |mask| MemoryOperands(mask).check(&[pointer], direction, None))
+    let check = |mask| MemoryOperands(mask).check(&[pointer], Direction::of(mask.inst), None);
+    mask.inst.optional(mask.position()).map_or(Ok(()), check)
 }
 
 /// `rest` is the position of the operands after the object and the pointer.
@@ -49,7 +55,7 @@ fn matrix(object: Arg, pointer: Arg, rest: usize) -> Check {
     let code = "coop-access-pointer StandaloneSpirv-Pointer-08973";
     let ty = if i.cx.is_vulkan() { shared_memory(pointer, code) } else { accessed(pointer) }?;
     points_to_numbers(pointer, ty.pointee())?;
-    let layout = i.arg(rest).must_be_constant(OPERAND, INT32)?;
+    let layout = i.arg(rest).must_be_constant(OPERAND, INT)?;
     match i.optional(rest + 1) {
         Some(stride) => _ = stride.must_be(OPERAND, INT)?,
         None => {
@@ -63,7 +69,7 @@ fn matrix(object: Arg, pointer: Arg, rest: usize) -> Check {
 fn matrix_nv(object: Arg, pointer: Arg, rest: usize) -> Check {
     let i = object.inst;
     declared_by(object, Op::TypeCooperativeMatrixNV)?;
-    let ty = shared_memory(pointer, "coop-access-pointer")?;
+    let ty = typed_memory(pointer, "coop-access-pointer")?;
     points_to_numbers(pointer, ty.pointee())?;
     i.arg(rest).must_be(OPERAND, INT)?;
     i.arg(rest + 1).must_be_constant(OPERAND, BOOL)?;
@@ -73,12 +79,16 @@ fn matrix_nv(object: Arg, pointer: Arg, rest: usize) -> Check {
 fn vector(object: Arg, pointer: Arg, mask: usize) -> Check {
     let i = object.inst;
     declared_by(object, Op::TypeVectorIdEXT)?;
-    let ty = shared_memory(pointer, "coop-access-pointer")?;
-    let is_array = ty.pointee().is_array() || ty.op() == Op::TypeUntypedPointerKHR;
-    expect!(pointer, is_array, "coop-access-pointer", "a pointer to an array");
+    memory_operands(i.arg(mask), vector_memory(pointer)?)
+}
+
+/// A pointer to an array of numbers, and the offset after it. Gives the pointer's type.
+pub fn vector_memory(pointer: Arg<'_>) -> Check<Ty<'_>> {
+    let ty = typed_memory(pointer, "coop-access-pointer")?;
+    expect!(pointer, ty.pointee().is_array(), "coop-access-pointer", "a pointer to an array");
     points_to_numbers(pointer, ty.pointee().element())?;
-    i.arg(pointer.position() + 1).must_be(OPERAND, INT.bits(32 | 64))?;
-    memory_operands(i.arg(mask), ty)
+    pointer.inst.arg(pointer.position() + 1).must_be(OPERAND, INT.bits(32 | 64))?;
+    Ok(ty)
 }
 
 fn load_tensor(i: Inst) -> Check {
@@ -90,7 +100,7 @@ fn tensor(object: Arg, pointer: Arg, rest: usize) -> Check {
     use TensorAddressingOperands as Operands;
     let (i, layout) = (object.inst, object.inst.arg(rest));
     declared_by(object, Op::TypeCooperativeMatrixKHR)?;
-    let ty = shared_memory(pointer, "coop-access-pointer StandaloneSpirv-Pointer-08973")?;
+    let ty = typed_memory(pointer, "coop-access-pointer StandaloneSpirv-Pointer-08973")?;
     declared_by(layout, Op::TypeTensorLayoutNV)?;
     memory_operands(i.arg(rest + 1), ty)?;
     let mask = i.arg(MemoryOperands(i.arg(rest + 1)).end());

@@ -2,6 +2,7 @@
 
 use kferry_spirv::grammar::Class;
 
+use super::chains::Chain;
 use crate::prelude::*;
 
 const VARIABLE: &str =
@@ -66,7 +67,6 @@ fn is_checked(ty: Ty) -> bool {
     is_logical(ty) && !ty.cx.relaxes_logical_pointers()
 }
 
-/// The instruction's Result Type is a pointer.
 #[inline]
 pub fn result(i: Inst) -> Check {
     if makes_fixed(i.op()) || i.op() == Op::Undef || !is_checked(i.ty()) {
@@ -96,16 +96,39 @@ pub fn operand(arg: Arg) -> Check {
         | Op::PtrEqual
         | Op::PtrNotEqual
         | Op::PtrDiff => {
+            Chain::of(i).map_or(Ok(()), Chain::may_step)?;
             let is_variable = may_vary(i.cx, StorageClass(arg.ty().word(2)));
             ensure!(arg, is_variable, code, "of logical pointers, {} takes only {VARIABLE}", i.name());
         }
-        op => {
-            let is_refused = matches!(op, Op::InBoundsPtrAccessChain | Op::UntypedInBoundsPtrAccessChainKHR)
-                || matches!(i.class(), Some(Class::Composite | Class::Conversion | Class::ConstantCreation));
-            ensure!(arg, !is_refused, code, "{} cannot take a logical pointer", i.name());
+        _ => {
+            ensure!(arg, takes_pointers(i), code, "{} cannot take a logical pointer", i.name());
         }
     }
     Ok(())
+}
+
+/// Whether the instruction reaches memory through an operand, or only names it.
+fn takes_pointers(i: Inst) -> bool {
+    use Class as C;
+    const FAMILIES: [&str; 9] = [
+        "RayQuery",
+        "HitObject",
+        "OpTrace",
+        "OpExecuteCallable",
+        "OpCooperative",
+        "NodePayload",
+        "OpPredicated",
+        "TexelPointer",
+        "OpBufferPointer",
+    ];
+    match i.class() {
+        _ if matches!(i.op(), Op::InBoundsPtrAccessChain | Op::UntypedInBoundsPtrAccessChainKHR) => false,
+        Some(C::Atomic | C::Function | C::Extension | C::Graph | C::Tensor) => true,
+        Some(C::Memory) if !i.op().name().ends_with("INTEL") => i.op() != Op::GenericPtrMemSemantics,
+        Some(C::Group) if i.op().name().starts_with("OpGroup") => true,
+        Some(C::Debug | C::Annotation | C::ModeSetting) => true,
+        _ => i.op() == Op::EmitMeshTasksEXT || FAMILIES.iter().any(|family| i.op().name().contains(family)),
+    }
 }
 
 /// The pointer that memory is read or written through. Gives its type.

@@ -13,6 +13,13 @@ pub enum Direction {
     Both,
 }
 
+impl Direction {
+    /// That of a load or a store.
+    pub fn of(i: Inst) -> Self {
+        if i.has_result_type() { Self::Read } else { Self::Write }
+    }
+}
+
 /// A mask, which may be absent, and the parameters after it.
 #[derive(Clone, Copy)]
 pub struct MemoryOperands<'c>(pub Arg<'c>);
@@ -37,7 +44,7 @@ impl<'c> MemoryOperands<'c> {
         self.parameter(1 << 31).position()
     }
 
-    /// `data` is the type that is read or written, if the alignment must suit it.
+    /// `data` is the type that is read or written, unless that is what the pointers point to.
     #[inline]
     pub fn check(self, pointers: &[Ty], direction: Direction, data: Option<Ty>) -> Check {
         let is_physical = pointers.iter().any(|pointer| pointer.word(2) == S::PhysicalStorageBuffer.0);
@@ -52,7 +59,9 @@ impl<'c> MemoryOperands<'c> {
         }
         let alignment = self.parameter(Access::Aligned.0);
         expect!(alignment, alignment.word().is_power_of_two(), "memory-alignment", "a power of two");
-        if let Some(size) = data.filter(|data| is_physical && data.cx.is_vulkan()).map(widest_scalar) {
+        if is_physical {
+            let size =
+                pointers.iter().map(|pointer| widest_scalar(data.unwrap_or(pointer.pointee()))).fold(1, u32::max);
             let code = "memory-alignment StandaloneSpirv-PhysicalStorageBuffer64-06314";
             expect!(alignment, alignment.word() >= size, code, "at least {size}, the size of the widest scalar");
         }

@@ -2,7 +2,7 @@
 
 mod accesses;
 pub mod chains;
-mod cooperative;
+pub mod cooperative;
 pub mod logical_pointers;
 mod memory_operands;
 pub mod storage_classes;

@@ -22,7 +22,8 @@ pub fn in_environment(arg: Arg) -> Check {
 
 #[inline]
 pub fn is_restricted(class: StorageClass) -> bool {
-    matches!(class, S::Output | S::Workgroup) || class.0 >= S::CallableDataKHR.0 && class != S::PhysicalStorageBuffer
+    matches!(class, S::Output | S::Workgroup | S::TileImageEXT)
+        || class.0 >= S::CallableDataKHR.0 && class != S::PhysicalStorageBuffer
 }
 
 /// The instruction has an operand or a result of this pointer type.
@@ -44,6 +45,7 @@ fn reached_by_its_models(i: Inst, class: StorageClass) -> Check {
         S::Workgroup if i.cx.is_vulkan() => {
             (Some("None-04645"), &[M::GLCompute, M::TaskNV, M::MeshNV, M::TaskEXT, M::MeshEXT])
         }
+        S::TileImageEXT if i.cx.is_vulkan() => (Some("None-08720"), &[M::Fragment]),
         S::CallableDataKHR => (Some("CallableDataKHR-04704"), &RAYS[..4]),
         S::IncomingCallableDataKHR => (Some("IncomingCallableDataKHR-04705"), &[M::CallableKHR]),
         S::RayPayloadKHR => (Some("RayPayloadKHR-04698"), &RAYS[..3]),

@@ -71,9 +71,11 @@ pub fn check(cx: &Context) {
 fn own_facts(i: Inst) -> Facts {
     let mut is_in_matrix = false;
     if let Some(chain) = Chain::of(i) {
+        is_in_matrix = chain.start().op() == Op::TypeMatrix;
         chain.indexes().try_fold(chain.start(), |ty, index| {
-            is_in_matrix |= ty.op() == Op::TypeMatrix;
-            indexed(ty, index).ok()
+            let part = indexed(ty, index).ok()?;
+            is_in_matrix |= ty.op() == Op::TypeMatrix || part.op() == Op::TypeMatrix;
+            Some(part)
         });
     }
     Facts { is_variable: makes_variable(i.op()), is_in_matrix, object: if i.is_variable() { i.id() } else { 0 } }
@@ -112,7 +114,7 @@ fn flows(cx: &Context) -> FxHashMap<Node, Vec<Node>> {
 
 fn check_target(i: Inst, facts: Facts) -> Check {
     let (pointee, code) = (i.ty().pointee(), "variable-pointer-target");
-    ensure!(i, !facts.is_in_matrix, code, "a variable pointer cannot point into a matrix");
+    ensure!(i, !facts.is_in_matrix, code, "a variable pointer cannot point to or into a matrix");
     ensure!(i, !pointee.holds(Holds::MATRIX), code, "a variable pointer cannot point to {pointee}, which has a matrix");
     let is_block_array = pointee.is_array() && is_block(pointee.element());
     ensure!(i, !is_block_array, code, "a variable pointer cannot point to an array of blocks");
@@ -128,15 +130,14 @@ fn check_target(i: Inst, facts: Facts) -> Check {
 
 /// An untyped pointer shows what it points to only where it is used.
 fn check_use(i: Inst, is_variable: impl Fn(Arg) -> bool) -> Check {
-    let (pointer, seen_as) = match (i.op(), Chain::of(i)) {
-        (Op::ArrayLength | Op::UntypedArrayLengthKHR, _) => {
+    let (pointer, seen_as) = match i.op() {
+        Op::ArrayLength | Op::UntypedArrayLengthKHR => {
             let pointer = i.arg(i.word_count() - 2);
             expect!(pointer, !is_variable(pointer), "variable-pointer-length", "no variable pointer");
             return Ok(());
         }
-        (Op::Load, _) => (i.arg(3), i.ty()),
-        (Op::Store, _) => (i.arg(1), i.arg(2).ty()),
-        (_, Some(chain)) => (chain.base, chain.start()),
+        Op::Load => (i.arg(3), i.ty()),
+        Op::Store => (i.arg(1), i.arg(2).ty()),
         _ => return Ok(()),
     };
     let is_refused = seen_as.holds(Holds::MATRIX) || seen_as.is_array() && is_block(seen_as.element());

@@ -33,7 +33,12 @@ fn variable(i: Inst) -> Check {
         return if cx.is_vulkan() { runtime_array(i, class, ty) } else { Ok(()) };
     }
     shared_contents(i, class, ty)?;
-    if cx.is_vulkan() && ty.exists() { in_vulkan(i, class, ty) } else { Ok(()) }
+    match class {
+        S::TileAttachmentQCOM => tile_attachment(i, ty),
+        S::TileImageEXT => tile_image(i, ty),
+        _ if cx.is_vulkan() && ty.exists() => in_vulkan(i, class, ty),
+        _ => Ok(()),
+    }
 }
 
 fn storage_class(i: Inst, class: StorageClass) -> Check {
@@ -77,7 +82,7 @@ fn initializer(value: Arg, class: StorageClass, ty: Ty) -> Check {
     }
     let takes_one = match class {
         S::Output | S::Private | S::Function | S::Workgroup => true,
-        S::Input | S::PushConstant | S::TaskPayloadWorkgroupEXT => false,
+        S::Input | S::TaskPayloadWorkgroupEXT | S::HitObjectAttributeNV | S::HitObjectAttributeEXT => false,
         _ => !cx.is_vulkan(),
     };
     let code = "variable-initializer StandaloneSpirv-OpVariable-04651";
@@ -142,23 +147,29 @@ fn narrow_numbers(i: Inst, class: StorageClass, ty: Ty) -> Check {
 
 /// What only Function and Private variables can hold.
 fn shared_contents(i: Inst, class: StorageClass, ty: Ty) -> Check {
-    let is_long_home = matches!(
-        class,
-        S::Uniform | S::Workgroup | S::StorageBuffer | S::PushConstant | S::ShaderRecordBufferKHR | S::CrossWorkgroup
-    );
-    let has_long_vectors = i.cx.has(Capability::LongVectorEXT);
-    let is_misplaced = |part: &Ty| match part.op() {
-        Op::TypeVectorIdEXT if !has_long_vectors => true,
-        Op::TypeVector | Op::TypeVectorIdEXT => has_long_vectors && !is_long_home && part.count() > 4,
-        Op::TypeFloat => part.width() < 8,
-        _ => part.is_cooperative_matrix(),
-    };
+    let cx = i.cx;
     let may_have_one = ty.holds(Holds::COOPERATIVE_MATRIX | Holds::VECTOR_BY_ID)
-        || i.cx.has_any(&[Capability::LongVectorEXT, Capability::Float4EXT, Capability::Float6EXT]);
-    match may_have_one.then(|| ty.parts().find(is_misplaced)).flatten() {
-        Some(part) => Err(i.fault("variable-contents", format_args!("a {} variable cannot hold {part}", class.name()))),
-        None => Ok(()),
+        || cx.has_any(&[Capability::LongVectorEXT, Capability::Float4EXT, Capability::Float6EXT]);
+    if !may_have_one {
+        return Ok(());
     }
+    let is_buffer = matches!(class, S::Uniform | S::StorageBuffer | S::PushConstant | S::ShaderRecordBufferKHR);
+    let is_laid_out = is_buffer || class == S::Workgroup && ty.is_decorated(Decoration::Block);
+    for part in ty.parts() {
+        let code = match part.op() {
+            Op::TypeFloat if part.width() < 8 => "variable-contents",
+            _ if part.is_cooperative_matrix() => "variable-contents",
+            _ if !part.is_vector() || !cx.is_vulkan() => continue,
+            Op::TypeVectorIdEXT if !cx.has(Capability::LongVectorEXT) => "variable-contents",
+            _ if part.count() == 0 && is_laid_out => "variable-contents StandaloneSpirv-Function-12294",
+            _ if part.count() > 4 && !is_buffer && class != S::Workgroup => {
+                "variable-contents StandaloneSpirv-Type-12297"
+            }
+            _ => continue,
+        };
+        return Err(i.fault(code, format_args!("a {} variable cannot hold {part}", class.name())));
+    }
+    Ok(())
 }
 
 fn in_vulkan(i: Inst, class: StorageClass, ty: Ty) -> Check {
@@ -177,13 +188,6 @@ fn in_vulkan(i: Inst, class: StorageClass, ty: Ty) -> Check {
             "variable-resource StandaloneSpirv-UniformConstant-04655",
             "an image, sampler, acceleration structure or tensor, or an array of them",
         ),
-        S::Input | S::Output if ty.holds(Holds::BFLOAT16) => {
-            (false, "variable-contents StandaloneSpirv-OpTypeFloat-10370", "no BFloat16KHR floats")
-        }
-        S::Input | S::Output if ty.holds(Holds::FLOAT8) => {
-            (false, "variable-contents StandaloneSpirv-OpTypeFloat-10823", "no 8-bit floats")
-        }
-        S::TileAttachmentQCOM => return tile_attachment(i, ty),
         _ => (true, "", ""),
     };
     ensure!(i, fits, code, "in Vulkan, a {} variable holds {wanted}, but this holds {ty}", class.name());
@@ -222,6 +226,16 @@ fn tile_attachment(i: Inst, ty: Ty) -> Check {
     ensure!(i, is_bound, code, "a tile attachment needs a DescriptorSet and a Binding");
     let code = "tile-attachment StandaloneSpirv-TileAttachmentQCOM-10696";
     ensure!(i, !i.is_decorated(Decoration::Component), code, "a tile attachment cannot have a Component");
+    Ok(())
+}
+
+fn tile_image(i: Inst, ty: Ty) -> Check {
+    let image = ty.without_arrays();
+    let is_tile = image.op() == Op::TypeImage && image.word(3) == Dim::TileImageDataEXT.0;
+    let code = "tile-image StandaloneSpirv-None-08724";
+    ensure!(i, is_tile, code, "a TileImageEXT variable holds images of the Dim TileImageDataEXT, not {ty}");
+    let is_placed = !i.cx.is_vulkan() || i.is_decorated(Decoration::Location);
+    ensure!(i, is_placed, "tile-image StandaloneSpirv-TileImageEXT-08723", "a tile image needs a Location");
     Ok(())
 }
 

@@ -7,6 +7,7 @@ mod bitwise;
 mod composite;
 mod conversion;
 mod cooperative_matrix;
+mod cooperative_vector;
 mod dot_product;
 mod extended;
 mod graph;
@@ -26,7 +27,7 @@ mod tensor_layout;
 mod value;
 
 pub use composite::logically_match;
-pub use scope::memory_scope;
+pub use scope::{execution_scope, memory_scope};
 pub use small_types::is_storage_only;
 
 use crate::prelude::*;
@@ -39,6 +40,7 @@ pub const FAMILIES: &[Rules] = &[
     composite::RULES,
     conversion::RULES,
     cooperative_matrix::RULES,
+    cooperative_vector::RULES,
     dot_product::RULES,
     extended::RULES,
     graph::RULES,

@@ -47,7 +47,7 @@ impl<'c> Walk<'c> {
         let role = role(i);
         self.roles[i.index()] = role;
         outcome?;
-        if role == Role::Pointer {
+        if matches!(role, Role::Pointer | Role::Function) {
             logical_pointers::result(i)?;
         }
         // A missing capability is told once for each opcode.

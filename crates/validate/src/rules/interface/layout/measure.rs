@@ -24,6 +24,12 @@ pub struct MatrixLayout {
 }
 
 impl MatrixLayout {
+    /// The bytes of one column, or of one row.
+    pub fn line_size(self, matrix: Ty) -> u64 {
+        let count = if self.is_row_major { matrix.count() } else { matrix.element().count() };
+        u64::from(count) * u64::from(matrix.width() / 8)
+    }
+
     pub fn of_member(structure: Ty, index: usize) -> Self {
         if !structure.member(index).holds(Holds::MATRIX) {
             return Self::default();
@@ -46,7 +52,12 @@ impl Bytes {
     fn new(cx: &Context, literal: Option<&Decor>, by_id: Option<&Decor>) -> Self {
         match (literal, by_id) {
             (Some(decor), _) => Self::Known(decor.value().into()),
-            (None, Some(decor)) => cx.def(decor.value()).int().map_or(Self::Later, Self::Known),
+            (None, Some(decor)) => {
+                let value = cx.def(decor.value());
+                let descriptor =
+                    descriptor_layout(value.arg(3).as_type()).filter(|_| value.op() == Op::ConstantSizeOfEXT);
+                value.int().or(descriptor.map(|layout| layout.size.into())).map_or(Self::Later, Self::Known)
+            }
             (None, None) => Self::Missing,
         }
     }
@@ -93,22 +104,20 @@ impl Measures {
     fn structure(&self, ty: Ty) -> Measure {
         let members =
             || ty.members().enumerate().map(|(index, member)| (index, member, MatrixLayout::of_member(ty, index)));
-        let largest =
-            |kind| members().map(|(_, member, matrix)| self.alignment(member, matrix, kind)).max().unwrap_or(1);
+        let largest = |kind| {
+            let of_member = |(_, member, matrix)| self.member_alignment(member, matrix, kind);
+            members().map(of_member).max().unwrap_or(1)
+        };
         let end = |(index, member, matrix)| {
             Bytes::offset(ty, index).known().unwrap_or(0).saturating_add(self.size(member, matrix))
         };
         let alignments =
             [largest(Alignment::Scalar), largest(Alignment::Base), largest(Alignment::Extended).next_multiple_of(16)];
-        Measure { alignments, size: Some(members().next_back().map_or(0, end)) }
+        Measure { alignments, size: Some(members().map(end).max().unwrap_or(0)) }
     }
 
     fn other(&self, ty: Ty) -> Measure {
-        let options = ty.cx.options;
         let plain = |size: u64, alignment: u64| Measure { alignments: [alignment.max(1); 3], size: Some(size) };
-        let descriptor = |layout: Option<DescriptorLayout>| {
-            layout.map_or(plain(0, 1), |it| plain(it.size.into(), it.alignment.into()))
-        };
         let scalar = u64::from(ty.width() / 8);
         match ty.op() {
             Op::TypeInt | Op::TypeFloat => plain(scalar, scalar),
@@ -128,12 +137,14 @@ impl Measures {
                 let bytes = mode.map_or(0, |i| u64::from(i.word(1) / 8));
                 plain(bytes, bytes)
             }
-            Op::TypeImage | Op::TypeSampledImage => descriptor(options.image_descriptor_layout),
-            Op::TypeSampler => descriptor(options.sampler_descriptor_layout),
-            Op::TypeBufferEXT | Op::TypeAccelerationStructureKHR => descriptor(options.buffer_descriptor_layout),
-            Op::TypeTensorARM => descriptor(options.tensor_descriptor_layout),
-            _ => plain(0, 1),
+            _ => descriptor_layout(ty).map_or(plain(0, 1), |layout| plain(layout.size.into(), layout.alignment.into())),
         }
+    }
+
+    /// The relaxed layout aligns a vector member as its components. As in spirv-val, and unlike in the
+    /// specification, that is also all that it adds to the alignment of its structure.
+    pub fn member_alignment(&self, ty: Ty, matrix: MatrixLayout, kind: Alignment) -> u64 {
+        self.alignment(ty, matrix, if ty.is_vector() && is_relaxed(ty.cx) { Alignment::Scalar } else { kind })
     }
 
     /// It is at least 1.
@@ -170,4 +181,19 @@ impl Measures {
 
 fn vector_alignment(scalar: u64, count: u32) -> u64 {
     (scalar * if count == 2 { 2 } else { 4 }).max(1)
+}
+
+fn descriptor_layout(ty: Ty) -> Option<DescriptorLayout> {
+    let options = ty.cx.options;
+    match ty.op() {
+        Op::TypeImage => options.image_descriptor_layout,
+        Op::TypeSampler => options.sampler_descriptor_layout,
+        Op::TypeBufferEXT | Op::TypeAccelerationStructureKHR => options.buffer_descriptor_layout,
+        Op::TypeTensorARM => options.tensor_descriptor_layout,
+        _ => None,
+    }
+}
+
+pub fn is_relaxed(cx: &Context) -> bool {
+    cx.options.relax_block_layout || cx.api_version() >= Version::new(1, 1)
 }

@@ -23,6 +23,10 @@ pub fn check(cx: &Context) {
                 placement.check(variable, block, class, alignment(block, class));
             }
             Class::Workgroup if ty.is_decorated(D::Block) => placement.check(variable, ty, class, alignment(ty, class)),
+            Class::Workgroup if variable.op() == Op::UntypedVariableKHR && !is_block(block) => {
+                let message = format_args!("{variable} is untyped and in Workgroup, so it must hold a Block");
+                cx.report(Err(variable.fault("workgroup-block StandaloneSpirv-None-10684", message)));
+            }
             Class::Function | Class::Private if !cx.is_at_least(5) => {}
             Class::Workgroup | Class::Function | Class::Private | Class::UniformConstant if !is_heap(variable) => {
                 cx.report(has_no_layout(variable, class, decorated[ty.slot()]));
@@ -30,11 +34,7 @@ pub fn check(cx: &Context) {
             _ => {}
         }
     }
-    for pointer in cx.types().filter(|ty| ty.storage_class() == Some(Class::PhysicalStorageBuffer)) {
-        let (ty, class) = (pointer.pointee(), Class::PhysicalStorageBuffer);
-        placement.check(pointer.def(), ty, class, alignment(ty, class));
-    }
-    if cx.has(Capability::UntypedPointersKHR) {
+    if cx.has_any(&[Capability::UntypedPointersKHR, Capability::PhysicalStorageBufferAddresses]) {
         for i in cx.instructions() {
             if let Some((ty, class)) = interpreted(i) {
                 placement.check(i, ty, class, alignment(ty, class));
@@ -45,6 +45,9 @@ pub fn check(cx: &Context) {
 
 /// The type as which an instruction takes memory that has none of its own.
 fn interpreted(i: Inst<'_>) -> Option<(Ty<'_>, Class)> {
+    if i.ty().op() == Op::TypePointer && i.storage_class() == Some(Class::PhysicalStorageBuffer) {
+        return Some((i.ty().pointee(), Class::PhysicalStorageBuffer));
+    }
     let (ty, pointer) = match i.op() {
         Op::BufferPointerEXT => return Some((i.ty().pointee(), i.storage_class()?)),
         Op::UntypedAccessChainKHR
@@ -78,6 +81,7 @@ fn layout_decorations<'c>(cx: &'c Context<'c>) -> Vec<Option<&'c Decor<'c>>> {
     for ty in cx.types() {
         let is_layout = |decor: &&Decor| {
             matches!(decor.kind, D::Offset | D::OffsetIdEXT | D::ArrayStride | D::ArrayStrideIdEXT | D::MatrixStride)
+                || matches!(decor.kind, D::RowMajor | D::ColMajor)
                 || is_block(ty) && matches!(decor.kind, D::Block | D::BufferBlock)
         };
         let own = cx.decorations(ty.id()).iter().find(is_layout).filter(|_| !ty.is_pointer());

@@ -5,7 +5,7 @@ use std::fmt;
 use rustc_hash::FxHashSet;
 
 use super::super::blocks::is_block;
-use super::measure::{Alignment, Bytes, MatrixLayout, Measures};
+use super::measure::{Alignment, Bytes, MatrixLayout, Measures, is_relaxed};
 use crate::prelude::{Decoration as D, *};
 
 /// A vector may not cross a multiple of this many bytes.
@@ -14,7 +14,6 @@ const LINE: u64 = 16;
 /// Walks types without recursion, and visits each once for each alignment and each place within a line.
 pub struct Placement<'c> {
     measures: Measures,
-    is_relaxed: bool,
     seen: FxHashSet<(usize, u64, Alignment)>,
     pending: Vec<(Ty<'c>, u64)>,
 }
@@ -37,11 +36,13 @@ impl Demand<'_> {
 
 impl<'c> Placement<'c> {
     pub fn new(cx: &'c Context<'c>) -> Self {
-        let is_relaxed = cx.options.relax_block_layout || cx.api_version() >= Version::new(1, 1);
-        Self { measures: Measures::new(cx), is_relaxed, seen: FxHashSet::default(), pending: Vec::new() }
+        Self { measures: Measures::new(cx), seen: FxHashSet::default(), pending: Vec::new() }
     }
 
     pub fn check(&mut self, via: Inst<'c>, ty: Ty<'c>, class: StorageClass, alignment: Alignment) {
+        if via.cx.options.skip_block_layout {
+            return;
+        }
         let demand = Demand { via, class, alignment };
         self.pending.push((ty, 0));
         while let Some((ty, start)) = self.pending.pop() {
@@ -60,20 +61,17 @@ impl<'c> Placement<'c> {
             demand.must(
                 ty,
                 offset != Bytes::Missing,
-                "layout-missing",
+                "layout-undecorated",
                 format_args!("member {index} needs an Offset"),
             )?;
             if member.without_arrays().op() == Op::TypeMatrix {
                 let has = |kind| ty.member_decoration(index, kind).is_some();
                 let is_whole = has(D::MatrixStride) && (has(D::RowMajor) || has(D::ColMajor));
                 let complaint = format_args!("member {index} needs a MatrixStride, and RowMajor or ColMajor");
-                demand.must(ty, is_whole, "layout-missing", complaint)?;
+                demand.must(ty, is_whole, "layout-undecorated", complaint)?;
             }
             self.pending.extend(offset.known().map(|offset| (member, (start + offset % LINE) % LINE)));
             members.extend(offset.known().map(|offset| (offset, index)));
-        }
-        if ty.cx.options.skip_block_layout {
-            return Ok(());
         }
         members.sort_unstable();
         let mut free = 0;
@@ -93,9 +91,9 @@ impl<'c> Placement<'c> {
     fn member(&self, ty: Ty, index: usize, offset: u64, start: u64, demand: Demand) -> Check<u64> {
         let (member, matrix) = (ty.member(index), MatrixLayout::of_member(ty, index));
         let is_packed = demand.alignment == Alignment::Scalar;
-        let is_loose_vector = member.is_vector() && self.is_relaxed && !is_packed;
-        let kind = if is_loose_vector { Alignment::Scalar } else { demand.alignment };
-        let (alignment, size) = (self.measures.alignment(member, matrix, kind), self.measures.size(member, matrix));
+        let is_loose_vector = member.is_vector() && is_relaxed(ty.cx) && !is_packed;
+        let alignment = self.measures.member_alignment(member, matrix, demand.alignment);
+        let size = self.measures.size(member, matrix);
         let complaint = format_args!("member {index} is at offset {offset}, which is no multiple of {alignment}");
         demand.must(ty, offset.is_multiple_of(alignment), "layout-offset", complaint)?;
         let within = (start + offset % LINE) % LINE;
@@ -107,6 +105,9 @@ impl<'c> Placement<'c> {
             let complaint =
                 format_args!("member {index} has MatrixStride {}, which is no multiple of {alignment}", matrix.stride);
             demand.must(ty, matrix.stride.is_multiple_of(alignment), "layout-stride", complaint)?;
+            let line = matrix.line_size(member.without_arrays());
+            let complaint = format_args!("member {index} has MatrixStride {}, but needs {line} bytes", matrix.stride);
+            demand.must(ty, matrix.stride >= line, "layout-overlap", complaint)?;
         }
         let mut array = member;
         while array.is_array() {
@@ -120,13 +121,18 @@ impl<'c> Placement<'c> {
 
     fn array(&mut self, ty: Ty<'c>, start: u64, demand: Demand) -> Check {
         let stride = Bytes::stride(ty);
-        let count = if ty.count() == 0 { LINE } else { u64::from(ty.count()).min(LINE) };
+        if stride == Bytes::Later {
+            return Ok(());
+        }
+        // As in spirv-val, only the first element of an array of unknown length is placed.
+        let count = u64::from(ty.count()).clamp(1, LINE);
         let step = stride.known().unwrap_or(0) % LINE;
         self.pending.extend((0..count).rev().map(|index| (ty.element(), (start + index * step) % LINE)));
-        let has_stride = stride != Bytes::Missing || is_block(ty.element());
-        demand.must(ty, has_stride, "layout-missing", format_args!("the array needs an ArrayStride"))?;
+        let has_stride =
+            stride != Bytes::Missing || is_block(ty.element()) && demand.class != StorageClass::PhysicalStorageBuffer;
+        demand.must(ty, has_stride, "layout-undecorated", format_args!("the array needs an ArrayStride"))?;
         // An array of matrices is checked with the member that says how they are laid out.
-        if ty.cx.options.skip_block_layout || ty.without_arrays().op() == Op::TypeMatrix {
+        if ty.without_arrays().op() == Op::TypeMatrix {
             return Ok(());
         }
         self.stride(ty, MatrixLayout::default(), demand)
