@@ -75,6 +75,7 @@ impl<T> WithVuid for Check<T> {
 #[derive(Default)]
 pub struct Log {
     pub faults: Vec<Fault>,
+    pub warnings: Vec<Fault>,
     /// The instructions that have a fault, told or not.
     faulty: FxHashSet<usize>,
 }
@@ -90,6 +91,13 @@ impl Log {
         if is_news && !self.is_full() {
             self.faults.push(fault);
         }
+    }
+
+    /// At most one for each instruction, and none for one with an error.
+    pub fn take_warnings(&mut self) -> Vec<Fault> {
+        let mut warnings = std::mem::take(&mut self.warnings);
+        warnings.retain(|warning| warning.0.instruction.is_none_or(|index| self.faulty.insert(index)));
+        warnings
     }
 
     pub fn is_faulty(&self, inst: Inst) -> bool {

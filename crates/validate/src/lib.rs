@@ -39,7 +39,9 @@ pub fn validate_text(text: &[u8], options: &Options) -> Report {
 }
 
 fn check(words: &[u32], text: Option<&[u8]>, options: &Options) -> Report {
-    let report = Module::parse(words).and_then(|module| {
+    let report = Module::parse_up_to_damage(words).and_then(|(module, damage)| {
+        // The limit on the bound is an option here.
+        damage.filter(|damage| damage.code != "huge-bound").map_or(Ok(()), Err)?;
         let cx = context::Context::new(&module, text, options)?;
         rules::check(&cx);
         Ok(Report::new(&cx))

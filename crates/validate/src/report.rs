@@ -59,8 +59,9 @@ impl Report {
 
     pub(crate) fn new<'c>(cx: &'c Context<'c>) -> Self {
         let is_cut_short = cx.has_enough_faults();
-        let faults = cx.take_faults().into_iter().map(|fault| (fault.0, Severity::Error));
-        let warnings = crate::rules::unchecked(cx).into_iter().map(|fault| (fault.0, Severity::Warning));
+        let mut log = cx.take_log();
+        let warnings = log.take_warnings().into_iter().map(|fault| (fault.0, Severity::Warning));
+        let faults = log.faults.into_iter().map(|fault| (fault.0, Severity::Error));
         let mut all: Vec<_> = faults.chain(warnings).collect();
         all.sort_by_key(|(details, _)| details.instruction);
         let (mut sources, mut findings) = (SourceLines::new(cx), Vec::new());

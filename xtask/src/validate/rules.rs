@@ -17,8 +17,8 @@ pub fn run(filter: &str, peer: &Peer) -> Result<()> {
         for case in cases::read(&path).map_err(Error::msg)? {
             let words = case.words().map_err(|why| Error::msg(format!("{}: {why}", case.place)))?;
             let (agrees, said) = match peer.ask(&words, case.env.name(), &case.flags)? {
-                Verdict::Valid => (case.code.is_none(), "valid".to_owned()),
-                Verdict::Invalid(message) => (case.code.is_some(), message),
+                Verdict::Valid => (case.is_valid, "valid".to_owned()),
+                Verdict::Invalid(message) => (!case.is_valid, message),
                 Verdict::Crash => (false, "a crash".to_owned()),
             };
             total += 1;

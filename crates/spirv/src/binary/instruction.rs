@@ -50,11 +50,23 @@ impl<'m> Instruction<'m> {
 
     #[inline]
     pub fn result(self) -> Option<u32> {
+        self.result_position().map(|position| self.words[position])
+    }
+
+    /// Which word holds the result.
+    #[inline]
+    pub fn result_position(self) -> Option<usize> {
         match self.kinds {
-            [_, OperandKind::IdResult, ..] => Some(self.words[1]),
-            [_, _, OperandKind::IdResult, ..] => Some(self.words[2]),
+            [_, OperandKind::IdResult, ..] => Some(1),
+            [_, _, OperandKind::IdResult, ..] => Some(2),
             _ => None,
         }
+    }
+
+    /// For each word, the kind of the operand that it starts, or else [`OperandKind::CONTINUATION`].
+    #[inline]
+    pub fn kinds(self) -> &'m [OperandKind] {
+        self.kinds
     }
 
     /// All operands, the result and its type too. From an [`Unknown`] on, each word is a `LiteralInteger`.

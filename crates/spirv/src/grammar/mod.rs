@@ -194,7 +194,7 @@ pub struct OperandKind(u8);
 
 impl OperandKind {
     /// In a module's index, a word that starts no operand.
-    pub(crate) const CONTINUATION: Self = Self(u8::MAX);
+    pub const CONTINUATION: Self = Self(u8::MAX);
 
     pub fn name(self) -> &'static str {
         KINDS[usize::from(self.0)].name.text()
@@ -206,7 +206,7 @@ impl OperandKind {
     }
 
     #[inline]
-    pub(crate) fn is_id(self) -> bool {
+    pub fn is_id(self) -> bool {
         self.0 < ID_KINDS
     }
 

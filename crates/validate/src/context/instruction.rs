@@ -15,6 +15,10 @@ pub struct Inst<'c> {
     pub cx: &'c Context<'c>,
     words: &'c [u32],
     index: u32,
+    /// The word that holds its result, or 0.
+    result_position: u8,
+    /// See [`Self::with_operation`].
+    is_operation: bool,
 }
 
 impl<'c> Context<'c> {
@@ -22,9 +26,11 @@ impl<'c> Context<'c> {
     #[inline]
     pub fn at(&'c self, index: usize) -> Inst<'c> {
         if index >= self.module.instructions().len() {
-            return Inst { cx: self, words: &[1 << 16], index: NONE };
+            return Inst { cx: self, words: &[1 << 16], index: NONE, result_position: 0, is_operation: false };
         }
-        Inst { cx: self, words: self.module.instruction(index).words(), index: index as u32 }
+        let raw = self.module.instruction(index);
+        let result_position = raw.result_position().unwrap_or(0) as u8;
+        Inst { cx: self, words: raw.words(), index: index as u32, result_position, is_operation: false }
     }
 
     /// The instruction whose result is `id`.
@@ -76,29 +82,29 @@ impl<'c> Inst<'c> {
     /// Shows an `OpSpecConstantOp` as the instruction that it names, which is one word shorter.
     pub fn with_operation<T>(self, visit: impl FnOnce(Inst) -> T) -> T {
         let words = [&self.words[3..4], &self.words[1..3], &self.words[4..]].concat();
-        visit(Inst { words: &words, ..self })
+        visit(Inst { words: &words, is_operation: true, ..self })
     }
 
     /// Where a word of the instruction is in the module's own, which differs under [`Self::with_operation`].
     pub(super) fn raw_position(self, position: usize) -> usize {
-        position + usize::from(position > 2 && self.raw().is_some_and(|raw| raw.opcode() != self.op()))
+        position + usize::from(position > 2 && self.is_operation)
     }
 
     /// Its result, or 0.
     #[inline]
     pub fn id(self) -> u32 {
-        self.raw().and_then(Instruction::result).unwrap_or(0)
+        if self.result_position == 0 { 0 } else { self.word(self.result_position.into()) }
     }
 
     #[inline]
     pub fn has_result_type(self) -> bool {
-        self.raw().and_then(Instruction::result_type).is_some()
+        self.result_position == 2
     }
 
     /// Its Result Type.
     #[inline]
     pub fn ty(self) -> Ty<'c> {
-        self.cx.ty(self.raw().and_then(Instruction::result_type).unwrap_or(0))
+        self.cx.ty(if self.has_result_type() { self.word(1) } else { 0 })
     }
 
     /// Its Result Type as an operand, to check.
@@ -130,10 +136,16 @@ impl<'c> Inst<'c> {
 
     /// The ids that it uses, its Result Type among them.
     #[inline]
-    pub fn id_args(self) -> impl Iterator<Item = Arg<'c>> + Clone {
-        let used = self.operands().filter(|operand| operand.id().is_some() && operand.kind() != OperandKind::IdResult);
-        let shift = self.raw_position(3) - 3;
-        used.map(move |operand| self.arg(operand.position() - if operand.position() > 2 { shift } else { 0 }))
+    pub fn id_args(self) -> impl DoubleEndedIterator<Item = Arg<'c>> + Clone {
+        let kinds = self.kinds().iter().enumerate();
+        let used = kinds.filter(|&(_, &kind)| kind.is_id() && kind != OperandKind::IdResult);
+        used.map(move |(position, _)| self.arg(position - usize::from(position > 2 && self.is_operation)))
+    }
+
+    /// See [`Instruction::kinds`].
+    #[inline]
+    pub fn kinds(self) -> &'c [OperandKind] {
+        self.raw().map_or(&[], Instruction::kinds)
     }
 
     /// Its first literal string, or nothing.

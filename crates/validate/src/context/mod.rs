@@ -237,6 +237,15 @@ impl<'c> Context<'c> {
         self.log.borrow_mut().add(fault, at);
     }
 
+    /// For a fault by the specification that `spirv-val` accepts, and for what is not checked.
+    #[cold]
+    pub fn warn(&self, fault: Fault) {
+        let warnings = &mut self.log.borrow_mut().warnings;
+        if warnings.len() < kferry_spirv::limits::ERRORS {
+            warnings.push(fault);
+        }
+    }
+
     pub fn has_faults(&self) -> bool {
         !self.log.borrow().faults.is_empty()
     }
@@ -250,7 +259,7 @@ impl<'c> Context<'c> {
         self.log.borrow().is_full()
     }
 
-    pub fn take_faults(&self) -> Vec<Fault> {
-        self.log.take().faults
+    pub fn take_log(&self) -> Log {
+        self.log.take()
     }
 }

@@ -9,8 +9,6 @@ mod operations;
 mod structure;
 mod unchecked;
 
-pub use unchecked::unchecked;
-
 use crate::prelude::*;
 
 pub type Rule = fn(Inst) -> Check;
@@ -59,6 +57,7 @@ fn check_operation(i: Inst) -> Check {
 }
 
 pub fn check(cx: &Context) {
+    unchecked::warn(cx);
     if !structure::check_outline(cx) {
         return;
     }

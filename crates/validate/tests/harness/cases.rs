@@ -7,9 +7,10 @@
 //! CODE [VUID] [ENV] [FLAGS]: EDIT ; EDIT
 //! ```
 //!
-//! `CODE` is that of an error that the edited module must have, or `ok`. With `!` after it, the case is
-//! one where `spirv-val` is known to give the other verdict. A flag's value follows an `=`. An indented
-//! line continues the case above, and `#` starts a comment line. The edits are:
+//! `CODE` is that of an error that the edited module must have, or `ok`. With `?` after it, it is that of a
+//! warning, in a valid module. With `!`, `spirv-val` is known to give the other verdict.
+//! A flag's value follows an `=`. Among the flags, `minor=N` and `bound=N` overwrite the header's version and id bound.
+//! An indented line continues the case above, and `#` starts a comment line. The edits are:
 //!
 //! | Edit | Effect |
 //! |---|---|
@@ -33,21 +34,26 @@ mod implied;
 pub struct Case {
     /// The file and the line.
     pub place: String,
-    /// `None` if the module is valid.
+    pub is_valid: bool,
+    /// That of the error or warning that it must have.
     pub code: Option<String>,
     pub vuid: Option<String>,
     pub peer_differs: bool,
     pub env: TargetEnv,
     pub flags: Vec<String>,
     pub text: String,
+    /// Words of the header to overwrite, by position.
+    header: Vec<(usize, u32)>,
 }
 
 impl Case {
     pub fn words(&self) -> Result<Vec<u32>, String> {
         let mut options = AssembleOptions::default();
         options.default_version = Some(self.env.spirv_version());
-        assemble(self.text.as_bytes(), &options)
-            .map_err(|errors| kferry_base::render(&errors, "", self.text.as_bytes()))
+        let mut words = assemble(self.text.as_bytes(), &options)
+            .map_err(|errors| kferry_base::render(&errors, "", self.text.as_bytes()))?;
+        self.header.iter().for_each(|&(position, word)| words[position] = word);
+        Ok(words)
     }
 
     fn read_settings<'t>(&mut self, settings: impl Iterator<Item = &'t str>) -> Result<(), String> {
@@ -56,7 +62,13 @@ impl Case {
                 Some(env) => self.env = env,
                 None if setting.starts_with("--") => self.flags.push(setting.to_owned()),
                 None if setting.starts_with("VUID-") => self.vuid = Some(setting.to_owned()),
-                None => return Err(format!("{}: `{setting}` is no environment, flag or VUID", self.place)),
+                None => {
+                    self.header.push(match setting.split_once('=').map(|(name, value)| (name, value.parse::<u32>())) {
+                        Some(("minor", Ok(minor))) => (1, 1 << 16 | minor << 8),
+                        Some(("bound", Ok(bound))) => (3, bound),
+                        _ => return Err(format!("{}: `{setting}` is no environment, flag or VUID", self.place)),
+                    })
+                }
             }
         }
         Ok(())
@@ -75,7 +87,17 @@ pub fn read(path: &Path) -> Result<Vec<Case>, String> {
         let module: Vec<String> =
             lines.by_ref().map(|(line, _)| line.trim().to_owned()).take_while(|line| line != "--").collect();
         let text = implied::declare(module.clone());
-        let mut base = Case { place, code: None, vuid: None, peer_differs: false, env, flags: Vec::new(), text };
+        let mut base = Case {
+            place,
+            is_valid: true,
+            code: None,
+            vuid: None,
+            peer_differs: false,
+            env,
+            flags: Vec::new(),
+            header: Vec::new(),
+            text,
+        };
         base.read_settings(settings.split_whitespace())?;
         cases.push(base.clone());
         while let Some((line, number)) = lines.next_if(|(line, _)| !line.starts_with("==")) {
@@ -95,7 +117,8 @@ fn edited(mut case: Case, mut module: Vec<String>, line: &str) -> Result<Case, S
     let mut head = head.split_whitespace();
     let code = head.next().unwrap_or_default();
     case.peer_differs = code.ends_with('!');
-    case.code = Some(code.trim_end_matches('!').to_owned()).filter(|code| code != "ok");
+    case.code = Some(code.trim_end_matches(['!', '?']).to_owned()).filter(|code| code != "ok");
+    case.is_valid = case.code.is_none() || code.ends_with('?');
     case.read_settings(head)?;
     for edit in edits.split(" ; ").map(str::trim).filter(|edit| !edit.is_empty()) {
         apply(&edit.replace(" / ", "\n"), &mut module).ok_or(format!("{}: `{edit}` finds no place", case.place))?;

@@ -45,7 +45,7 @@ fn run(case: &Case) -> Result<(), String> {
     let is_wanted = |found: &Finding| {
         Some(found.diagnostic.code) == case.code.as_deref() && (case.vuid.is_none() || found.vuid == case.vuid)
     };
-    if report.is_valid() == case.code.is_none() && (case.code.is_none() || report.findings.iter().any(is_wanted)) {
+    if report.is_valid() == case.is_valid && (case.code.is_none() || report.findings.iter().any(is_wanted)) {
         return Ok(());
     }
     let found = report.findings.iter().map(|found| {
@@ -63,8 +63,7 @@ fn every_rule_has_a_test() -> Result<(), Failed> {
     }
     let code = Regex::new(r#""([a-z][a-z0-9]*(?:-[a-z0-9]+)+)(?: \w+-[\w-]+-\d+)?""#)?;
     let mut untested = BTreeSet::new();
-    let awaits_tests = |path: &PathBuf| path.iter().any(|part| part == "structure" || part == "unchecked.rs");
-    for path in files("src/rules").filter(|path| !awaits_tests(path)) {
+    for path in files("src/rules") {
         let source = fs::read_to_string(&path)?;
         let codes = code.captures_iter(&source).map(|found| found[1].to_owned()).filter(|code| !tested.contains(code));
         untested.extend(codes.map(|code| format!("{}: no test gives `{code}`", path.file_name().unwrap().display())));

@@ -16,6 +16,9 @@ pub const RULES: Rules = &[
     (&[Op::Return], return_nothing),
     (&[Op::ReturnValue], return_value),
     (&[Op::Kill, Op::TerminateInvocation], |i| i.only_in("terminator-model", i.name(), &[ExecutionModel::Fragment])),
+    (&[Op::IgnoreIntersectionKHR, Op::TerminateRayKHR], |i| {
+        i.only_in("terminator-model", i.name(), &[ExecutionModel::AnyHitKHR])
+    }),
     (&[Op::AbortKHR], abort),
     (&[Op::LifetimeStart, Op::LifetimeStop], lifetime),
 ];
@@ -49,7 +52,9 @@ fn switch(i: Inst) -> Check {
     let mut seen = FxHashSet::default();
     for literal in i.operands().filter(|operand| operand.id().is_none()) {
         super::constants::literal(i.arg(literal.position()), i.arg(1).ty())?;
-        ensure!(i, seen.insert(literal.words()), "switch-duplicate", "two cases have the value {}", literal.word());
+        if !seen.insert(literal.words()) {
+            i.cx.warn(i.fault("switch-duplicate", format_args!("two cases have the value {}", literal.word())));
+        }
     }
     Ok(())
 }

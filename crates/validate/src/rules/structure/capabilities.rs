@@ -75,7 +75,12 @@ fn capability(i: Inst) -> Check {
         let env = cx.options.target_env.map_or("", |env| env.name());
         let unless = if extensions().count() == 0 { "" } else { " without " };
         let message = format_args!("{env} does not allow {}{unless}{}", capability.name(), one_of(extensions()));
-        return Err(i.fault("capability-environment", message));
+        let fault = i.fault("capability-environment", message);
+        // `spirv-val` has no list for this one environment.
+        if env != "vulkan1.1spv1.4" {
+            return Err(fault);
+        }
+        cx.warn(fault);
     }
     let lacks_model = capability == C::CooperativeMatrixKHR && cx.has(C::Shader) && !cx.has(C::VulkanMemoryModel);
     ensure!(i, !lacks_model, "capability-pair", "with Shader, CooperativeMatrixKHR needs VulkanMemoryModel too");
@@ -91,7 +96,7 @@ fn is_in_opencl(cx: &Context, capability: Capability) -> bool {
         C::DeviceEnqueue | C::GenericPointer | C::Groups | C::Pipes => since(0),
         C::SubgroupDispatch | C::PipeStorage => since(2),
         C::LiteralSampler | C::Sampled1D | C::Image1D | C::SampledBuffer | C::ImageBuffer => cx.has(C::ImageBasic),
-        C::ImageReadWrite => since(0),
+        C::ImageReadWrite => since(0) && cx.has(C::ImageBasic),
         _ => false,
     }
 }

@@ -63,6 +63,10 @@ fn element_type<'c>(i: Inst<'c>) -> Check<Option<Ty<'c>>> {
 }
 
 fn composite(i: Inst) -> Check {
+    if i.ty().op() == Op::TypeRuntimeArray {
+        i.cx.warn(i.result().expected("constant-type", "a type with a length"));
+        return Ok(());
+    }
     let (ty, element, given) = (i.ty(), element_type(i)?, i.word_count() as u64 - 3);
     let count = match ty.op() {
         Op::TypeTensorARM => {
@@ -174,6 +178,7 @@ fn data(i: Inst) -> Check {
     let (ty, given) = (i.ty(), i.word_count() as u64 - 3);
     expect!(i.result(), ty.op() == Op::TypeArray && ty.element().is(INT), "constant-type", "an array of integers");
     expect!(i.result(), !ty.is_decorated(Decoration::ArrayStride), "constant-type", "an array with no ArrayStride");
+    ensure!(i, given != 0, "constant-count", "it has no data");
     let needed = (u64::from(ty.count()) * u64::from(ty.element().width())).div_ceil(32);
     ensure!(i, needed == 0 || given == needed, "constant-count", "it has {given} words, but {ty} takes {needed}");
     Ok(())

@@ -112,6 +112,9 @@ pub fn check(cx: &Context, flow: &Flow) {
             cx.report(structure.function(blocks));
         }
     }
+    if order.len() < graph.node_count() {
+        structure.unreached(&graph);
+    }
 }
 
 fn ends_badly(cx: &Context, block: u32) -> bool {
@@ -127,6 +130,10 @@ fn declare(i: Inst, header: u32, nodes: &mut [Node]) -> Check {
         nodes[header as usize].continue_target = block_named(i.arg(2)).unwrap_or(NONE);
     }
     Ok(())
+}
+
+fn escapes_header(block: Arg, code: &'static str) -> Fault {
+    block.fault(code, format_args!("{} can be reached without this header", block.def()))
 }
 
 impl Structure<'_> {
@@ -153,21 +160,43 @@ impl Structure<'_> {
         }
         for &block in blocks {
             self.divergence(block)?;
-            self.loop_entries(block)?;
             self.case_order(block)?;
         }
+        Ok(())
+    }
+
+    /// Blocks that nothing reaches are in no construct, but their cycles must still be declared as loops.
+    fn unreached(&self, graph: &Graph) {
+        let (cx, all, sources) = (self.cx, 0..graph.node_count() as u32, graph.reversed());
+        let starts = all.clone().filter(|&block| sources.successors(block).is_empty());
+        let mut is_done = vec![false; graph.node_count()];
+        for block in graph.postorder(first_blocks(cx).chain(starts).chain(all)) {
+            let Node { rank, continue_target, .. } = *self.node(block);
+            if rank == NONE && !ends_badly(cx, block) {
+                let mut back = self.flow.successors.successors(block).iter().filter(|&&to| !is_done[to as usize]);
+                cx.report(back.try_for_each(|&to| self.is_loop_header(block, to)));
+                if continue_target != NONE && self.node(continue_target).rank != NONE {
+                    let target = cx.terminator(block).previous().arg(2);
+                    cx.report(Err(escapes_header(target, "continue-dominance")));
+                }
+            }
+            is_done[block as usize] = true;
+        }
+    }
+
+    fn is_loop_header(&self, from: u32, to: u32) -> Check {
+        let (i, label, is_loop) = (self.cx.terminator(from), self.cx.label(to), self.node(to).continue_target != NONE);
+        ensure!(i, is_loop, "back-edge-target", "it branches back to {label}, which has no OpLoopMerge");
         Ok(())
     }
 
     fn back_edges(&mut self, from: u32) -> Check {
         let (cx, rank) = (self.cx, self.node(from).rank);
         for &to in self.flow.successors.successors(from) {
-            let header = &mut self.nodes[to as usize];
-            if header.rank <= rank {
+            if self.node(to).rank <= rank {
+                self.is_loop_header(from, to)?;
                 let (i, label) = (cx.terminator(from), cx.label(to));
-                let is_loop = header.continue_target != NONE;
-                ensure!(i, is_loop, "back-edge-target", "it branches back to {label}, which has no OpLoopMerge");
-                let other = std::mem::replace(&mut header.back_edge_from, from);
+                let other = std::mem::replace(&mut self.nodes[to as usize].back_edge_from, from);
                 ensure!(
                     i,
                     other == NONE || other == from,
@@ -228,19 +257,27 @@ impl Structure<'_> {
     fn header(&mut self, i: Inst, block: u32) -> Check<Kind> {
         let Node { merge, continue_target, back_edge_from, .. } = *self.node(block);
         let is_below = |other: u32| self.dominators.parent(other) == Some(block);
-        ensure!(i.arg(1), is_below(merge), "merge-dominance", "{} can be reached without this header", i.arg(1).def());
+        if !is_below(merge) {
+            return Err(escapes_header(i.arg(1), "merge-dominance"));
+        }
         if i.op() == Op::LoopMerge {
-            let target = i.arg(2);
             ensure!(i, back_edge_from != NONE, "back-edge-count", "no block branches back to this loop's header");
-            let is_own = continue_target == block || is_below(continue_target);
-            ensure!(target, is_own, "continue-dominance", "{} can be reached without this header", target.def());
+            if continue_target != block && !is_below(continue_target) {
+                return Err(escapes_header(i.arg(2), "continue-dominance"));
+            }
+            let mut exits = self.flow.successors.successors(block).iter();
+            let is_closed =
+                continue_target != block || back_edge_from != block || exits.all(|&to| to == block || to == merge);
+            ensure!(i.next(), is_closed, "construct-exit", "a loop of one block can be left only for its merge block");
             return Ok(Kind::Loop);
         }
         if i.next().op() != Op::Switch {
             return Ok(Kind::Selection);
         }
         for (target, &case) in targets(i.next()).zip(self.flow.successors.successors(block)) {
-            ensure!(target, is_below(case), "case-dominance", "{} can be reached without this switch", target.def());
+            if !is_below(case) {
+                return Err(escapes_header(target, "case-dominance"));
+            }
             self.nodes[case as usize].is_case = case != merge;
         }
         Ok(Kind::Switch)
@@ -272,7 +309,11 @@ impl Structure<'_> {
             return self.fall_through(from, inside.first, to);
         }
         let (i, label) = (cx.terminator(from), cx.label(to));
-        if header != NONE && !self.is_within(source.inside, self.node(header).inside) && header != from {
+        if header != NONE
+            && inside.kind != Kind::Continue
+            && !self.is_within(source.inside, self.node(header).inside)
+            && header != from
+        {
             let entered = self.construct(self.node(header).inside);
             let is_entry = entered.kind != Kind::Function;
             ensure!(
@@ -309,6 +350,9 @@ impl Structure<'_> {
 
     fn fall_through(&mut self, from: u32, case: u32, next: u32) -> Check {
         let (i, cx) = (self.cx.terminator(from), self.cx);
+        if self.flow.dominators.is_reachable(case) && !self.flow.dominators.is_reachable(from) {
+            return Ok(());
+        }
         let other = std::mem::replace(&mut self.nodes[case as usize].falls_to, next);
         let is_only = other == NONE || other == next;
         ensure!(i, is_only, "case-fall-through", "the case {} falls through to two others", cx.label(case));
@@ -338,19 +382,6 @@ impl Structure<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Unreachable blocks have no construct, but may not go to a loop's continue target either.
-    fn loop_entries(&self, header: u32) -> Check {
-        let target = self.node(header).continue_target;
-        if target == NONE || target == header {
-            return Ok(());
-        }
-        let sources = self.flow.predecessors.successors(target);
-        let Some(&outsider) = sources.iter().find(|&&from| self.node(from).rank == NONE) else { return Ok(()) };
-        let message =
-            format_args!("{} is the continue target of a loop that this block is not in", self.cx.label(target));
-        Err(self.cx.terminator(outsider).fault("continue-entry", message))
     }
 
     /// A block may go two ways without a merge instruction only if one of them leaves a construct.

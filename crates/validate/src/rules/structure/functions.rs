@@ -19,8 +19,11 @@ fn function(i: Inst) -> Check {
             i.cx.report(parameter.result().must_have_type("parameter-type", ty.as_type()));
         }
     }
-    ensure!(i, given == count, "parameter-count", "it has {given} parameters, but {signature} has {count}");
-    Ok(())
+    let fault = || i.fault("parameter-count", format_args!("it has {given} parameters, but {signature} has {count}"));
+    if given < count {
+        i.cx.warn(fault());
+    }
+    if given > count { Err(fault()) } else { Ok(()) }
 }
 
 /// Those of an `OpFunction`.
@@ -62,7 +65,7 @@ fn logical_argument(argument: Arg, class: StorageClass) -> Check {
     let (i, cx) = (argument.inst, argument.inst.cx);
     match class {
         S::UniformConstant => return Ok(()),
-        S::Function | S::Private | S::Workgroup | S::AtomicCounter | S::TileImageEXT | S::TileAttachmentQCOM => {}
+        S::Function | S::Private | S::Workgroup | S::AtomicCounter | S::TileImageEXT | S::ShaderRecordBufferKHR => {}
         S::StorageBuffer => {
             i.needs("call-pointer-class", "a StorageBuffer argument", &[Capability::VariablePointersStorageBuffer])?;
         }

@@ -70,13 +70,19 @@ fn home(i: Inst) -> Home {
         Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => Section::Sources,
         Op::Name | Op::MemberName => Section::Names,
         Op::ModuleProcessed => Section::Processes,
-        Op::AsmTargetINTEL | Op::AsmINTEL | Op::GraphConstantARM | Op::ConstantPipeStorage => Section::Declarations,
+        Op::AsmTargetINTEL | Op::AsmINTEL | Op::GraphConstantARM => Section::Declarations,
         Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => Section::Declarations,
         Op::GraphEntryPointARM | Op::GraphARM | Op::GraphInputARM | Op::GraphSetOutputARM | Op::GraphEndARM => {
             Section::Graphs
         }
         Op::Line | Op::NoLine => return Home::Anywhere,
-        Op::Variable | Op::UntypedVariableKHR | Op::Undef | Op::PoisonKHR | Op::ConditionalCopyObjectINTEL => {
+        // `spirv-val` takes `OpConstantPipeStorage` only in a block, so front ends put it there.
+        Op::Variable
+        | Op::UntypedVariableKHR
+        | Op::ConstantPipeStorage
+        | Op::Undef
+        | Op::PoisonKHR
+        | Op::ConditionalCopyObjectINTEL => {
             return Home::DeclarationsOrBlock;
         }
         _ if i.is_debug_info() && is_local_debug_info(i) => return Home::Function,
@@ -247,6 +253,13 @@ impl Layout {
         let has_model = self.has_model[0] || cx.instructions().any(|i| i.op() == Op::MemoryModel);
         ensure!(cx, has_model, "layout-missing", "the module has no OpMemoryModel");
         let has_mode = self.has_model[1] || !cx.has(Capability::BindlessTextureNV);
+        let has_graph = || cx.instructions().any(|i| i.op() == Op::GraphEntryPointARM);
+        ensure!(
+            cx,
+            !cx.has(Capability::GraphARM) || has_graph(),
+            "layout-missing",
+            "GraphARM needs an OpGraphEntryPointARM"
+        );
         ensure!(cx, has_mode, "layout-missing", "BindlessTextureNV needs an OpSamplerImageAddressingModeNV");
         Ok(())
     }

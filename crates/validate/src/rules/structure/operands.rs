@@ -1,7 +1,7 @@
 //! What holds for the operands of every instruction: each id is defined, in time and in reach, and
 //! is the kind of thing that can be an operand there.
 
-use kferry_spirv::grammar::{Category, Class};
+use kferry_spirv::grammar::Class;
 
 use super::flow::Flow;
 use super::requirements;
@@ -19,6 +19,7 @@ enum Role {
     Type,
     /// A pointer type whose storage class is only for some execution models.
     RestrictedType,
+    FunctionType,
     Function,
     NonSemantic,
     /// A label, a string, an import and the like.
@@ -47,6 +48,11 @@ impl<'c> Walk<'c> {
         let role = role(i);
         self.roles[i.index()] = role;
         outcome?;
+        if i.op() == Op::ExtInstWithForwardRefsKHR {
+            let is_ahead = |arg: Arg| arg.def().index() >= i.index();
+            let why = "with no forward reference, it must be an OpExtInst";
+            ensure!(i, i.args_from(5).any(is_ahead), "id-forward-needed", "{why}");
+        }
         if matches!(role, Role::Pointer | Role::Function) {
             logical_pointers::result(i)?;
         }
@@ -57,13 +63,12 @@ impl<'c> Walk<'c> {
 
     #[inline]
     fn operands(&self, i: Inst) -> Check {
-        for operand in i.operands() {
-            let (kind, word) = (operand.kind(), operand.word());
+        for (position, (&kind, &word)) in i.kinds().iter().zip(i.words()).enumerate().skip(1) {
             if kind == OperandKind::IdResult {
                 ensure!(i, word < self.bound, "id-bound", "id {word} is not below the header's bound, {}", self.bound);
-            } else if kind.category() == Category::Id {
-                self.id(i.arg(operand.position()), kind == OperandKind::IdResultType)?;
-            } else {
+            } else if kind.is_id() {
+                self.id(i.arg(position), kind == OperandKind::IdResultType)?;
+            } else if kind != OperandKind::CONTINUATION {
                 requirements::operand(i, kind, word)?;
             }
         }
@@ -80,6 +85,7 @@ impl<'c> Walk<'c> {
             Role::Type if is_result_type => return Ok(()),
             Role::RestrictedType if is_result_type => return storage_classes::used(i, arg.as_type()),
             Role::Ahead => return self.forward(arg),
+            Role::FunctionType => return function_type_use(arg),
             _ if is_result_type => return Err(arg.expected("id-result-type", "a type")),
             Role::Value => {}
             Role::Pointer => {
@@ -93,6 +99,11 @@ impl<'c> Walk<'c> {
             Role::NonSemantic => {
                 let is_allowed = i.is_non_semantic() || is_about_ids(i);
                 ensure!(arg, is_allowed, "id-non-semantic", "{} is non-semantic, so it has no value", arg.def());
+            }
+            Role::Typeless if arg.def().op() == Op::String => {
+                if !takes_typeless(i) {
+                    i.cx.warn(arg.expected("id-has-no-type", "a value"));
+                }
             }
             Role::Typeless => {
                 expect!(arg, takes_typeless(i), "id-has-no-type", "a value");
@@ -131,6 +142,8 @@ impl<'c> Walk<'c> {
 fn role(i: Inst) -> Role {
     match i.op() {
         Op::Function => Role::Function,
+        Op::TypeFunction => Role::FunctionType,
+        Op::ConstantStringAMDX | Op::SpecConstantStringAMDX => Role::Value,
         Op::ExtInst | Op::ExtInstWithForwardRefsKHR if i.is_non_semantic() => Role::NonSemantic,
         _ if i.has_result_type() && i.ty().is_pointer() => Role::Pointer,
         _ if i.has_result_type() => Role::Value,
@@ -164,9 +177,9 @@ fn takes_types(i: Inst) -> bool {
             | Op::CooperativeMatrixLengthKHR
             | Op::CooperativeMatrixLengthNV
             | Op::ConstantSizeOfEXT
+            | Op::SizeOf
             | Op::AbortKHR
             | Op::AsmINTEL
-            | Op::TypeForwardPointer
             | Op::TypeStructContinuedINTEL
     ) || i.cx.ty(i.id()).exists()
         || is_about_ids(i)
@@ -217,6 +230,17 @@ fn function_use(arg: Arg) -> Check {
         || i.is_non_semantic()
         || i.is_debug_info();
     ensure!(arg, is_allowed, "id-is-function", "{} is a function, not a value", arg.def());
+    Ok(())
+}
+
+fn function_type_use(arg: Arg) -> Check {
+    let i = arg.inst;
+    let is_allowed = match i.op() {
+        Op::Function | Op::AsmINTEL => true,
+        Op::TypePointer => i.cx.has(Capability::FunctionPointersINTEL),
+        _ => is_about_ids(i) || i.is_non_semantic() || i.is_debug_info(),
+    };
+    ensure!(arg, is_allowed, "id-is-function", "{} is the type of a function, not of a value", arg.def());
     Ok(())
 }
 

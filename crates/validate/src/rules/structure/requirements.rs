@@ -79,7 +79,7 @@ fn available(i: Inst, entry: &Entry) -> Check {
     }
     let version = entry.first_version().map(|first| format!("SPIR-V {first}"));
     let ways = one_of(version.into_iter().chain(entry.extensions().map(|name| format!("the extension {name}"))));
-    ensure!(i, !ways.is_empty(), "reserved-opcode", "{} is reserved", entry.name());
+    ensure!(i, !ways.is_empty(), "needs-version", "{} is reserved", entry.name());
     let code = if entry.extensions().len() == 0 { "needs-version" } else { "needs-extension" };
     Err(i.fault(code, format_args!("{} needs {ways}, and the module is {}", entry.name(), i.cx.version)))
 }

@@ -38,11 +38,21 @@ fn integer(i: Inst) -> Check {
         64 => (false, Capability::Int64),
         _ => (false, Capability::ArbitraryPrecisionIntegersALTERA),
     };
-    if !has_width && !cx.has(Capability::ArbitraryPrecisionIntegersALTERA) {
+    let is_arbitrary = i.word(2) == 4 && cx.has(Capability::ArbitraryPrecisionIntegersALTERA);
+    if !has_width && !is_arbitrary {
         i.needs("int-width", format_args!("an integer of {} bits", i.word(2)), &[capability])?;
     }
-    expect!(i.arg(3), i.word(3) <= 1, "int-signedness", "0 or 1");
-    expect!(i.arg(3), i.word(3) == 0 || !cx.has(Capability::Kernel), "int-signedness", "0, as this is a kernel");
+    match signedness(i.arg(3)) {
+        Err(fault) if i.word(2) != 32 => cx.warn(fault),
+        outcome => outcome?,
+    }
+    Ok(())
+}
+
+fn signedness(arg: Arg) -> Check {
+    let is_kernel = arg.inst.cx.has(Capability::Kernel);
+    expect!(arg, arg.word() <= 1, "int-signedness", "0 or 1");
+    expect!(arg, arg.word() == 0 || !is_kernel, "int-signedness", "0, as this is a kernel");
     Ok(())
 }
 
@@ -102,7 +112,7 @@ fn vector_by_id(i: Inst) -> Check {
     let component = i.arg(2).as_type();
     let is_allowed = component.is(NUMBER) || component.is(BOOL) && i.cx.has(Capability::LongVectorEXT);
     expect!(i.arg(2), is_allowed, "vector-component", "an integer or float type");
-    let count = i.arg(3).must_be_constant("vector-count", INT)?;
+    let count = i.arg(3).must_be_constant("vector-count", INT32)?;
     expect!(i.arg(3), count != Some(0), "vector-count", "a count above 0");
     Ok(())
 }
@@ -171,6 +181,8 @@ fn forward_pointer(i: Inst) -> Check {
     expect!(i.arg(1), pointer.op() == Op::TypePointer, "forward-pointer", "an OpTypePointer");
     expect!(i.arg(2), pointer.word(2) == i.word(2), "forward-pointer", "the storage class of {pointer}");
     expect!(i.arg(1), pointer.pointee().is_struct(), "forward-pointer", "a pointer to a structure");
+    let is_first = !i.cx.is_announced_before(i.word(1), i.index());
+    ensure!(i, is_first, "type-duplicate", "{pointer} has an OpTypeForwardPointer already");
     let is_allowed = !i.cx.is_vulkan() || i.word(2) == StorageClass::PhysicalStorageBuffer.0;
     let code = "forward-pointer StandaloneSpirv-OpTypeForwardPointer-04711";
     expect!(i.arg(2), is_allowed, code, "PhysicalStorageBuffer");
@@ -197,10 +209,8 @@ fn cooperative_matrix(i: Inst) -> Check {
     capability.map_or(Ok(()), |one| i.needs("coop-matrix-type", format_args!("a matrix of {component}"), &[one]))?;
     i.args_from(3).try_for_each(|arg| arg.must_be_constant("coop-matrix-type", INT).map(drop))?;
     let Some(scope) = i.arg(3).int().map(|scope| Scope(scope as u32)) else { return Ok(()) };
-    if cx.is_vulkan() && i.op() == Op::TypeCooperativeMatrixKHR {
-        let code = "coop-matrix-scope StandaloneSpirv-Scope-12243";
-        expect!(i.arg(3), matches!(scope, Scope::Workgroup | Scope::Subgroup), code, "Workgroup or Subgroup");
-    }
+    let code = "coop-matrix-scope StandaloneSpirv-Scope-12243";
+    expect!(i.arg(3), matches!(scope, Scope::Workgroup | Scope::Subgroup), code, "Workgroup or Subgroup");
     if scope == Scope::Workgroup {
         cx.entry_points().try_for_each(|entry| workgroup_is_sized(i, entry))
     } else {
