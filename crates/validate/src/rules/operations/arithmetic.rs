@@ -2,7 +2,8 @@
 
 use super::cooperative_matrix::same_layout;
 use super::signature::{
-    Want::*, all_of_result_type, counts_agree, integers_like, same_count, same_scalar, same_width, signature,
+    Want::*, all_of_result_type, declared_by, integers_like, same_count, same_count_by_id, same_scalar, same_width,
+    signature,
 };
 use super::small_types::{is_bfloat16, no_other_encoding};
 use crate::prelude::*;
@@ -10,10 +11,10 @@ use crate::prelude::*;
 #[rustfmt::skip]
 pub const RULES: Rules = &[
     (&[Op::FNegate, Op::FAdd, Op::FSub, Op::FDiv], |i| floats(i, true)),
-    (&[Op::FMul], |i| floats(i, i.ty().op() == Op::TypeCooperativeMatrixKHR)),
+    (&[Op::FMul], multiply),
     (&[Op::FRem, Op::FMod, Op::FmaKHR], |i| floats(i, false)),
     (&[Op::SNegate, Op::IAdd, Op::ISub, Op::SDiv], |i| integers(i, true)),
-    (&[Op::IMul], |i| integers(i, i.ty().op() == Op::TypeCooperativeMatrixKHR)),
+    (&[Op::IMul], |i| integers(i, i.ty().op() != Op::TypeCooperativeMatrixNV)),
     (&[Op::SRem, Op::SMod], |i| integers(i, false)),
     (&[Op::UDiv], |i| uniform(i, UINT, true)),
     (&[Op::UMod], |i| uniform(i, UINT, false)),
@@ -43,9 +44,9 @@ fn uniform(i: Inst, scalar: Shape, takes_matrices: bool) -> Check {
                 arg.must_be("arithmetic-operand", scalar.cooperative_matrix())?;
                 same_layout(arg, ty)?;
             }
-            Op::TypeVectorIdEXT if arg.ty().op() == ty.op() => {
+            Op::TypeVectorIdEXT if takes_matrices => {
                 same_scalar(arg, "arithmetic-operand", ty)?;
-                same_count(arg, "arithmetic-operand", ty)?;
+                same_count_by_id(arg, "arithmetic-operand", ty)?;
             }
             _ => arg.must_have_type("arithmetic-operand", ty)?,
         }
@@ -58,9 +59,19 @@ fn floats(i: Inst, takes_matrices: bool) -> Check {
     no_other_encoding(i.result())
 }
 
+fn multiply(i: Inst) -> Check {
+    if i.ty().op() == Op::TypeCooperativeMatrixKHR {
+        all_of_result_type(i, "arithmetic-operand", 3)?;
+    }
+    floats(i, i.ty().op() != Op::TypeCooperativeMatrixNV)
+}
+
 fn integers(i: Inst, takes_matrices: bool) -> Check {
     let ty = result(i, INT, takes_matrices)?;
     i.args_from(3).try_for_each(|arg| {
+        if takes_matrices && ty.op() == Op::TypeVectorIdEXT {
+            declared_by(arg, "arithmetic-operand", ty.op())?;
+        }
         if !ty.is_cooperative_matrix() {
             return integers_like(arg, "arithmetic-operand", ty);
         }
@@ -112,7 +123,7 @@ fn product<'c>(i: Inst<'c>, [result, left, right]: [Shape; 3]) -> Check<[Ty<'c>;
 }
 
 fn size(arg: Arg, found: u32, wanted: u32, of_what: &str) -> Check {
-    expect!(arg, counts_agree(found, wanted), "matrix-size", "{wanted} {of_what}");
+    expect!(arg, found == wanted, "matrix-size", "{wanted} {of_what}");
     Ok(())
 }
 

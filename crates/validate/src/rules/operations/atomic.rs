@@ -4,7 +4,7 @@ use {Capability as Cap, StorageClass as Class};
 
 use super::scope::memory_scope;
 use super::semantics::{memory_semantics, unequal_semantics};
-use super::signature::{all_of_result_type, pointer_into};
+use super::signature::{advise, all_of_result_type, pointer_into};
 use super::small_types::no_other_encoding;
 use crate::prelude::*;
 
@@ -96,7 +96,7 @@ fn compare_exchange(i: Inst) -> Check {
 
 fn store(i: Inst) -> Check {
     access(i.arg(1), i.arg(4).must_be("atomic-value", NUMBER)?)?;
-    no_other_encoding(i.arg(4))
+    advise(i, no_other_encoding(i.arg(4)))
 }
 
 fn flag(pointer: Arg) -> Check {

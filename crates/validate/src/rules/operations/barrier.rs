@@ -36,7 +36,8 @@ fn split(i: Inst) -> Check {
         expect!(i.arg(1), is_group, code, "Workgroup or Subgroup");
     }
     execution_scope(i.arg(1))?;
-    memory(i, 2)
+    memory(i, 2)?;
+    i.only_in("barrier-model StandaloneSpirv-SplitBarrierEXT-13552", i.name(), &[Model::GLCompute, Model::Kernel])
 }
 
 fn named(i: Inst) -> Check {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::signature::{Want::*, counts_agree, same_scalar, signature};
+use super::signature::{Want::*, advise_if, counts_agree, same_scalar, signature};
 use super::small_types::not_storage_only;
 use crate::prelude::*;
 
@@ -38,7 +38,7 @@ fn insert_dynamic(i: Inst) -> Check {
 }
 
 fn shuffle(i: Inst) -> Check {
-    let (ty, components) = (vector(i.result())?, i.args_from(5));
+    let (ty, mut components) = (vector(i.result())?, i.args_from(5));
     let (wanted, given) = (ty.count(), components.len());
     ensure!(i, counts_agree(wanted, given as u32), "shuffle-count", "{ty} has {wanted} components, not {given}");
     let sources = [vector(i.arg(3))?, vector(i.arg(4))?];
@@ -47,8 +47,9 @@ fn shuffle(i: Inst) -> Check {
     }
     if sources.iter().all(|source| source.count() != 0) {
         let total = sources[0].count().saturating_add(sources[1].count());
-        for arg in components {
-            expect!(arg, arg.word() < total || arg.word() == u32::MAX, "shuffle-index", "an index below {total}");
+        if let Some(arg) = components.find(|arg| arg.word() >= total && arg.word() != u32::MAX) {
+            let fault = arg.expected("shuffle-index", format_args!("an index below {total}"));
+            return advise_if(sources.iter().any(|source| source.op() == Op::TypeVectorIdEXT), i, Err(fault));
         }
     }
     Ok(())
@@ -59,10 +60,10 @@ fn construct(i: Inst) -> Check {
     let mut given = i.args_from(3).len() as u64;
     let wanted = match ty.op() {
         Op::TypeVector | Op::TypeVectorIdEXT => {
-            let is_enough = given >= 2 || ty.op() == Op::TypeVectorIdEXT;
+            let is_enough = given >= 2 || ty.op() == Op::TypeVectorIdEXT || i.cx.has(Capability::LongVectorEXT);
             ensure!(i, is_enough, "construct-count", "a vector is made from at least 2 constituents");
             given = vector_components(i)?;
-            if given == 0 { 0 } else { ty.count() }
+            ty.count()
         }
         Op::TypeMatrix | Op::TypeArray | Op::TypeStruct => ty.count(),
         Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => 1,
@@ -72,23 +73,23 @@ fn construct(i: Inst) -> Check {
     ensure!(i, is_right, "construct-count", "{ty} is made from {wanted} parts, not {given}");
     if !ty.is_vector() {
         for (index, arg) in i.args_from(3).enumerate() {
-            arg.must_have_type("construct-constituent", if ty.is_struct() { ty.member(index) } else { ty.element() })?;
+            let part = if ty.is_struct() { ty.member(index) } else { ty.element() };
+            advise_if(wanted == 0, i, arg.must_have_type("construct-constituent", part))?;
         }
     }
     not_storage_only(i.result())
 }
 
-/// How many the constituents have in all; 0 if that is not known.
+/// How many the constituents have in all.
 fn vector_components(i: Inst) -> Check<u64> {
-    let (component, mut total, mut is_known) = (i.ty().element(), 0, true);
+    let (component, mut total) = (i.ty().element(), 0);
     for arg in i.args_from(3) {
         let part = arg.ty();
-        let fits = part == component || part.is_vector() && part.element() == component;
-        expect!(arg, fits, "construct-constituent", "the type {component}, or a vector of it");
+        let fits = part == component || part.op() == Op::TypeVector && part.element() == component;
+        expect!(arg, fits, "construct-constituent", "the type {component}, or an OpTypeVector of it");
         total += if part == component { 1 } else { u64::from(part.count()) };
-        is_known &= part == component || part.count() != 0;
     }
-    Ok(if is_known { total } else { 0 })
+    Ok(total)
 }
 
 fn replicate(i: Inst) -> Check {
@@ -126,8 +127,11 @@ fn indexed<'c>(composite: Arg<'c>) -> Check<Ty<'c>> {
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => false,
             _ => return Err(index.fault("composite-depth", format_args!("{ty} has no parts to index"))),
         };
-        let is_inside = !is_bounded || index.word() < ty.count();
-        expect!(index, is_inside, "composite-bounds", "an index below {}, the size of {ty}", ty.count());
+        if is_bounded && index.word() >= ty.count() {
+            let fault =
+                index.expected("composite-bounds", format_args!("an index below {}, the size of {ty}", ty.count()));
+            advise_if(ty.op() == Op::TypeVectorIdEXT, i, Err(fault))?;
+        }
         ty = if ty.is_struct() { ty.member(index.word() as usize) } else { ty.element() };
     }
     Ok(ty)

@@ -3,7 +3,9 @@
 use StorageClass as Class;
 
 use super::cooperative_matrix::{converted_layout, same_layout};
-use super::signature::{Want::*, declared_by, pointer_into, same_count, signature};
+use super::signature::{
+    Want::*, advise, declared_by, pointer_into, same_count, same_count_by_id, same_width, signature,
+};
 use super::small_types::{encoding, is_microscaling, is_storage_only};
 use crate::prelude::*;
 
@@ -32,7 +34,10 @@ fn numeric(i: Inst, to: Shape, from: Shape) -> Check {
         i.arg(3).must_be("convert-operand", from.cooperative_matrix())?;
         return converted_layout(i);
     }
-    i.arg(3).must_be("convert-operand", from.or_vector())?;
+    let input = i.arg(3).must_be("convert-operand", from.or_vector())?;
+    if ty.op() == Op::TypeVectorIdEXT || input.op() == Op::TypeVectorIdEXT {
+        return same_count_by_id(i.arg(3), "convert-operand", ty);
+    }
     same_count(i.arg(3), "convert-operand", ty)
 }
 
@@ -84,7 +89,9 @@ fn address(pointer: Arg, integer: Arg, shape: Shape) -> Check {
     let ty = integer.must_be("convert-address", if takes_vectors { shape.or_vector() } else { shape })?;
     let target = if takes_vectors && pointer.ty().is_vector() { pointer.ty().element() } else { pointer.ty() };
     expect!(pointer, target.is_pointer(), "convert-address", "a pointer");
-    same_count(pointer, "convert-address", ty)?;
+    if ty.is_vector() || pointer.ty().is_vector() {
+        same_count(pointer, "convert-address", ty)?;
+    }
     let is_logical = cx.addressing_model == AddressingModel::Logical;
     ensure!(i, !is_logical, "convert-addressing", "under logical addressing, pointers have no addresses");
     if cx.addressing_model == AddressingModel::PhysicalStorageBuffer64 {
@@ -116,6 +123,10 @@ fn bitcast(i: Inst) -> Check {
     for arg in [i.result(), i.arg(3)] {
         expect!(arg, arg.ty().is_pointer() || arg.ty().is(shape), "bitcast-type", "a pointer, or {shape}");
     }
+    if i.cx.has(Capability::CooperativeVectorNV) && !i.cx.has(Capability::LongVectorEXT) {
+        let is_alike = (result.op() == Op::TypeVectorIdEXT) == (input.op() == Op::TypeVectorIdEXT);
+        ensure!(i, is_alike, "bitcast-type", "a cooperative vector is cast only to and from another");
+    }
     match (result.is_pointer(), input.is_pointer()) {
         (true, true) => {}
         (true, false) => pointer_bits(i.arg(3))?,
@@ -123,11 +134,11 @@ fn bitcast(i: Inst) -> Check {
         _ if result.is_cooperative_matrix() || input.is_cooperative_matrix() => {
             expect!(i.arg(3), result.op() == input.op(), "bitcast-type", "the same kind of type as {result}");
             same_layout(i.arg(3), result)?;
-            expect!(i.arg(3), result.width() == input.width(), "bitcast-size", "{}-bit components", result.width());
+            advise(i, same_width(i.arg(3), "bitcast-size", result))?;
         }
         _ => {
             let [wanted, found] = [result, input].map(|ty| u64::from(ty.count()) * u64::from(ty.width()));
-            expect!(i.arg(3), wanted == found || wanted == 0 || found == 0, "bitcast-size", "{wanted} bits in all");
+            expect!(i.arg(3), wanted == found, "bitcast-size", "{wanted} bits in all");
         }
     }
     computable(i)

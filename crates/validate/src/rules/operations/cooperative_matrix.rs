@@ -2,37 +2,34 @@
 
 use CooperativeMatrixUse as Use;
 
-use super::signature::{Want::*, declared_by, same_scalar, signature};
-use super::small_types::encoding;
+use super::signature::{Want::*, advise, advise_if, declared_by, same_scalar, signature};
 use crate::prelude::*;
 
 #[rustfmt::skip]
 pub const RULES: Rules = &[
     (&[Op::CooperativeMatrixMulAddNV], |i| multiply_add(i, Op::TypeCooperativeMatrixNV)),
     (&[Op::CooperativeMatrixMulAddKHR], |i| multiply_add(i, MATRIX)),
+    (&[Op::CooperativeMatrixLengthNV], |i| length(i, Op::TypeCooperativeMatrixNV)),
+    (&[Op::CooperativeMatrixLengthKHR], |i| length(i, MATRIX)),
     (&[Op::CooperativeMatrixReduceEXT], reduce),
     (&[Op::CooperativeMatrixPerElementOpEXT], per_element),
     (&[Op::CooperativeMatrixConvertUseEXT, Op::CooperativeMatrixTransposeNV], convert_use),
     (&[Op::CooperativeMatrixGetCoordinateEXT],
         |i| signature(i, "coop-matrix-operand", &[Is(INT32.times(2)), Declared(MATRIX), Is(INT32)])),
-    (&[Op::CompositeConstructCoopMatQCOM], |i| distributed(i.result(), i.arg(3))),
-    (&[Op::CompositeExtractCoopMatQCOM], |i| distributed(i.arg(3), i.result())),
-    (&[Op::BitCastArrayQCOM], bitcast_array),
-    (&[Op::ExtractSubArrayQCOM], sub_array),
 ];
 
-const MATRIX: Op = Op::TypeCooperativeMatrixKHR;
+pub const MATRIX: Op = Op::TypeCooperativeMatrixKHR;
 
 /// What is known of a matrix type before specialization.
-struct Layout {
-    scope: Option<u64>,
-    rows: Option<u64>,
-    columns: Option<u64>,
-    usage: Option<Use>,
+pub struct Layout {
+    pub scope: Option<u64>,
+    pub rows: Option<u64>,
+    pub columns: Option<u64>,
+    pub usage: Option<Use>,
 }
 
 impl Layout {
-    fn of(ty: Ty) -> Self {
+    pub fn of(ty: Ty) -> Self {
         let [scope, rows, columns, usage] = [3, 4, 5, 6].map(|word| ty.cx.def(ty.word(word)).int());
         Self { scope, rows, columns, usage: usage.map(|usage| Use(usage as u32)) }
     }
@@ -42,7 +39,7 @@ impl Layout {
     }
 }
 
-fn agree(arg: Arg, what: &str, found: Option<u64>, wanted: Option<u64>) -> Check {
+pub fn agree(arg: Arg, what: &str, found: Option<u64>, wanted: Option<u64>) -> Check {
     if let (Some(found), Some(wanted)) = (found, wanted) {
         expect!(arg, found == wanted, "coop-matrix-size", "a matrix whose {what} is {wanted}, not {found}");
     }
@@ -77,12 +74,8 @@ pub fn converted_layout(i: Inst) -> Check {
     let was_accumulator = Layout::of(source.ty()).may_be(Use::MatrixAccumulatorKHR);
     let is_accumulator = wanted.usage == Some(Use::MatrixAccumulatorKHR);
     if i.op() == Op::CooperativeMatrixTransposeNV || i.is_decorated(Decoration::CooperativeMatrixTransposeEXT) {
-        ensure!(
-            i,
-            was_accumulator && !is_accumulator,
-            "coop-matrix-use",
-            "transposing turns an accumulator into a factor"
-        );
+        let is_turned = was_accumulator && !is_accumulator && changes_use(i);
+        ensure!(i, is_turned, "coop-matrix-use", "transposing turns an accumulator into a factor");
         return sized(source, wanted.scope, wanted.columns, wanted.rows);
     }
     let may_change_use = i.cx.has(Capability::CooperativeMatrixConversionsEXT) && (was_accumulator || is_accumulator)
@@ -90,16 +83,34 @@ pub fn converted_layout(i: Inst) -> Check {
     if may_change_use { sized(source, wanted.scope, wanted.rows, wanted.columns) } else { same_layout(source, i.ty()) }
 }
 
+/// Before specialization, two uses are known to be the same if they have one id.
+fn changes_use(i: Inst) -> bool {
+    i.ty().word(6) != i.arg(3).ty().word(6)
+}
+
 fn convert_use(i: Inst) -> Check {
     signature(i, "coop-matrix-operand", &[Declared(MATRIX); 2])?;
     let (result, source) = (i.ty(), i.arg(3).ty());
-    same_scalar(i.arg(3), "coop-matrix-operand", result)?;
+    let transposes = i.op() == Op::CooperativeMatrixTransposeNV;
+    if !(result.scalar().is(INT) && source.scalar().is(INT.bits(result.width()))) {
+        advise_if(transposes, i, same_scalar(i.arg(3), "coop-matrix-operand", result))?;
+    }
     converted_layout(i)?;
-    if i.op() == Op::CooperativeMatrixTransposeNV {
+    if transposes {
         return used_as(i.result(), Use::MatrixBKHR);
     }
     let [to, from] = [result, source].map(|ty| Layout::of(ty).usage.map(|usage| usage == Use::MatrixAccumulatorKHR));
-    ensure!(i, to.is_none() || to != from, "coop-matrix-use", "exactly one of the matrices must be an accumulator");
+    let differs = changes_use(i) && (to.is_none() || to != from);
+    ensure!(i, differs, "coop-matrix-use", "exactly one of the matrices must be an accumulator");
+    if to == Some(true) {
+        i.needs("coop-matrix-use", "converting to an accumulator", &[Capability::CooperativeMatrixConversionsEXT])?;
+    }
+    Ok(())
+}
+
+fn length(i: Inst, kind: Op) -> Check {
+    i.result().must_be("coop-matrix-length", UINT32)?;
+    expect!(i.arg(3), i.arg(3).as_type().op() == kind, "coop-matrix-length", "an {}", kind.name());
     Ok(())
 }
 
@@ -109,7 +120,7 @@ fn multiply_add(i: Inst, kind: Op) -> Check {
     for (arg, usage) in [(a, Use::MatrixAKHR), (b, Use::MatrixBKHR), (c, Use::MatrixAccumulatorKHR)] {
         used_as(arg, usage)?;
     }
-    used_as(i.result(), Use::MatrixAccumulatorKHR)?;
+    advise(i, used_as(i.result(), Use::MatrixAccumulatorKHR))?;
     let [left, right, addend, result] = [a, b, c, i.result()].map(|arg| Layout::of(arg.ty()));
     let scope = result.scope.or(left.scope).or(right.scope);
     let (m, n, k) = (result.rows.or(addend.rows), result.columns.or(addend.columns), left.columns);
@@ -177,54 +188,4 @@ fn per_element(i: Inst) -> Check {
         );
     }
     Ok(())
-}
-
-/// SPV_QCOM_cooperative_matrix_conversion: each invocation has one row or column as an array.
-fn distributed(matrix: Arg, array: Arg) -> Check {
-    let ty = declared_by(matrix, "coop-matrix-operand", MATRIX)?;
-    let element = declared_by(array, "coop-array-type", Op::TypeArray)?.element();
-    let (layout, component) = (Layout::of(ty), ty.scalar());
-    agree(matrix, "Scope", layout.scope, Some(Scope::Subgroup.0.into()))?;
-    expect!(
-        array,
-        element == component || element.is(UINT32),
-        "coop-array-type",
-        "elements of {component} or {UINT32}"
-    );
-    let Some(usage) = layout.usage else { return Ok(()) };
-    let integers = INT.bits(if usage == Use::MatrixAccumulatorKHR { 32 } else { 8 });
-    let is_allowed = component.is(integers) || component.is(FLOAT.bits(16 | 32));
-    expect!(matrix, is_allowed, "coop-array-type", "components that are {integers}, or floats of 16 or 32 bits");
-    let (side, length) = if usage == Use::MatrixBKHR { ("Rows", layout.rows) } else { ("Columns", layout.columns) };
-    if usage != Use::MatrixAccumulatorKHR {
-        agree(matrix, side, length, Some((256 / component.width()).into()))?;
-    }
-    let Some(length) =
-        length.map(|length| length.saturating_mul(component.width().into()) / u64::from(element.width()))
-    else {
-        return Ok(());
-    };
-    let found = u64::from(array.ty().count());
-    expect!(array, found == length || found == 0, "coop-array-length", "an array of {length} elements");
-    Ok(())
-}
-
-fn plain_array<'c>(arg: Arg<'c>) -> Check<Ty<'c>> {
-    let element = declared_by(arg, "coop-array-type", Op::TypeArray)?.element();
-    let is_allowed = element.is(INT32) || element.is(FLOAT.bits(16 | 32)) && encoding(element).is_none();
-    expect!(arg, is_allowed, "coop-array-type", "an array of 32-bit integers, or of 16- or 32-bit floats");
-    Ok(arg.ty())
-}
-
-fn bitcast_array(i: Inst) -> Check {
-    let arrays = [plain_array(i.result())?, plain_array(i.arg(3))?];
-    let [wanted, found] = arrays.map(|ty| u64::from(ty.count()) * u64::from(ty.element().width()));
-    expect!(i.arg(3), wanted == found || wanted == 0 || found == 0, "coop-array-length", "{wanted} bits in all");
-    Ok(())
-}
-
-fn sub_array(i: Inst) -> Check {
-    let element = plain_array(i.result())?.element();
-    expect!(i.arg(3), plain_array(i.arg(3))?.element() == element, "coop-array-type", "an array of {element}");
-    i.arg(4).must_be("coop-array-type", INT32).map(drop)
 }

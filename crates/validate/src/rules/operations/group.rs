@@ -1,12 +1,12 @@
 //! Group instructions, uniform and not.
 
 use super::scope::execution_scope;
-use super::signature::{Want, Want::*, declared_by, pointer_into, signature, size_type};
+use super::signature::{Want, Want::*, advise, pointer_into, pointer_to, signature, size_type};
 use super::small_types::no_other_encoding;
 use crate::prelude::*;
 
 const VALUE: Want = Is(NUMBER.or(BOOL).or_vector());
-const BALLOT: Want = Is(UINT32.times(4));
+const BALLOT: Want = Rule(ballot);
 const EVENT: Want = Declared(Op::TypeEvent);
 
 #[rustfmt::skip]
@@ -53,9 +53,12 @@ fn async_copy(i: Inst) -> Check {
 }
 
 fn events(arg: Arg, code: &'static str) -> Check {
-    let is_list = arg.ty().op() == Op::TypeUntypedPointerKHR || arg.ty().pointee().op() == Op::TypeEvent;
-    expect!(arg, is_list, code, "a pointer to an OpTypeEvent");
-    Ok(())
+    pointer_to(arg, code, Op::TypeEvent)
+}
+
+fn ballot(arg: Arg, code: &'static str) -> Check {
+    arg.must_be(code, UINT.times(4))?;
+    advise(arg.inst, arg.must_be(code, UINT32.times(4)))
 }
 
 fn non_uniform(i: Inst, wants: &[Want]) -> Check {
@@ -78,11 +81,14 @@ fn broadcast(i: Inst) -> Check {
 
 fn rotate(i: Inst) -> Check {
     non_uniform(i, &[VALUE, Any, Same, Is(UINT)])?;
-    i.optional(6).map_or(Ok(()), cluster_size)
+    let Some(cluster) = i.optional(6) else { return Ok(()) };
+    cluster.must_be_constant("non-uniform-cluster", UINT)?;
+    power_of_two(cluster)
 }
 
-fn cluster_size(arg: Arg) -> Check {
-    arg.must_be_constant("non-uniform-cluster", UINT).map(drop)
+fn power_of_two(cluster: Arg) -> Check {
+    expect!(cluster, cluster.int().is_none_or(u64::is_power_of_two), "non-uniform-cluster", "a power of two");
+    Ok(())
 }
 
 fn bit_count(i: Inst) -> Check {
@@ -105,6 +111,7 @@ fn reduce(i: Inst, scalar: Shape) -> Check {
     if operation.0 >= GroupOperation::PartitionedReduceEXT.0 {
         last.must_be("non-uniform-cluster", INT.times(4)).map(drop)
     } else {
-        cluster_size(last)
+        last.must_be_constant("non-uniform-cluster", UINT)?;
+        advise(i, power_of_two(last))
     }
 }

@@ -2,9 +2,9 @@
 
 use super::ray::{
     DISTANCE, FLAGS, INTEGER, PAYLOAD, POINT, QUERY, SCENE, TRACING, TRANSFORM, TRIANGLE, TWO_POINTS, TWO_RADII,
-    pointer_to, variable,
+    variable,
 };
-use super::signature::{Want, Want::*, signature};
+use super::signature::{Want, Want::*, pointer_to, signature};
 use super::stage::only_in;
 use crate::prelude::*;
 

@@ -1,14 +1,17 @@
 //! Instructions that compute: arithmetic, images, atomics, groups, rays and the extended sets.
 
+mod advisory;
 mod arithmetic;
 mod atomic;
 mod barrier;
 mod bitwise;
 mod composite;
 mod conversion;
+mod cooperative_array;
 mod cooperative_matrix;
 mod cooperative_vector;
 mod dot_product;
+mod enqueue;
 mod extended;
 mod graph;
 mod group;
@@ -33,15 +36,18 @@ pub use small_types::is_storage_only;
 use crate::prelude::*;
 
 pub const FAMILIES: &[Rules] = &[
+    advisory::RULES,
     arithmetic::RULES,
     atomic::RULES,
     barrier::RULES,
     bitwise::RULES,
     composite::RULES,
     conversion::RULES,
+    cooperative_array::RULES,
     cooperative_matrix::RULES,
     cooperative_vector::RULES,
     dot_product::RULES,
+    enqueue::RULES,
     extended::RULES,
     graph::RULES,
     group::RULES,

@@ -10,7 +10,10 @@ const WRITABLE: Want = Rule(|arg, code| access(arg, code, &[AccessQualifier::Wri
 const ONE_WAY: Want = Rule(|arg, code| {
     access(arg, code, &[AccessQualifier::ReadOnly, AccessQualifier::WriteOnly], "ReadOnly or WriteOnly")
 });
-const PACKET: Want = Rule(|arg, code| pointer_into(arg, code, &[StorageClass::Generic]).map(drop));
+const PACKET: Want = Rule(|arg, code| {
+    declared_by(arg, code, Op::TypePointer)?;
+    pointer_into(arg, code, &[StorageClass::Generic]).map(drop)
+});
 
 #[rustfmt::skip]
 pub const RULES: Rules = &[

@@ -2,7 +2,7 @@
 
 use ExecutionModel as Model;
 
-use super::signature::{Want, Want::*, signature};
+use super::signature::{Want, Want::*, advise_if, pointer_to, signature};
 use super::stage::only_in;
 use crate::prelude::*;
 
@@ -11,7 +11,7 @@ pub const DISTANCE: Want = Is(FLOAT32);
 pub const POINT: Want = Is(FLOAT32.times(3));
 pub const SCENE: Want = Declared(Op::TypeAccelerationStructureKHR);
 pub const FLAGS: Want = Rule(flags);
-pub const QUERY: Want = Rule(|arg, code| pointer_to(arg, code, Op::TypeRayQueryKHR));
+pub const QUERY: Want = Rule(ray_query);
 pub const PAYLOAD: Want =
     Rule(|arg, code| variable(arg, code, &[StorageClass::RayPayloadKHR, StorageClass::IncomingRayPayloadKHR]));
 pub const TRANSFORM: Want = Rule(transform);
@@ -48,9 +48,11 @@ pub const RULES: Rules = &[
     (&[Op::RayQueryGetIntersectionLSSRadiiNV], |i| get(i, TWO_RADII)),
 ];
 
-pub fn pointer_to(arg: Arg, code: &'static str, op: Op) -> Check {
-    expect!(arg, arg.ty().pointee().op() == op, code, "a pointer to an {}", op.name());
-    Ok(())
+fn ray_query(arg: Arg, code: &'static str) -> Check {
+    let op = arg.def().op();
+    let is_object = matches!(op, Op::Variable | Op::FunctionParameter | Op::AccessChain | Op::InBoundsAccessChain);
+    expect!(arg, is_object, code, "a variable, a parameter or an access chain");
+    pointer_to(arg, code, Op::TypeRayQueryKHR)
 }
 
 pub fn variable(arg: Arg, code: &'static str, classes: &[StorageClass]) -> Check {
@@ -75,7 +77,10 @@ fn flags(arg: Arg, code: &'static str) -> Check {
     arg.must_be(code, INT32)?;
     let flag = RayFlags::ForceOpacityMicromap2StateKHR;
     if arg.int().is_some_and(|bits| bits as u32 & flag.0 != 0) {
-        arg.inst.needs("ray-flags", "ForceOpacityMicromap2StateKHR", &[Capability::RayTracingOpacityMicromapKHR])?;
+        let i = arg.inst;
+        let is_enabled =
+            i.needs("ray-flags", "ForceOpacityMicromap2StateKHR", &[Capability::RayTracingOpacityMicromapKHR]);
+        return advise_if(!matches!(i.op(), Op::TraceRayKHR | Op::RayQueryInitializeKHR), i, is_enabled);
     }
     Ok(())
 }

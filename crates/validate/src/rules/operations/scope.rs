@@ -41,8 +41,8 @@ pub fn any_scope(arg: Arg) -> Check<Option<Scope>> {
 pub fn execution_scope(arg: Arg) -> Check {
     let (i, cx) = (arg.inst, arg.inst.cx);
     let Some(scope) = any_scope(arg)? else { return Ok(()) };
-    let is_non_uniform = (Op::GroupNonUniformElect.0..=Op::GroupNonUniformQuadSwap.0).contains(&i.op().0)
-        || i.op() == Op::GroupNonUniformRotateKHR;
+    let rotates = i.op() == Op::GroupNonUniformRotateKHR;
+    let is_non_uniform = rotates || (Op::GroupNonUniformElect.0..=Op::GroupNonUniformQuadSwap.0).contains(&i.op().0);
     let is_group = matches!(scope, Scope::Workgroup | Scope::Subgroup);
     if cx.is_vulkan() {
         if is_non_uniform && cx.api_version() > Version::new(1, 0) {
@@ -57,7 +57,11 @@ pub fn execution_scope(arg: Arg) -> Check {
             i.only_in("scope-model StandaloneSpirv-None-04637", what, WITH_WORKGROUPS)?;
         }
     }
-    expect!(arg, is_group || !is_non_uniform, "scope-non-uniform", "Workgroup or Subgroup");
+    if rotates {
+        expect!(arg, is_group, "scope-non-uniform", "Workgroup or Subgroup");
+    } else if is_non_uniform {
+        expect!(arg, scope == Scope::Subgroup, "scope-non-uniform", "Subgroup");
+    }
     Ok(())
 }
 

@@ -10,7 +10,11 @@ const RELEASES: u32 = Bit::Release.0 | Bit::AcquireRelease.0;
 const ORDERS: u32 = ACQUIRES | RELEASES | Bit::SequentiallyConsistent.0;
 const VULKAN_STORAGE: u32 = Bit::UniformMemory.0 | Bit::WorkgroupMemory.0 | Bit::ImageMemory.0 | Bit::OutputMemory.0;
 
-/// For the rules that hold everywhere, and that Vulkan repeats.
+/// Vulkan's memory model brings Vulkan's rules into any environment.
+fn follows_vulkan(cx: &Context) -> bool {
+    cx.is_vulkan() || cx.memory_model == MemoryModel::Vulkan
+}
+
 fn require(arg: Arg, holds: bool, code: &'static str, wanted: &str) -> Check {
     expect!(arg, holds, code, "{wanted}");
     Ok(())
@@ -29,12 +33,12 @@ pub fn memory_semantics(arg: Arg, scope: Arg) -> Check {
     }
     let code = "semantics-order StandaloneSpirv-MemorySemantics-10865";
     require(arg, (bits & ORDERS).count_ones() <= 1, code, "at most one memory order")?;
-    if i.cx.is_vulkan() || i.cx.memory_model == MemoryModel::Vulkan {
+    if follows_vulkan(i.cx) {
         let code = "semantics-order StandaloneSpirv-MemorySemantics-10866";
         require(arg, !has(Bit::SequentiallyConsistent.0), code, "an order other than SequentiallyConsistent")?;
     }
     order_suits_instruction(arg, bits)?;
-    if i.cx.is_vulkan() {
+    if follows_vulkan(i.cx) {
         let code = "semantics-storage StandaloneSpirv-MemorySemantics-10870";
         require(arg, !has(ORDERS) || has(VULKAN_STORAGE), code, "one of Vulkan's storage classes with the order")?;
         let code = "semantics-storage StandaloneSpirv-MemorySemantics-10871";
@@ -52,7 +56,7 @@ pub fn memory_semantics(arg: Arg, scope: Arg) -> Check {
 }
 
 fn order_suits_instruction(arg: Arg, bits: u32) -> Check {
-    let (order, is_vulkan) = (bits & ORDERS, arg.inst.cx.is_vulkan());
+    let (order, is_vulkan) = (bits & ORDERS, follows_vulkan(arg.inst.cx));
     let (holds, code, wanted) = match arg.inst.op() {
         Op::AtomicStore | Op::AtomicFlagClear => {
             (order & ACQUIRES == 0, "semantics-order StandaloneSpirv-MemorySemantics-10867", "no acquiring in a store")
@@ -85,10 +89,10 @@ pub fn unequal_semantics(arg: Arg, equal: Arg) -> Check {
     require(arg, bits & RELEASES == 0, code, "no releasing, since nothing is stored")?;
     let Some(equal) = equal.int().map(|bits| bits as u32) else { return Ok(()) };
     let (extra, sequential) = (bits & !equal, Bit::SequentiallyConsistent.0);
-    let is_stronger = extra & sequential != 0 || bits & ACQUIRES != 0 && equal & (ACQUIRES | sequential) == 0;
+    let is_stronger = extra & sequential != 0 || bits & ACQUIRES != 0 && equal & ORDERS == 0;
     let code = "semantics-unequal StandaloneSpirv-UnequalMemorySemantics-10876";
     require(arg, !is_stronger, code, "an order no stronger than that of Equal")?;
-    if arg.inst.cx.is_vulkan() {
+    if follows_vulkan(arg.inst.cx) {
         let code = "semantics-unequal StandaloneSpirv-UnequalMemorySemantics-10877";
         require(arg, extra & VULKAN_STORAGE == 0, code, "no storage class that Equal lacks")?;
     }

@@ -40,6 +40,21 @@ pub fn signature(i: Inst, code: &'static str, wants: &[Want]) -> Check {
     Ok(())
 }
 
+/// For what the specification forbids and `spirv-val` accepts: the fault is only a warning.
+#[inline]
+pub fn advise<T>(i: Inst, check: Check<T>) -> Check {
+    if let Err(fault) = check {
+        i.cx.warn(fault);
+    }
+    Ok(())
+}
+
+/// As [`advise`] where `is_lax`, and else an error.
+#[inline]
+pub fn advise_if(is_lax: bool, i: Inst, check: Check) -> Check {
+    if is_lax { advise(i, check) } else { check }
+}
+
 /// Gives its type if `op` declares that.
 #[inline]
 pub fn declared_by<'c>(arg: Arg<'c>, code: &'static str, op: Op) -> Check<Ty<'c>> {
@@ -52,6 +67,11 @@ pub fn pointer_into<'c>(arg: Arg<'c>, code: &'static str, classes: &[StorageClas
     let is_allowed = arg.ty().storage_class().is_some_and(|class| classes.contains(&class));
     expect!(arg, is_allowed, code, "a pointer into {}", one_of(classes.iter().map(|class| class.name())));
     Ok(arg.ty().pointee())
+}
+
+pub fn pointer_to(arg: Arg, code: &'static str, op: Op) -> Check {
+    expect!(arg, arg.ty().pointee().op() == op, code, "a pointer to an {}", op.name());
+    Ok(())
 }
 
 /// Every operand from this word on has the Result Type.
@@ -69,9 +89,14 @@ pub fn counts_agree(a: u32, b: u32) -> bool {
 
 #[inline]
 pub fn same_count(arg: Arg, code: &'static str, other: Ty) -> Check {
-    let ty = arg.ty();
-    let agree = ty.is_vector() == other.is_vector() && counts_agree(ty.count(), other.count());
-    expect!(arg, agree, code, "as many components as {other} has");
+    expect!(arg, arg.ty().count() == other.count(), code, "as many components as {other} has");
+    Ok(())
+}
+
+/// Both count their components by id, and specialization may yet make the counts equal.
+pub fn same_count_by_id(arg: Arg, code: &'static str, other: Ty) -> Check {
+    let agree = arg.ty().op() == other.op() && counts_agree(arg.ty().count(), other.count());
+    expect!(arg, agree, code, "the kind of vector that {other} is, and as many components");
     Ok(())
 }
 

@@ -87,5 +87,16 @@ fn emit_mesh_tasks(i: Inst) -> Check {
 
 fn set_mesh_outputs(i: Inst) -> Check {
     only_in(i, Model::MeshEXT)?;
-    signature(i, "mesh-count", &[Is(UINT32); 2])
+    signature(i, "mesh-count", &[Is(UINT32); 2])?;
+    let limits = [
+        (i.arg(1), ExecutionMode::OutputVertices, "mesh-limit RuntimeSpirv-MeshEXT-07332"),
+        (i.arg(2), ExecutionMode::OutputPrimitivesEXT, "mesh-limit RuntimeSpirv-MeshEXT-07333"),
+    ];
+    for (count, mode, code) in limits {
+        for most in i.entry_points().filter_map(|entry| entry.mode(mode)).map(|mode| mode.word(3)) {
+            let fits = count.int().is_none_or(|count| count <= most.into());
+            expect!(count, fits, code, "at most {most}, as {} says", mode.name());
+        }
+    }
+    Ok(())
 }

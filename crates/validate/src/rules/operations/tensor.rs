@@ -2,14 +2,37 @@
 
 use TensorOperands as Bit;
 
-use super::scope::memory_scope;
+use super::signature::advise_if;
 use crate::prelude::*;
 
 pub const RULES: Rules = &[
+    (&[Op::TypeTensorARM], tensor_type),
     (&[Op::TensorReadARM], |i| access(i.arg(3), i.result(), 5)),
     (&[Op::TensorWriteARM], |i| access(i.arg(1), i.arg(3), 4)),
     (&[Op::TensorQuerySizeARM], query_size),
 ];
+
+fn tensor_type(i: Inst) -> Check {
+    expect!(i.arg(2), i.arg(2).as_type().is_scalar(), "tensor-type", "a scalar type");
+    let Some(rank) = i.optional(3) else { return Ok(()) };
+    let dimensions = rank.must_be_constant("tensor-type", INT)?;
+    expect!(rank, dimensions != Some(0), "tensor-type", "a rank above zero");
+    let Some(shape) = i.optional(4) else { return Ok(()) };
+    expect!(shape, shape.def().is_constant(), "tensor-shape", "a constant");
+    per_dimension(shape, "tensor-shape", dimensions)?;
+    let is_composite = matches!(shape.def().op(), Op::ConstantComposite | Op::SpecConstantComposite);
+    let is_empty = is_composite && shape.def().args_from(3).any(|size| size.int() == Some(0));
+    expect!(shape, !is_empty, "tensor-shape", "sizes above zero");
+    Ok(())
+}
+
+fn per_dimension(arg: Arg, code: &'static str, rank: Option<u64>) -> Check {
+    let ty = arg.ty();
+    let is_complete = ty.count() == 0 || rank.is_none_or(|rank| rank == ty.count().into());
+    let is_right = ty.op() == Op::TypeArray && ty.element().is(INT) && is_complete;
+    expect!(arg, is_right, code, "an array with an integer for each of the tensor's dimensions");
+    Ok(())
+}
 
 /// It is `None` where a specialization constant gives it.
 fn rank(tensor: Arg) -> Check<Option<u64>> {
@@ -23,15 +46,7 @@ fn access(tensor: Arg, data: Arg, mask: usize) -> Check {
     let rank = rank(tensor)?;
     let scalar = if data.ty().op() == Op::TypeArray { data.ty().element() } else { data.ty() };
     expect!(data, scalar == element, "tensor-element", "the tensor's element {element}, or an array of it");
-    let coordinates = i.arg(tensor.position() + 1);
-    let ty = coordinates.ty();
-    let is_right = ty.op() == Op::TypeArray && ty.element().is(INT) && rank == Some(ty.count().into());
-    expect!(
-        coordinates,
-        is_right,
-        "tensor-coordinates",
-        "an array with an integer for each of the tensor's dimensions"
-    );
+    per_dimension(i.arg(tensor.position() + 1), "tensor-coordinates", rank)?;
     operands(i, mask, element)
 }
 
@@ -46,7 +61,9 @@ fn operands(i: Inst, mask: usize, element: Ty) -> Check {
     let barred = if is_read { "MakeElementAvailableARM" } else { "MakeElementVisibleARM or OutOfBoundsValueARM" };
     ensure!(i, !is_barred, "tensor-operands", "{} does not take {barred}", i.name());
     if has(Bit::OutOfBoundsValueARM) {
-        i.arg(mask + 1).must_have_type("tensor-element", element)?;
+        let value = i.arg(mask + 1);
+        let is_made_of_elements = value.ty().parts().any(|part| part == element) && !value.ty().is_struct();
+        advise_if(is_made_of_elements, i, value.must_have_type("tensor-element", element))?;
     }
     let is_private =
         (has(Bit::MakeElementAvailableARM) || has(Bit::MakeElementVisibleARM)) && !has(Bit::NonPrivateElementARM);

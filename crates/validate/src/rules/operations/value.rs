@@ -2,7 +2,7 @@
 
 use super::conversion::unsigned_64_bits;
 use super::scope::any_scope;
-use super::signature::{Want::*, signature};
+use super::signature::{Want::*, advise, signature};
 use super::small_types::not_storage_only;
 use crate::prelude::*;
 
@@ -11,7 +11,7 @@ pub const RULES: Rules = &[
     (&[Op::ReadClockKHR], read_clock),
     (&[Op::AssumeTrueKHR], |i| signature(i, "hint-operand", &[Is(BOOL)])),
     (&[Op::ExpectKHR], |i| signature(i, "hint-operand", &[Is(INT.or(BOOL).or_vector()), Same, Same])),
-    (&[Op::SizeOf], |i| signature(i, "size-of-type", &[Is(INT32), Rule(sized_pointer)])),
+    (&[Op::SizeOf], |i| advise(i, signature(i, "size-of-type", &[Is(INT32), Rule(sized_pointer)]))),
 ];
 
 fn undefined(i: Inst) -> Check {

@@ -5,8 +5,9 @@
 
 use ShaderDebugInfo as Debug;
 
-use super::{FIRST, named_operands, no_result, number, string};
+use super::{FIRST, named_operands, no_result, number, string, version};
 use crate::prelude::*;
+use crate::rules::operations::signature::advise;
 
 const SCOPES: &[Debug] =
     &[Debug::DebugCompilationUnit, Debug::DebugFunction, Debug::DebugLexicalBlock, Debug::DebugTypeComposite];
@@ -30,6 +31,13 @@ pub fn check(i: Inst) -> Check {
         Debug::DebugFunctionDefinition => {
             let is_own = i.function().is_some_and(|function| function.id == i.word(FIRST + 1));
             expect!(i.arg(FIRST + 1), is_own, "debug-definition", "the function that this instruction is in");
+            let is_first = i.function().map(|function| function.blocks.start) == i.block();
+            ensure!(i, is_first, "debug-definition", "DebugFunctionDefinition belongs in the function's first block");
+            Ok(())
+        }
+        Debug::DebugTypeVectorIdEXT | Debug::DebugTypeCooperativeMatrixKHR => {
+            let is_known = version(i.arg(3).def()) != Some(100);
+            ensure!(i, is_known, "import-version", "{} needs version 101 of its set", i.name());
             Ok(())
         }
         _ => Ok(()),
@@ -42,20 +50,22 @@ fn operand(which: Debug, name: &str, arg: Arg) -> Check {
     match (which, name) {
         (Debug::DebugTypePtrToMember | Debug::DebugTypeTemplateTemplateParameter | Debug::DebugTypeTemplateParameterPack
         | Debug::DebugLexicalBlockDiscriminator | Debug::DebugInlinedVariable | Debug::DebugMacroDef | Debug::DebugMacroUndef
-        | Debug::DebugImportedEntity | Debug::DebugEntryPoint | Debug(36), _) => Ok(()),
+        | Debug::DebugImportedEntity | Debug(36), _) => Ok(()),
 
         (Debug::DebugTypeVector, "Component Count") | (_, "Vector Count") => vector_size(arg),
         (Debug::DebugTypeVector | Debug::DebugTypedef, "Base Type") | (_, "Component Type") => one(arg, &[Debug::DebugTypeBasic]),
         (Debug::DebugTypeVectorIdEXT | Debug::DebugTypeCooperativeMatrixKHR, _) => {
-            arg.must_be_constant("debug-count", UINT32).map(drop)
+            expect!(arg, is_valued(arg) && arg.ty().is(UINT32), "debug-count", "a constant that is {UINT32}");
+            Ok(())
         }
         (_, "Vector Type") => one(arg, &[Debug::DebugTypeVector]),
-        (_, "Column Major") => arg.must_be_constant("debug-count", BOOL).map(drop),
+        (_, "Column Major") => advise(arg.inst, arg.must_be_constant("debug-count", BOOL)),
+        (Debug::DebugTypeComposite, "Tag") | (Debug::DebugGlobalVariable, "Flags") if for_shaders => advise(arg.inst, number(arg)),
+        (Debug::DebugTypeEnum, _) if arg.position() >= FIRST + 8 => Ok(()),
         (_, "Component Counts") => array_length(arg),
 
         (Debug::DebugFunction | Debug::DebugFunctionDeclaration, "Type") => one(arg, &[Debug::DebugTypeFunction]),
         (_, "Return Type") if arg.as_type().is_void() => Ok(()),
-        (_, "Underlying Type" | "Actual Type") if is_absent => Ok(()),
         (Debug::DebugTypeMember | Debug::DebugLocalVariable, "Type") | (_, "Return Type" | "Parameter Types")
             if is_template_parameter(arg.def()) => Ok(()),
         (_, "Type" | "Base Type" | "Return Type" | "Parameter Types" | "Underlying Type" | "Actual Type") => debug_type(arg),
@@ -69,23 +79,28 @@ fn operand(which: Debug, name: &str, arg: Arg) -> Check {
         (_, "Inlined At" | "Inlined") => one(arg, &[Debug::DebugInlinedAt]),
         (_, "Source") => one(arg, &[Debug::DebugSource]),
 
-        (Debug::DebugTypeEnum | Debug::DebugTypeComposite, "Size") | (Debug::DebugTypeTemplateParameter, "Value") if is_absent => Ok(()),
+        (Debug::DebugTypeComposite, "Size") | (Debug::DebugTypeTemplateParameter, "Value") if is_absent => Ok(()),
         (Debug::DebugValue, "Value") => Ok(()),
         (_, "Size" | "Offset" | "Value") => core(arg, &[Op::Constant]),
         (Debug::DebugFunctionDefinition, "Function") => one(arg, &[Debug::DebugFunction]),
         (Debug::DebugFunction, "Function") | (Debug::DebugGlobalVariable, "Variable") if is_absent => Ok(()),
         (_, "Function" | "Definition") => core(arg, &[Op::Function]),
         (_, "Declaration") => one(arg, &[Debug::DebugFunctionDeclaration]),
-        (Debug::DebugGlobalVariable, "Variable") => core(arg, &[Op::Variable, Op::Constant]),
+        (Debug::DebugGlobalVariable, "Variable") => {
+            expect!(arg, arg.def().is_variable() || arg.def().is_constant(), "debug-operand", "a variable or a constant");
+            Ok(())
+        }
+        (_, "Entry Point") => one(arg, &[Debug::DebugFunction]),
+        (_, "Compilation Unit") => one(arg, &[Debug::DebugCompilationUnit]),
+        (_, "Compiler Signature" | "Command-line Arguments") => string(arg),
         (_, "Variable") => core(arg, &[Op::Variable, Op::FunctionParameter]),
         (_, "Static Member Declaration") => one(arg, &[Debug::DebugTypeMember]),
         (_, "Local Variable") => one(arg, &[Debug::DebugLocalVariable]),
         (_, "Expression") => one(arg, &[Debug::DebugExpression]),
         (Debug::DebugExpression, _) => one(arg, &[Debug::DebugOperation]),
-        (_, "Indexes") => index(arg),
+        (_, "Indexes") => index(which, arg),
 
         (_, "Name" | "Linkage Name" | "File" | "Text" | "Identifier" | "Path") => string(arg),
-        (Debug::DebugTypeEnum, _) if arg.position() >= FIRST + 8 => Ok(()),
         _ if for_shaders => number(arg),
         _ => Ok(()),
     }
@@ -109,7 +124,9 @@ fn is_template_parameter(i: Inst) -> bool {
 
 fn debug_type(arg: Arg) -> Check {
     let is_type = kind(arg.def()).is_some_and(|own| {
-        (Debug::DebugTypeBasic.0..=Debug::DebugTypeTemplate.0).contains(&own.0) || own.0 >= Debug::DebugTypeMatrix.0
+        own == Debug::DebugInfoNone
+            || (Debug::DebugTypeBasic.0..=Debug::DebugTypeTemplate.0).contains(&own.0)
+            || own.0 >= Debug::DebugTypeMatrix.0
     });
     expect!(arg, is_type, "debug-type", "a debug type");
     Ok(())
@@ -135,18 +152,29 @@ fn vector_size(arg: Arg) -> Check {
     Ok(())
 }
 
+/// A constant or a specialization constant, other than `OpConstantNull`.
+fn is_valued(arg: Arg) -> bool {
+    arg.def().is_constant() && arg.def().op() != Op::ConstantNull
+}
+
 /// A constant, or a variable for an array whose length is not fixed.
 fn array_length(arg: Arg) -> Check {
     let length = arg.def();
     let is_length = match kind(length) {
         Some(Debug::DebugGlobalVariable | Debug::DebugLocalVariable) => is_unsigned(length.arg(FIRST + 1).def()),
         _ => {
-            let may_be_zero = is_for_shaders(arg.inst);
-            length.is_constant() && arg.ty().is(INT.bits(32 | 64)) && (may_be_zero || arg.int() != Some(0))
+            let is_fixed = length.op() == Op::Constant && arg.int() != Some(0);
+            arg.ty().is(INT.bits(32 | 64)) && if is_for_shaders(arg.inst) { is_valued(arg) } else { is_fixed }
         }
     };
     expect!(arg, is_length, "debug-count", "a 32- or 64-bit length: a constant, or an unsigned debug variable");
     Ok(())
+}
+
+fn is_integer(ty: Inst) -> bool {
+    use ShaderDebugInfoBaseTypeAttributeEncoding as Encoding;
+    let encoding = literal(ty.arg(FIRST + 2)).map(Encoding);
+    kind(ty) == Some(Debug::DebugTypeBasic) && matches!(encoding, Some(Encoding::Signed | Encoding::Unsigned))
 }
 
 fn is_unsigned(ty: Inst) -> bool {
@@ -155,17 +183,22 @@ fn is_unsigned(ty: Inst) -> bool {
         && literal(ty.arg(FIRST + 2)) == Some(ShaderDebugInfoBaseTypeAttributeEncoding::Unsigned.0)
 }
 
-fn index(arg: Arg) -> Check {
-    let is_variable = matches!(kind(arg.def()), Some(Debug::DebugGlobalVariable | Debug::DebugLocalVariable));
-    expect!(arg, is_variable || arg.ty().is(INT), "debug-operand", "an integer, or a debug variable");
+fn index(which: Debug, arg: Arg) -> Check {
+    let index = arg.def();
+    let is_index = match kind(index) {
+        Some(Debug::DebugGlobalVariable) => true,
+        Some(Debug::DebugLocalVariable) => is_integer(index.arg(FIRST + 1).def()),
+        _ => arg.ty().is(INT) && (which == Debug::DebugDeclare || index.op() == Op::Constant),
+    };
+    expect!(arg, is_index, "debug-operand", "an integer constant, or a debug variable that is an integer");
     Ok(())
 }
 
 fn enumerators(i: Inst) -> Check {
     let size = i.arg(FIRST + 6);
-    expect!(size, size.int() != Some(0), "debug-count", "a size above zero");
-    i.args_from(FIRST + 8).step_by(2).try_for_each(|value| {
-        core(value, &[Op::Constant])?;
-        string(i.arg(value.position() + 1))
+    expect!(size, size.int() > Some(0), "debug-count", "a size above zero");
+    i.args_from(FIRST + 9).step_by(2).try_for_each(|name| {
+        core(i.arg(name.position() - 1), &[Op::Constant])?;
+        string(name)
     })
 }

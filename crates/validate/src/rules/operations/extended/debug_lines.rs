@@ -1,28 +1,35 @@
-//! Lines and columns in NonSemantic.Shader.DebugInfo, against the source text that the module has.
+//! Lines and columns in debug information, against the source text that the module has.
 
 use ShaderDebugInfo as Debug;
 use rustc_hash::FxHashMap;
 
-use super::debug_info::{is_for_shaders, kind, literal};
+use super::debug_info::{kind, literal};
 use super::{FIRST, named_operands};
 use crate::prelude::*;
 
 /// Adds the lengths of the lines of `text`, whose first line goes on from the last one so far.
 fn measure(text: Inst, lengths: &mut Vec<u32>) {
     let bytes = text.operands().find_map(|operand| operand.string()).unwrap_or_default();
-    let mut carried = lengths.pop().unwrap_or(0);
-    lengths.extend(bytes.split(|&byte| byte == b'\n').map(|line| std::mem::take(&mut carried) + line.len() as u32));
+    let (mut length, mut previous) = (lengths.pop().unwrap_or(0), 0);
+    for &byte in &*bytes {
+        match byte {
+            b'\n' if previous == b'\r' => {}
+            b'\n' | b'\r' => lengths.push(std::mem::take(&mut length)),
+            _ => length += 1,
+        }
+        previous = byte;
+    }
+    lengths.push(length);
 }
 
 pub fn check_lines(cx: &Context) {
-    if !cx
-        .globals()
-        .any(|i| i.op() == Op::ExtInstImport && cx.module.imported_set(i.id()) == Some(InstructionSet::ShaderDebugInfo))
-    {
+    let imports = cx.globals().take_while(|i| i.op() != Op::MemoryModel).filter(|i| i.op() == Op::ExtInstImport);
+    let mut sets = imports.filter_map(|i| cx.module.imported_set(i.id()));
+    if !sets.any(|set| matches!(set, InstructionSet::ShaderDebugInfo | InstructionSet::OpenClDebugInfo)) {
         return;
     }
     let (mut sources, mut last) = (FxHashMap::<u32, Vec<u32>>::default(), 0);
-    for i in cx.instructions().filter(|&i| is_for_shaders(i)) {
+    for i in cx.instructions() {
         match kind(i) {
             Some(Debug::DebugSource) => {
                 last = i.id();
@@ -52,11 +59,14 @@ fn range(i: Inst, lengths: Option<&Vec<u32>>) -> Check {
     expect!(end, literal(end) >= literal(start), "debug-line", "a line no earlier than Line Start");
     let is_backward = literal(end) == literal(start) && literal(to) < literal(from);
     expect!(to, !is_backward, "debug-column", "a column no earlier than Column Start");
+    place(start, from, lengths)?;
     place(end, to, lengths)
 }
 
 fn place(line: Arg, column: Arg, lengths: Option<&Vec<u32>>) -> Check {
-    let (Some(lengths), Some(number @ 1..)) = (lengths, literal(line)) else { return Ok(()) };
+    // Nothing after the last line break is no line.
+    let lengths = lengths.map_or(&[][..], |all| all.strip_suffix(&[0]).unwrap_or(all));
+    let ([_, ..], Some(number @ 1..)) = (lengths, literal(line)) else { return Ok(()) };
     expect!(line, number as usize <= lengths.len(), "debug-line", "one of the source text's {} lines", lengths.len());
     let end = lengths[number as usize - 1] + 1;
     expect!(column, literal(column) <= Some(end), "debug-column", "at most {end}, where line {number} ends");

@@ -31,6 +31,9 @@ fn instruction(i: Inst) -> Check {
         Set::GraphDebugInfo => graph_debug_info::check(i, GraphDebugInfo(number)),
         _ => Ok(()),
     }?;
+    if matches!(set, Set::GlslStd450 | Set::OpenClStd) {
+        i.id_args().try_for_each(no_other_encoding)?;
+    }
     no_other_encoding(i.result())
 }
 

@@ -5,7 +5,7 @@ use {OpenClStd as Cl, StorageClass as Class};
 use super::{FIRST, no_result};
 use crate::prelude::*;
 use crate::rules::operations::signature::{
-    all_of_result_type, pointer_into, same_count, same_scalar, same_width, size_type,
+    all_of_result_type, declared_by, pointer_into, same_count, same_scalar, same_width, size_type,
 };
 
 const RESULT: &str = "opencl-result";
@@ -137,6 +137,7 @@ fn address(offset: Arg, classes: &[Class], data: Ty, is_half: bool) -> Check {
     if is_half {
         points_to(pointer, classes, |pointee| pointee.is(FLOAT.bits(16)), FLOAT.bits(16))
     } else {
+        declared_by(pointer, POINTER, Op::TypePointer)?;
         points_to(pointer, classes, |pointee| pointee == data.scalar(), data.scalar())
     }
 }
@@ -175,6 +176,7 @@ fn printf(i: Inst) -> Check {
 
 fn prefetch(i: Inst) -> Check {
     no_result(i)?;
+    declared_by(i.arg(FIRST), POINTER, Op::TypePointer)?;
     let shape = NUMBER.or_vector();
     points_to(
         i.arg(FIRST),

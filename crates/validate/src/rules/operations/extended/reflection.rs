@@ -4,6 +4,7 @@ use ClspvReflection as Clspv;
 
 use super::{FIRST, named_operands, no_result, number, string, version};
 use crate::prelude::*;
+use crate::rules::operations::signature::advise_if;
 
 pub const LATEST: u32 = 7;
 
@@ -23,6 +24,10 @@ fn first_version(i: Inst, which: Clspv) -> u32 {
 
 pub fn check(i: Inst, which: Clspv) -> Check {
     no_result(i)?;
+    advise_if(first_version(i, which) > 5, i, operands(i, which))
+}
+
+fn operands(i: Inst, which: Clspv) -> Check {
     let (needed, imported) = (first_version(i, which), version(i.arg(3).def()).unwrap_or(LATEST));
     ensure!(
         i,

@@ -4,7 +4,7 @@ use super::operands::{self, Access};
 use super::{Image, STORAGE, WITH_SAMPLER};
 use crate::prelude::*;
 use crate::rules::operations::atomic::is_half_vector;
-use crate::rules::operations::signature::pointer_into;
+use crate::rules::operations::signature::{declared_by, pointer_into};
 use crate::rules::operations::stage::{needs_derivatives, only_in};
 
 /// The Result Type, or its second member if the instruction is sparse.
@@ -65,8 +65,8 @@ pub fn sample(i: Inst) -> Check {
         expect!(image.arg, !image.is_arrayed, "image-projection", "an image whose Arrayed is 0");
     }
     if compares { depth_reference(i, texel, image) } else { same_components(i.result(), texel, image) }?;
-    let takes_integers = !is_implicit && !compares && !projects && i.cx.has(Capability::Kernel);
-    let scalar = if takes_integers { NUMBER.bits(32) } else { operands::floats(i) };
+    let takes_integers = !is_implicit && !compares && !projects;
+    let scalar = if takes_integers { NUMBER.bits(32) } else { FLOAT32 };
     coordinate(i.arg(4), scalar, layered_size(image) + u32::from(projects))?;
     let access = if is_implicit { Access::ImplicitLod } else { Access::ExplicitLod };
     operands::check(image, access, texel, 5 + usize::from(compares))
@@ -86,8 +86,7 @@ pub fn gather(i: Inst) -> Check {
     let texel = texel(i, NUMBER.times(4))?;
     let image = Image::with_sampler(i.arg(3))?;
     image.must_be_multisampled(false)?;
-    image.must_have_dim(&[Dim::_2D, Dim::Cube, Dim::Rect])?;
-    coordinate(i.arg(4), operands::floats(i), layered_size(image))?;
+    coordinate(i.arg(4), FLOAT32, layered_size(image))?;
     if matches!(i.op(), Op::ImageDrefGather | Op::ImageSparseDrefGather) {
         depth_reference(i, texel, image)?;
     } else {
@@ -97,6 +96,7 @@ pub fn gather(i: Inst) -> Check {
             i.arg(5).must_be_constant("gather-component StandaloneSpirv-OpImageGather-04664", INT32)?;
         }
     }
+    image.must_have_dim(&[Dim::_2D, Dim::Cube, Dim::Rect])?;
     let has_mode = i.op() == Op::ImageGatherQCOM;
     if has_mode {
         gather_mode(i.arg(6))?;
@@ -133,7 +133,7 @@ fn storage(image: Image, position: Arg) -> Check {
             i.needs("image-capability", "access to such a storage image", &[capability])?;
         }
     }
-    coordinate(position, INT32, storage_size(image))
+    coordinate(position, NUMBER.bits(32), storage_size(image))
 }
 
 fn has_format_or(image: Image, capability: Capability) -> Check {
@@ -173,7 +173,7 @@ fn subpass(image: Image) -> Check {
     let is_origin = position.op() == Op::ConstantNull
         || position.op() == Op::ConstantComposite && position.args_from(3).all(|part| part.int() == Some(0));
     let code = "image-coordinate StandaloneSpirv-SubpassData-04660";
-    expect!(i.arg(4), is_origin || !i.cx.is_vulkan(), code, "the constant (0, 0) for SubpassData");
+    expect!(i.arg(4), is_origin, code, "the constant (0, 0) for SubpassData");
     Ok(())
 }
 
@@ -197,7 +197,7 @@ pub fn texel_pointer(i: Inst) -> Check {
     let pointee = pointer_into(i.result(), "texel-pointer", &[StorageClass::Image])?;
     let is_typed = i.op() == Op::ImageTexelPointer;
     let (ty, position) = if is_typed { (i.arg(3).ty().pointee(), 4) } else { (i.arg(3).as_type(), 5) };
-    expect!(i.arg(position - 1), i.arg(position - 1).ty().is_pointer(), "image-kind", "a pointer to an image");
+    declared_by(i.arg(position - 1), "image-kind", if is_typed { Op::TypePointer } else { Op::TypeUntypedPointerKHR })?;
     expect!(i.arg(3), ty.op() == Op::TypeImage, "image-kind", "an OpTypeImage behind the pointer");
     let image = Image::new(i.arg(3), ty);
     let is_halves = is_half_vector(pointee)
@@ -210,7 +210,10 @@ pub fn texel_pointer(i: Inst) -> Check {
     if image.is_arrayed {
         image.must_have_dim(&[Dim::_1D, Dim::_2D, Dim::Cube])?;
     }
-    i.arg(position).must_be("image-coordinate", INT.times(storage_size(image)))?;
+    coordinate(i.arg(position), INT32, storage_size(image))?;
+    if is_typed {
+        i.arg(position).must_be("image-coordinate", INT32.times(storage_size(image)))?;
+    }
     let sample = i.arg(position + 1);
     sample.must_be("texel-pointer", INT)?;
     expect!(sample, image.is_multisampled || sample.int() == Some(0), "texel-pointer", "the constant 0, as MS is 0");

@@ -6,6 +6,7 @@ use super::Image;
 use super::types::{Channels, channels};
 use crate::prelude::*;
 use crate::rules::operations::scope::memory_scope;
+use crate::rules::operations::signature::advise_if;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -19,11 +20,6 @@ pub enum Access {
 
 const OFFSETS: u32 = Bit::ConstOffset.0 | Bit::Offset.0 | Bit::ConstOffsets.0 | Bit::Offsets.0;
 
-/// The floats of coordinates and levels.
-pub fn floats(i: Inst) -> Shape {
-    if i.cx.has(Capability::Float16ImageAMD) { FLOAT.bits(16 | 32) } else { FLOAT32 }
-}
-
 /// `position` is the word of the mask, which may be absent.
 pub fn check(image: Image, access: Access, texel: Ty, position: usize) -> Check {
     let i = image.arg.inst;
@@ -35,26 +31,37 @@ pub fn check(image: Image, access: Access, texel: Ty, position: usize) -> Check 
         "image-samples",
         "a multisampled image needs the operand Sample"
     );
-    signedness(image, texel, has(Bit::SignExtend), has(Bit::ZeroExtend))?;
+    signedness(image, has(Bit::SignExtend), has(Bit::ZeroExtend))?;
+    for (bit, shape) in [(Bit::SignExtend, INT), (Bit::ZeroExtend, UINT)] {
+        if has(bit) && access != Access::Write && !texel.is(shape.or_vector()) {
+            let fault = i
+                .result()
+                .expected("image-signedness", format_args!("components that are {shape}, with {}", bit.name()));
+            advise_if(i.ty().is_struct(), i, Err(fault))?;
+        }
+    }
     ensure!(i, (mask & OFFSETS).count_ones() <= 1, "image-operand-mix", "at most one kind of offset may be given");
     ensure!(i, !(has(Bit::Lod) && has(Bit::Grad)), "image-operand-mix", "Lod and Grad exclude each other");
     let is_private = (has(Bit::MakeTexelAvailable) || has(Bit::MakeTexelVisible)) && !has(Bit::NonPrivateTexel);
     ensure!(i, !is_private, "image-operand-mix", "making a texel available or visible needs NonPrivateTexel");
     for bit in (0..u32::BITS - mask.leading_zeros()).map(|shift| Bit(1 << shift)).filter(|&bit| has(bit)) {
-        let is_allowed = applies(i.cx, bit, access) || bit == Bit::MinLod && has(Bit::Grad);
+        let is_allowed = applies(i, bit, access) || bit == Bit::MinLod && has(Bit::Grad);
         ensure!(i, is_allowed, "image-operand-opcode", "{} does not take the image operand {}", i.name(), bit.name());
         next += operand(image, access, bit, i.arg(next))?;
     }
     Ok(())
 }
 
-fn applies(cx: &Context, bit: Bit, access: Access) -> bool {
+fn applies(i: Inst, bit: Bit, access: Access) -> bool {
+    let cx = i.cx;
     let gathers_at_level = access == Access::Gather && cx.has(Capability::ImageGatherBiasLodAMD);
     let is_storage = matches!(access, Access::Read | Access::Write);
     match bit {
         Bit::Bias => access == Access::ImplicitLod || gathers_at_level,
         Bit::Lod if is_storage => cx.has(Capability::ImageReadWriteLodAMD),
-        Bit::Lod => matches!(access, Access::ExplicitLod | Access::Fetch) || gathers_at_level,
+        Bit::Lod => {
+            matches!(access, Access::ExplicitLod | Access::Fetch) || gathers_at_level && !i.name().contains("Dref")
+        }
         Bit::Grad => access == Access::ExplicitLod,
         Bit::ConstOffsets => access == Access::Gather,
         Bit::Sample => is_storage || access == Access::Fetch,
@@ -71,13 +78,13 @@ fn operand(image: Image, access: Access, bit: Bit, arg: Arg) -> Check<usize> {
     match bit {
         Bit::Bias | Bit::Lod | Bit::MinLod => {
             let is_integer = matches!(access, Access::Fetch | Access::Read | Access::Write);
-            arg.must_be("image-operand-type", if is_integer { INT32 } else { floats(i) })?;
+            arg.must_be("image-operand-type", if is_integer { INT32 } else { FLOAT32 })?;
             image.must_have_levels()?;
             image.must_be_multisampled(false)?;
         }
         Bit::Grad => {
             for derivative in [arg, i.arg(arg.position() + 1)] {
-                derivative.must_be("image-operand-type", floats(i).times(image.plane_size()))?;
+                derivative.must_be("image-operand-type", FLOAT32.times(image.plane_size()))?;
             }
             return Ok(2);
         }
@@ -118,11 +125,8 @@ fn offset(image: Image, access: Access, bit: Bit, arg: Arg) -> Check {
 }
 
 /// Vulkan's "Signedness of SPIR-V Image Accesses".
-fn signedness(image: Image, texel: Ty, sign_extends: bool, zero_extends: bool) -> Check {
+fn signedness(image: Image, sign_extends: bool, zero_extends: bool) -> Check {
     let i = image.arg.inst;
-    let is_signed_result =
-        zero_extends && i.has_result_type() && texel.is(INT.or_vector()) && !texel.is(UINT.or_vector());
-    expect!(i.result(), !is_signed_result, "image-signedness", "unsigned integers, with ZeroExtend");
     if !i.cx.is_vulkan() || !image.sampled_type.is(INT) {
         return Ok(());
     }

@@ -31,6 +31,10 @@ fn is_reserved(load: Inst) -> bool {
     load.op() == Op::Load && kinds.iter().any(|&kind| load.arg(3).def().is_decorated(kind))
 }
 
+fn is_ordinary_access(i: Inst) -> bool {
+    i.op() == Op::ImageGatherQCOM || i.name().starts_with("OpImage") && !i.name().ends_with("QCOM")
+}
+
 pub fn check_textures(cx: &Context) {
     let capabilities =
         [Capability::TextureSampleWeightedQCOM, Capability::TextureBlockMatchQCOM, Capability::TextureBlockMatch2QCOM];
@@ -42,7 +46,7 @@ pub fn check_textures(cx: &Context) {
         let used = i.id_args().find(|arg| reserved.contains(&arg.word()));
         if is_reserved(i) || i.op() == Op::SampledImage && used.is_some() {
             reserved.insert(i.id());
-        } else if let Some(arg) = used.filter(|_| i.name().starts_with("OpImage") && !i.name().ends_with("QCOM")) {
+        } else if let Some(arg) = used.filter(|_| is_ordinary_access(i)) {
             cx.report(Err(arg.fault("texture-use", "its decoration reserves it for QCOM's image processing")));
         }
     }

@@ -62,7 +62,7 @@ pub fn level_of_detail(i: Inst) -> Check {
     i.result().must_be("image-result", FLOAT.times(2))?;
     let image = Image::with_sampler(i.arg(3))?;
     image.must_have_levels()?;
-    coordinate(i.arg(4), if i.cx.has(Capability::Kernel) { NUMBER.bits(32) } else { FLOAT32 }, image.plane_size())
+    coordinate(i.arg(4), FLOAT32, image.plane_size())
 }
 
 pub fn resident(i: Inst) -> Check {

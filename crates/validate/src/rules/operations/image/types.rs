@@ -2,6 +2,7 @@
 
 use super::{Image, STORAGE, WITH_SAMPLER};
 use crate::prelude::*;
+use crate::rules::operations::signature::advise;
 
 const DEPTH: usize = 4;
 const ARRAYED: usize = 5;
@@ -55,11 +56,11 @@ pub fn image(i: Inst) -> Check {
 fn sampled_type(arg: Arg) -> Check {
     let (cx, ty) = (arg.inst.cx, arg.as_type());
     if ty.is(INT.bits(64)) {
-        arg.inst.needs("image-capability", "an image of 64-bit integers", &[Capability::Int64ImageEXT])?;
+        let i = arg.inst;
+        advise(i, i.needs("image-capability", "an image of 64-bit integers", &[Capability::Int64ImageEXT]))?;
     }
     if cx.is_vulkan() {
-        let is_half = ty.is(FLOAT.bits(16)) && cx.has(Capability::Float16ImageAMD);
-        let is_allowed = ty.is(FLOAT32) || ty.is(INT.bits(32 | 64)) || is_half;
+        let is_allowed = ty.is(FLOAT32) || ty.is(INT.bits(32 | 64));
         let code = "image-type-sampled-type StandaloneSpirv-OpTypeImage-04656";
         expect!(arg, is_allowed, code, "a 32-bit float, or a 32- or 64-bit integer");
     }
