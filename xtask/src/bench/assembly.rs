@@ -12,9 +12,16 @@ use tempfile::TempDir;
 use super::{Workload, measure, print_comparison, print_heading};
 use crate::peers;
 
-const ROUNDS: usize = 15;
+#[derive(clap::Args)]
+pub struct Options {
+    /// The inputs to measure on
+    #[arg(value_parser = SETS, default_values = SETS)]
+    sets: Vec<String>,
+}
 
-pub fn run() -> Result<()> {
+const SETS: [&str; 3] = ["large", "vulkan", "tenfold"];
+
+pub fn run(options: &Options) -> Result<()> {
     let work = TempDir::new()?;
     let (peer, ours) = (peers::installed("khronos", "khronos/bin")?, work.path().join("bin"));
     peers::run(Command::new(peers::kferry()?).arg("aliases").arg(&ours))?;
@@ -25,9 +32,8 @@ pub fn run() -> Result<()> {
 
     let version = peers::run(Command::new(peer.join("spirv-as")).arg("--version"))?.stdout;
     print_heading(&String::from_utf8_lossy(&version).split(' ').take(2).collect::<Vec<_>>().join(" "));
-    for (name, modules, rounds) in
-        [("large", large, ROUNDS), ("vulkan", corpus("vulkan")?, ROUNDS), ("large × 10", vec![tenfold], 3)]
-    {
+    let sets = SETS.into_iter().zip([(large, 9), (corpus("vulkan")?, 5), (vec![tenfold], 1)]);
+    for (name, (modules, rounds)) in sets.filter(|set| options.sets.iter().any(|wanted| wanted == set.0)) {
         let listings: Vec<_> = (0..modules.len()).map(|number| work.path().join(format!("{number}.spvasm"))).collect();
         for (module, listing) in modules.iter().zip(&listings) {
             peers::run(Command::new(peer.join("spirv-dis")).arg(module).arg("-o").arg(listing))?;

@@ -14,14 +14,14 @@ use crate::peers;
 #[derive(clap::Subcommand)]
 pub enum Benchmark {
     /// The assembler and the disassembler, beside SPIRV-Tools.
-    Assembly,
+    Assembly(assembly::Options),
     /// Porting, beside `cp`.
     Port,
 }
 
 pub fn run(benchmark: &Benchmark) -> Result<()> {
     match benchmark {
-        Benchmark::Assembly => assembly::run(),
+        Benchmark::Assembly(options) => assembly::run(options),
         Benchmark::Port => port::run(),
     }
 }

@@ -47,7 +47,7 @@ const fn first_slot(list: u16, name: &[u8]) -> usize {
     (mixed >> (64 - SLOTS.ilog2())) as usize
 }
 
-#[inline]
+#[inline(always)]
 pub fn by_name(list: Span, name: &[u8]) -> Option<&'static Entry> {
     let list = list.0 as u16;
     let mut slot = first_slot(list, name);

@@ -3,7 +3,7 @@
 
 use std::io::Write;
 
-use super::integer::{parse_digits, print_signed};
+use super::integer::{self, parse_digits, print_signed};
 use super::{Misfit, split_sign};
 use crate::spec::FPEncoding;
 
@@ -250,6 +250,10 @@ fn print_hex(value: Binary, out: &mut Vec<u8>) {
 /// C's `%.{precision}g`, made by rearranging Rust's `d.ddde-x` where it stands.
 fn print_decimal(value: f64, precision: usize, out: &mut Vec<u8>) {
     out.extend(value.is_sign_negative().then_some(b'-'));
+    // Whole numbers are common, and the standard library's slowest case.
+    if f64::from(value.abs() as u32) == value.abs() && value.abs() < 1e9 {
+        return integer::print(value.abs() as u64, out);
+    }
     let start = out.len();
     let _ = write!(out, "{:.*e}", precision - 1, value.abs());
     let (below_one, exponent) = split_sign(&out[start + precision + ".e".len()..]);
