@@ -29,9 +29,7 @@ impl Operand {
 
     /// A literal string, with its terminator.
     pub fn string(bytes: &[u8]) -> impl Iterator<Item = Self> {
-        let (whole, rest) = bytes.as_chunks();
-        let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
-        whole.iter().map(|&chunk| u32::from_le_bytes(chunk)).chain([last]).map(Self::Literal)
+        kferry_spirv::encode_string(bytes).map(Self::Literal)
     }
 
     pub fn word(self) -> u32 {

@@ -1,12 +1,10 @@
 //! From a module to words.
 
 use kferry_base::Diagnostic;
-use kferry_spirv::limits;
 use kferry_spirv::spec::Op;
+use kferry_spirv::{MAGIC, limits};
 
 use crate::{Inst, Module, Section};
-
-const MAGIC: u32 = 0x0723_0203;
 
 impl Module {
     /// Fails if an instruction is longer than the format can hold.

@@ -15,12 +15,11 @@ pub const ID_BOUND: u32 = 0x3F_FFFF;
 /// The assembler stops after this many errors.
 pub const ERRORS: usize = 1000;
 
-/// The longest name made from other names, as `_ptr_Function_int` is. An id with a longer one is
-/// shown by number: each nested array can double the length.
-pub const DERIVED_NAME_BYTES: usize = 1 << 14;
+/// An id whose friendly name would be longer is shown by number, as SPIRV-Tools shows it.
+pub const NAME_BYTES: usize = 256;
 
-/// All such names together may take this many bytes, and as many again for each million words.
-pub const DERIVED_NAMES_TOTAL_BYTES: usize = 1 << 26;
+/// Once the friendly names take this much together, further ids are shown by number.
+pub const ALL_NAMES_BYTES: usize = 1 << 28;
 
 /// Deeper control flow is indented as if it were this many levels deep. Structured control flow may
 /// nest 1,023 constructs, and each takes up to four levels.

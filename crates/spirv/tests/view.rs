@@ -63,7 +63,18 @@ fn names_that_would_double_for_ever_become_numbers() {
     let words = words_of(&arrays);
     let names = Names::friendly(&Module::parse(&words).unwrap());
     assert_eq!(names.of(3), "_arr__arr_1_1__arr_1_1");
-    assert!((1..200).all(|id| names.of(id).len() <= limits::DERIVED_NAME_BYTES));
+    assert!((1..200).all(|id| names.of(id).len() <= limits::NAME_BYTES));
+}
+
+#[test]
+fn a_name_over_the_limit_leaves_the_number() {
+    let [longest, too_long] = [0, 1].map(|more| "n".repeat(limits::NAME_BYTES + more));
+    let words = words_of(&format!(
+        "OpName %1 {longest:?} OpName %2 {too_long:?} %1 = OpTypeVoid %2 = OpTypeBool
+         %3 = OpTypePointer Function %1 %4 = OpTypePointer Function %2"
+    ));
+    let names = Names::friendly(&Module::parse(&words).unwrap());
+    assert_eq!([1, 2, 3, 4].map(|id| names.of(id)), [&longest, "2", "3", "_ptr_Function_2"]);
 }
 
 #[test]

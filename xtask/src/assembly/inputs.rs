@@ -67,8 +67,23 @@ pub fn control_flow(folder: &Path) -> Result<Vec<PathBuf>> {
         }
         text += "OpFunctionEnd\n";
     }
+    Ok(vec![save_assembled(folder.join("control-flow.spv"), &text)?])
+}
+
+/// Names of every length, as C++ mangles them, and types and constants that are named after them.
+pub fn long_names(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut text = String::new();
+    for length in 0..300 {
+        writeln!(text, "OpName %t{length} {:?} OpName %p{length} \"{length}\"", "n".repeat(length))?;
+        writeln!(text, "%t{length} = OpTypeInt 32 1 %c{length} = OpConstant %t{length} -{length}")?;
+        writeln!(text, "%a{length} = OpTypeArray %t{length} %c{length} %p{length} = OpTypePointer Input %a{length}")?;
+    }
+    Ok(vec![save_assembled(folder.join("long-names.spv"), &text)?])
+}
+
+fn save_assembled(path: PathBuf, text: &str) -> Result<PathBuf> {
     let words = assemble(text.as_bytes(), &AssembleOptions::default()).map_err(|errors| anyhow!("{errors:?}"))?;
-    Ok(vec![save(folder.join("control-flow.spv"), &words, u32::to_le_bytes)?])
+    save(path, &words, u32::to_le_bytes)
 }
 
 fn save(path: PathBuf, words: &[u32], order: fn(u32) -> [u8; 4]) -> Result<PathBuf> {

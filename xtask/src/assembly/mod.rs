@@ -59,6 +59,7 @@ pub fn run(options: &Options) -> Result<()> {
             ("corpus".to_owned(), peers::files_under(&peers::installed("modules", "corpus/spirv")?)?),
             ("shaders of every stage".to_owned(), inputs::shaders(work.path())?),
             ("whole grammar".to_owned(), inputs::whole_grammar(work.path())?),
+            ("long names".to_owned(), inputs::long_names(work.path())?),
             ("random control flow".to_owned(), inputs::control_flow(work.path())?),
         ]
     } else {

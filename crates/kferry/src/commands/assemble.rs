@@ -50,6 +50,7 @@ pub fn run_job(job: &Job, flags: &Flags) -> Result<Outcome> {
     let mut options = AssembleOptions::default();
     options.version = flags.target_env.map(TargetEnv::spirv_version);
     options.preserve_numeric_ids = flags.preserve_numeric_ids;
+    options.refuse_newer_instructions = true;
     let bytes = job.read()?;
     let text = decode_text(&bytes);
     match assemble(&text, &options) {

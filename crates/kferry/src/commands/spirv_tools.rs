@@ -65,7 +65,7 @@ pub fn spirv_as(arguments: Vec<OsString>) -> Result<ExitCode> {
     let SpirvAs { input, output, flags } = parse(arguments);
     let outcome = assemble::run_job(&Job { input, output }, &flags)?;
     Ok(finish(&outcome, |code| match code {
-        "unknown-opcode" | "unknown-mask" => INVALID_LOOKUP,
+        "unknown-opcode" | "unknown-mask" | "too-new" => INVALID_LOOKUP,
         "no-literal" => INTERNAL,
         _ => INVALID_TEXT,
     }))

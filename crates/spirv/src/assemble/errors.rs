@@ -3,6 +3,7 @@
 use kferry_base::Diagnostic;
 
 use super::lexer::Token;
+use crate::Version;
 use crate::grammar::{Category, Entries, Entry, InstructionSet, OperandKind, OperandSpec, SPEC_CONSTANT_OPERATIONS};
 use crate::number::{Misfit, NumberType};
 
@@ -80,6 +81,12 @@ pub fn unknown_opcode(token: Token) -> Failure {
         return expected("an instruction", token);
     }
     error(code, token, format!("unknown opcode `{}`", token.shown()), advice)
+}
+
+#[cold]
+pub fn too_new(token: Token, needed: Version, version: Version) -> Failure {
+    let message = format!("{} needs SPIR-V {needed}, and the module is {version}", token.shown());
+    error("too-new", token, message, Some(format!("Assemble with --target-env spv{needed}.")))
 }
 
 #[cold]

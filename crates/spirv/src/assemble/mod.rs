@@ -39,16 +39,17 @@ pub struct AssembleOptions {
     pub default_version: Option<Version>,
     /// Whether `%7` is id 7, and not just a name.
     pub preserve_numeric_ids: bool,
+    /// Whether an instruction that nothing can bring to the module's version is an error.
+    pub refuse_newer_instructions: bool,
 }
 
-/// Turns UTF-16 with a byte-order mark, as PowerShell saves it, into UTF-8. Other bytes stay as they
-/// are, whatever their encoding.
+/// Turns UTF-16 with a byte-order mark, as PowerShell saves it, into UTF-8, and drops UTF-8's mark.
+/// Other bytes stay as they are, whatever their encoding.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, [u8]> {
     match encoding_rs::Encoding::for_bom(bytes) {
-        Some((encoding, _)) if encoding != encoding_rs::UTF_8 => {
-            encoding.decode(bytes).0.into_owned().into_bytes().into()
-        }
-        _ => bytes.into(),
+        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => bytes[mark..].into(),
+        Some((encoding, _)) => encoding.decode(bytes).0.into_owned().into_bytes().into(),
+        None => bytes.into(),
     }
 }
 
@@ -61,7 +62,9 @@ pub fn assemble(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, Vec<
     let lexer = Lexer::new(text, start);
     let preamble = Preamble::read(&text[start..lexer.peek().start]);
     let preserving = options.preserve_numeric_ids || preamble.kept_bound.is_some();
+    let version = options.version.or(preamble.version).or(options.default_version).unwrap_or(Version::LATEST);
     let mut assembler = Assembler {
+        newest: if options.refuse_newer_instructions { version } else { Version::LATEST },
         ids: Ids::new(text.len() / 4, preserving.then_some(lexer)),
         lexer,
         meanings: IdMap::new(text.len() / 4),
@@ -75,7 +78,6 @@ pub fn assemble(text: &[u8], options: &AssembleOptions) -> Result<Vec<u32>, Vec<
     let Some(bound) = assembler.ids.bound() else {
         return Err(vec![Diagnostic::error("bad-id", format!("%{} leaves no room for the id bound", u32::MAX))]);
     };
-    let version = options.version.or(preamble.version).or(options.default_version).unwrap_or(Version::LATEST);
     let header = [MAGIC, version.word(), GENERATOR, bound.max(preamble.kept_bound.unwrap_or(0)), 0];
     assembler.words[..HEADER_WORDS].copy_from_slice(&header);
     Ok(assembler.words)
@@ -105,6 +107,8 @@ enum Meaning {
 }
 
 struct Assembler<'a> {
+    /// The last version whose instructions are taken.
+    newest: Version,
     lexer: Lexer<'a>,
     ids: Ids<'a>,
     meanings: IdMap<Meaning>,
@@ -149,6 +153,8 @@ impl<'a> Assembler<'a> {
         };
         if entry.result_position().is_some() != self.result.is_some() {
             return Err(self.misplaced_result(name));
+        } else if let Some(needed) = entry.needs_version_after(self.newest) {
+            return Err(errors::too_new(name, needed, self.newest));
         }
         self.words.push(0);
         self.operands(entry, name)?;

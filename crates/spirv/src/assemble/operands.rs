@@ -101,7 +101,7 @@ impl<'a> Assembler<'a> {
 
     pub(super) fn push_string(&mut self, opcode: Op, token: Token) -> Result<(), Failure> {
         let text = unquote(token)?;
-        encode_string(&text, &mut self.words);
+        self.words.extend(encode_string(&text));
         if opcode == Op::ExtInstImport {
             let set = InstructionSet::imported_as(&text).ok_or_else(|| errors::unknown_set(token, &text))?;
             self.define_once(self.words[self.start + 1], Meaning::Set(set))?;

@@ -61,7 +61,7 @@ fn identify(bytes: &[u8], text: &[u8]) -> Diagnostic {
             "a module that was damaged by being saved as text",
             "Write it with -o; PowerShell's `>` changes binary output.",
         )
-    } else if text.contains(&0) {
+    } else if text.iter().any(|&byte| byte < b'\t') {
         ("an unknown kind of file", "A module starts with the word 0x07230203.")
     } else if has("; SPIR-V") || has("OpCapability ") || has("OpMemoryModel ") {
         ("SPIR-V assembly text", "`kferry as` assembles it.")

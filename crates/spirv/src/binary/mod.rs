@@ -9,6 +9,7 @@ pub use instruction::{Instruction, Operand, Unknown};
 pub use load::{looks_binary, read_words};
 pub use module::{Header, Module};
 
+/// The first word of every module.
 pub const MAGIC: u32 = 0x0723_0203;
 pub const HEADER_WORDS: usize = 5;
 
@@ -21,9 +22,9 @@ pub fn decode_string(words: &[u32]) -> std::borrow::Cow<'_, [u8]> {
     bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())].into()
 }
 
-/// Appends a literal string: its bytes, a terminator, and padding.
-pub fn encode_string(bytes: &[u8], words: &mut Vec<u32>) {
+/// The words of a literal string: its bytes, a terminator, and padding.
+pub fn encode_string(bytes: &[u8]) -> impl Iterator<Item = u32> {
     let (whole, rest) = bytes.as_chunks();
-    words.extend(whole.iter().map(|&chunk| u32::from_le_bytes(chunk)));
-    words.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
+    let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    whole.iter().map(|&chunk| u32::from_le_bytes(chunk)).chain([last])
 }

@@ -133,7 +133,7 @@ impl Listing<'_> {
     fn line(&mut self, instruction: Instruction, nesting: usize) -> io::Result<()> {
         let (options, printer, out) = (self.options, self.printer, &mut self.out);
         if let Some(unknown) = instruction.unknown() {
-            pad(options.opcode_column() + nesting, out);
+            pad(options.opcode_column(), out);
             print_raw(instruction, out);
             write!(out, "  ; {}", explain(instruction, unknown, options))?;
         } else {

@@ -1,6 +1,6 @@
 //! Friendly names for ids. They are SPIRV-Tools' names, which people's tests and habits rely on.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::binary::{Instruction, Module, decode_string};
 use crate::grammar::OperandKind;
@@ -10,6 +10,9 @@ use crate::number::float::Format;
 use crate::number::integer::{self, parse_as_printed};
 use crate::spec::{BuiltIn, Decoration, FPEncoding, Op};
 use crate::{limits, short};
+
+/// A guess at how many names a module has, which spares their table most of its growth.
+const WORDS_A_NAME: usize = 64;
 
 /// What to call each id in a listing or a message.
 pub struct Names {
@@ -31,9 +34,8 @@ impl Names {
         let mut namer = Namer {
             module,
             names: Self { starts: IdMap::new(words), text: Vec::new() },
-            taken: FxHashMap::default(),
+            taken: FxHashMap::with_capacity_and_hasher(words / WORDS_A_NAME, FxBuildHasher),
             numbers_taken: false,
-            derived_budget: limits::DERIVED_NAMES_TOTAL_BYTES.saturating_mul(1 + words / 1_000_000).min(1 << 30),
             name: Vec::new(),
         };
         for instruction in module.instructions().filter(|instruction| instruction.unknown().is_none()) {
@@ -109,7 +111,6 @@ struct Namer<'m> {
     taken: FxHashMap<Box<[u8]>, u32>,
     /// Whether some name is all digits, and so may collide with an id that goes by its number.
     numbers_taken: bool,
-    derived_budget: usize,
     /// The name being made.
     name: Vec<u8>,
 }
@@ -127,13 +128,7 @@ impl Namer<'_> {
             (Op::Decorate, _) if Decoration(words[2]) == Decoration::BuiltIn && self.built_in(BuiltIn(words[3])) => {
                 self.offer(words[1], instruction);
             }
-            (_, Some(id))
-                if self.derive(instruction)
-                    && self.name.len() <= self.derived_budget.min(limits::DERIVED_NAME_BYTES) =>
-            {
-                self.derived_budget -= self.name.len();
-                self.offer(id, instruction);
-            }
+            (_, Some(id)) if self.derive(instruction) => self.offer(id, instruction),
             (_, Some(id)) if self.numbers_taken => {
                 self.name = id.to_string().into_bytes();
                 if self.taken.contains_key(&*self.name) {
@@ -155,6 +150,9 @@ impl Namer<'_> {
         }
         if self.name.is_empty() {
             self.name.push(b'_');
+        } else if self.name.len() > limits::NAME_BYTES || self.names.text.len() > limits::ALL_NAMES_BYTES {
+            self.name.clear();
+            self.put_number(id);
         }
         self.name.iter_mut().filter(|byte| !byte.is_ascii_alphanumeric()).for_each(|byte| *byte = b'_');
         if let Some(number) = parse_as_printed(&self.name) {

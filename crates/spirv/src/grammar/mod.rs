@@ -72,12 +72,18 @@ impl Entry {
         version(self.versions[1])
     }
 
+    /// Its first version, if that is later than `version` and no capability or extension stands in.
+    #[inline]
+    pub(crate) fn needs_version_after(&self, version: Version) -> Option<Version> {
+        self.first_version().filter(|&first| first > version && self.capabilities.1 == 0 && self.extensions.1 == 0)
+    }
+
     /// Only core instructions have one.
     pub fn class(&self) -> Option<Class> {
         self.class
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn print_name(&self, out: &mut Vec<u8>) {
         crate::short::append(&NAMES.as_bytes()[self.name.range().start..], self.name.range().len(), out);
     }

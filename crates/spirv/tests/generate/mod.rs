@@ -38,7 +38,7 @@ struct Generator {
 }
 
 pub fn module(seed: u64, avoid: Avoid) -> Vec<u32> {
-    let header = vec![0x0723_0203, 0x0001_0000 | (seed as u32 % 7) << 8, 0, 0, 0];
+    let header = vec![kferry_spirv::MAGIC, 0x0001_0000 | (seed as u32 % 7) << 8, 0, 0, 0];
     let mut generator =
         Generator { random: Rng::with_seed(seed), avoid, words: header, last_id: 0, turns: HashMap::new() };
     generator.numbers();
