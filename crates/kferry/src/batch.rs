@@ -1,15 +1,13 @@
 //! Commands that turn each of their inputs into one output: where that goes, and running them all.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf, is_separator};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use crate::content::Content;
-use crate::input::{self, is_standard_stream};
+use crate::input::{self, Content, is_standard_stream};
 use crate::output;
 
 /// `-` is the standard input or output.
@@ -32,7 +30,7 @@ impl Job {
     }
 
     pub fn read(&self) -> Result<Content> {
-        Content::read(&self.input)
+        input::read_spirv(&self.input)
     }
 
     /// Writes the output as `fill` makes it, so that it need not be held in memory.
@@ -69,30 +67,30 @@ pub fn plan(
         Ok(Job { input: input.clone(), output })
     };
     let jobs: Vec<Job> = inputs.iter().map(job).collect::<Result<_>>()?;
-    let mut sources: HashMap<&Path, &Path> = HashMap::new();
-    for job in jobs.iter().filter(|job| !is_standard_stream(&job.output)) {
-        ensure!(job.output != job.input, "the output would replace the input {}", job.input.display());
-        if let Some(other) = sources.insert(&job.output, &job.input) {
-            bail!("{} and {} would both be written to {}", other.display(), job.input.display(), job.output.display());
-        }
-    }
+    let files = jobs.iter().filter(|job| !is_standard_stream(&job.output));
+    output::check_distinct(inputs.iter().map(PathBuf::as_path), files.map(|job| (&*job.output, &*job.input)))?;
     directory.map(output::create_directory).transpose()?;
     Ok(jobs)
 }
 
+/// Runs `work` on each item, over all cores if there are several. One item starts no thread.
+pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+    if let [one] = items { vec![work(one)] } else { items.par_iter().with_max_len(4).map(work).collect() }
+}
+
 /// Runs every job, whatever becomes of the others, and reports in their order.
 pub fn run(jobs: &[Job], work: impl Fn(&Job) -> Result<Outcome> + Sync) -> ExitCode {
-    let attempt = |job| {
-        work(job).unwrap_or_else(|error| Outcome { messages: format!("error: {error:#}\n"), failure: Some("io") })
+    let attempt = |job: &Job| {
+        work(job).unwrap_or_else(|error| Outcome { messages: output::error_line(&error), failure: Some("io") })
     };
     let report = |failed: bool, outcome: Outcome| {
         output::report(&outcome.messages);
         failed || outcome.failure.is_some()
     };
-    let failed = if jobs.len() == 1 || jobs.iter().any(|job| is_standard_stream(&job.output)) {
+    let failed = if jobs.iter().any(|job| is_standard_stream(&job.output)) {
         jobs.iter().map(attempt).fold(false, report)
     } else {
-        jobs.par_iter().map(attempt).collect::<Vec<_>>().into_iter().fold(false, report)
+        each(jobs, attempt).into_iter().fold(false, report)
     };
     ExitCode::from(u8::from(failed))
 }

@@ -1,10 +1,15 @@
 //! Reading what the user names.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
+use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use kferry_spirv::limits::INPUT_BYTES;
+use memmap2::MmapMut;
+
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -26,5 +31,46 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
             file.take(most).read_to_end(&mut bytes)
         })
     };
-    read.map(|_| bytes).with_context(|| format!("cannot read {}", name(path)))
+    read.map(|_| bytes).with_context(|| cannot_read(path))
+}
+
+/// Reads a module or a listing, into huge pages if it is large.
+pub fn read_spirv(path: &Path) -> Result<Content> {
+    let length = fs::metadata(path).map_or(0, |found| found.len());
+    if is_standard_stream(path) || !(HUGE_PAGE_BYTES as u64 / 2..=INPUT_BYTES as u64).contains(&length) {
+        return read(path, INPUT_BYTES).map(Content::Small);
+    }
+    read_large(path, length as usize).with_context(|| cannot_read(path))
+}
+
+fn read_large(path: &Path, length: usize) -> io::Result<Content> {
+    let mut memory = MmapMut::map_anon(length.next_multiple_of(HUGE_PAGE_BYTES))?;
+    #[cfg(target_os = "linux")]
+    let _ = memory.advise(memmap2::Advice::HugePage);
+    File::open(path)?.read_exact(&mut memory[..length])?;
+    Ok(Content::Large { memory, length })
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", name(path))
+}
+
+pub enum Content {
+    Small(Vec<u8>),
+    /// Faulting in a large file's memory page by page would be a quarter of the work of assembling it.
+    Large {
+        memory: MmapMut,
+        length: usize,
+    },
+}
+
+impl Deref for Content {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Small(bytes) => bytes,
+            Self::Large { memory, length } => &memory[..*length],
+        }
+    }
 }

@@ -3,7 +3,6 @@
 mod alias;
 mod batch;
 mod commands;
-mod content;
 mod dashes;
 mod findings;
 mod input;

@@ -1,10 +1,11 @@
 //! Everything that kferry writes: files that appear whole or not at all, and the standard streams.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 
 /// Writes to standard output. A reader that has gone away, such as `head`, is no error.
 pub fn print(bytes: &[u8]) -> Result<()> {
@@ -26,7 +27,30 @@ pub fn report(text: &str) {
 }
 
 pub fn report_error(error: &anyhow::Error) {
-    report(&format!("error: {error:#}\n"));
+    report(&error_line(error));
+}
+
+pub fn error_line(error: &anyhow::Error) -> String {
+    format!("error: {error:#}\n")
+}
+
+/// Refuses outputs that would replace an input or each other. Each output comes with what it is made from.
+pub fn check_distinct<'a>(
+    mut inputs: impl Iterator<Item = &'a Path>,
+    outputs: impl Iterator<Item = (&'a Path, &'a Path)>,
+) -> Result<()> {
+    let is_device = |path: &Path| fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir());
+    let (mut real_inputs, mut origins) = (None::<HashSet<_>>, HashMap::new());
+    for (output, origin) in outputs.filter(|(output, _)| !is_device(output)) {
+        if let Some(other) = origins.insert(std::path::absolute(output)?, origin) {
+            bail!("{} and {} would both be written to {}", other.display(), origin.display(), output.display());
+        }
+        if let Ok(real) = fs::canonicalize(output) {
+            let real_inputs = real_inputs.get_or_insert_with(|| inputs.by_ref().flat_map(fs::canonicalize).collect());
+            ensure!(!real_inputs.contains(&real), "the output would replace the input {}", output.display());
+        }
+    }
+    Ok(())
 }
 
 pub fn create_directory(path: &Path) -> Result<()> {
@@ -43,6 +67,10 @@ pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
 pub fn write_file_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let fill = |file: &mut File| fill(file);
     match fs::metadata(path) {
+        // The shell may have redirected such a stream to a file that others write too.
+        _ if ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|open| path.starts_with(open)) => {
+            File::options().append(true).open(path).and_then(|mut stream| fill(&mut stream))
+        }
         Ok(existing) if existing.is_file() => {
             fs::canonicalize(path).and_then(|real| replace(&real, Some(existing.permissions()), fill))
         }

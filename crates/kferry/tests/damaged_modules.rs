@@ -1,4 +1,4 @@
-//! `kferry dis` on damaged modules with its memory capped, and on a pipe that closes.
+//! `kferry dis` on damaged modules with its memory capped, and on pipes and redirected streams.
 #![cfg(target_os = "linux")]
 
 #[path = "../../spirv/tests/generate/mod.rs"]
@@ -73,4 +73,13 @@ fn a_closed_pipe_ends_quietly() {
     let output =
         Command::new(KFERRY).arg("dis").arg(file.path()).stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}
+
+#[test]
+fn a_redirected_stream_keeps_what_it_holds() {
+    let folder = TempDir::new().unwrap();
+    let script =
+        "echo OpNop | \"$0\" as && { echo first; \"$0\" dis --no-header --no-indent out.spv -o /dev/stdout; } >log";
+    assert!(Command::new("sh").args(["-c", script, KFERRY]).current_dir(&folder).status().unwrap().success());
+    assert_eq!(fs::read_to_string(folder.path().join("log")).unwrap(), "first\nOpNop\n");
 }

@@ -7,12 +7,10 @@ use kferry_base::Diagnostic;
 use kferry_spirv::grammar::Entries;
 use kferry_spirv::{decode_text, read_words};
 use kferry_validate::{Flag, Report, validate, validate_text};
-use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use super::assemble::target_env_parser;
-use crate::content::Content;
-use crate::{findings, input, output};
+use crate::{batch, findings, input, output};
 
 /// Check SPIR-V modules against the specification and a client's rules
 #[derive(clap::Args)]
@@ -97,8 +95,7 @@ pub fn files_in(directory: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
 }
 
 pub fn check_all(inputs: &[PathBuf], rules: &Rules, format: Format, takes_text: bool) -> Result<ExitCode> {
-    let check = |input: &PathBuf| check(input, rules, format, takes_text);
-    let outcomes: Vec<_> = if let [one] = inputs { vec![check(one)] } else { inputs.par_iter().map(check).collect() };
+    let outcomes = batch::each(inputs, |input| check(input, rules, format, takes_text));
     let (verdicts, texts): (Vec<bool>, Vec<String>) = outcomes.into_iter().unzip();
     let failed = verdicts.iter().filter(|&&is_valid| !is_valid).count();
     match format {
@@ -117,7 +114,7 @@ fn check(input: &Path, Rules(rules): &Rules, format: Format, takes_text: bool) -
         let show = if format == Format::Json { findings::as_json } else { findings::as_text };
         (report.is_valid(), show(&report, &input::name(input), listing))
     };
-    let bytes = match Content::read(input) {
+    let bytes = match input::read_spirv(input) {
         Ok(bytes) => bytes,
         Err(error) => return tell(Report::from_iter([Diagnostic::error("io", format!("{error:#}"))]), &[]),
     };
