@@ -107,3 +107,17 @@ fn each_mutated_listing_gives_a_module_or_errors_within_it() {
     }
     assert!((500..1000).contains(&rejected), "{rejected}");
 }
+
+/// Short tokens between usual blanks are found by one path, and all others by another.
+#[test]
+fn spacing_and_the_length_of_names_change_no_word() {
+    let names = Vec::from_iter((1..70).flat_map(|length| ["a", "b"].map(|last| format!("%{last:_>length$}"))));
+    let tokens = names.iter().flat_map(|name| [name, "=", "OpTypeRuntimeArray", name]);
+    let ids = 1..=names.len() as u32;
+    let expected = Vec::from_iter(ids.flat_map(|id| [3 << 16 | 29, id, id]));
+    let indents = (0..20).flat_map(|width| ["\n", "\r\n"].map(|end| end.to_owned() + &" ".repeat(width)));
+    for blank in indents.chain([" ", "  ", "\t", "\r", ";\n", " ;é\n", "\n; %x\n"].map(str::to_owned)) {
+        let text = Vec::from_iter(tokens.clone()).join(&blank);
+        assert_eq!(words_of(text.as_bytes(), false)[5..], expected, "{blank:?}");
+    }
+}

@@ -1,17 +1,16 @@
 //! Gives each `%name` its number.
 
-use std::hash::{Hash, Hasher};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Lexer;
 use crate::id_map::IdMap;
-use crate::number::integer::{parse_as_printed, parse_word};
+use crate::number::integer::{parse_as_printed, parse_in_pool, parse_word};
+use crate::short::Key;
 
 /// Ids count up from 1 in order of first mention. Where numeric names are preserved, other names
 /// fill the gaps between them.
 pub struct Ids<'a> {
-    by_name: FxHashMap<Name<'a>, u32>,
+    by_name: FxHashMap<Key<'a>, u32>,
     /// Most names in a disassembly are numbers, which need no hashing.
     by_number: IdMap<u32>,
     /// The listing, if its numeric names are preserved.
@@ -22,38 +21,21 @@ pub struct Ids<'a> {
     highest_preserved: u32,
 }
 
-#[derive(Eq)]
-struct Name<'a>(&'a [u8]);
-
-impl PartialEq for Name<'_> {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        crate::short::equal(self.0, other.0)
-    }
-}
-
-impl Hash for Name<'_> {
-    #[inline]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write(self.0);
-    }
-}
-
 impl<'a> Ids<'a> {
     pub fn new(dense_limit: usize, preserving: Option<Lexer<'a>>) -> Self {
         let (by_name, by_number) = (FxHashMap::default(), IdMap::new(dense_limit));
         Self { by_name, by_number, preserving, reserved: None, last_given: 0, highest_preserved: 0 }
     }
 
-    /// `None` if the name has characters that a name cannot.
+    /// The name is `pool[..length]`. `None` if it has characters that a name cannot.
     #[inline(always)]
-    pub fn get(&mut self, name: &'a [u8]) -> Option<u32> {
+    pub fn get(&mut self, pool: &'a [u8], length: usize) -> Option<u32> {
         if self.preserving.is_some() {
-            if let Some(id) = preserved_number(name) {
+            if let Some(id) = preserved_number(&pool[..length]) {
                 self.highest_preserved = self.highest_preserved.max(id);
                 return Some(id);
             }
-        } else if let Some(number) = parse_as_printed(name) {
+        } else if let Some(number) = parse_in_pool(pool, length) {
             let id = self.by_number.slot(number);
             if *id == 0 {
                 self.last_given += 1;
@@ -61,12 +43,13 @@ impl<'a> Ids<'a> {
             }
             return Some(*id);
         }
-        self.by_name.get(&Name(name)).copied().or_else(|| self.add(name))
+        let name = Key::new(pool, length);
+        self.by_name.get(&name).copied().or_else(|| self.add(name))
     }
 
     #[inline(never)]
-    fn add(&mut self, name: &'a [u8]) -> Option<u32> {
-        if name.is_empty() || !name.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_') {
+    fn add(&mut self, name: Key<'a>) -> Option<u32> {
+        if name.text.is_empty() || !name.text.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'_') {
             return None;
         }
         self.last_given += 1;
@@ -76,7 +59,7 @@ impl<'a> Ids<'a> {
                 self.last_given += 1;
             }
         }
-        self.by_name.insert(Name(name), self.last_given);
+        self.by_name.insert(name, self.last_given);
         Some(self.last_given)
     }
 

@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use wide::{CmpEq, CmpLt, i8x16};
+
+use crate::short::Key;
+
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
     pub text: &'a [u8],
@@ -25,8 +29,8 @@ pub struct Lexer<'a> {
     position: usize,
 }
 
-const LOW_BITS: u64 = u64::from_le_bytes([0x01; 8]);
-const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
+/// Enough for a token of 32 bytes, a line end, an indent of 16, and the byte after that.
+type Window = [u8; 64];
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a [u8], start: usize) -> Self {
@@ -37,6 +41,18 @@ impl<'a> Lexer<'a> {
     /// The lexer as it was before it gave `token`.
     pub fn back_at(self, token: Token) -> Self {
         Self { position: token.start, ..self }
+    }
+
+    /// The token, for looking it up.
+    #[inline(always)]
+    pub fn key(&self, token: Token) -> Key<'a> {
+        Key::new(self.rest_from(token), token.text.len())
+    }
+
+    /// The text from the token to the end.
+    #[inline(always)]
+    pub fn rest_from(&self, token: Token) -> &'a [u8] {
+        &self.source[token.start..]
     }
 
     pub fn at_end(&self) -> bool {
@@ -50,12 +66,17 @@ impl<'a> Lexer<'a> {
     /// At the end, the token is empty.
     #[inline(always)]
     pub fn take(&mut self) -> Token<'a> {
-        let (start, end) = (self.position, self.token_end(self.position));
-        self.position = match self.source[end..] {
-            [b' ', next, ..] if next > b' ' && next != b';' => end + 1,
-            _ => self.skip_blanks(end),
-        };
-        Token { text: &self.source[start..end], start }
+        let (start, rest) = (self.position, &self.source[self.position..]);
+        let (length, step) = rest.first_chunk().and_then(usual_token).unwrap_or_else(|| self.any_token());
+        self.position += step;
+        Token { text: &rest[..length], start }
+    }
+
+    /// The length of the next token, and how far it is to the one after.
+    #[inline(never)]
+    fn any_token(&self) -> (usize, usize) {
+        let end = self.token_end(self.position);
+        (end - self.position, self.skip_blanks(end) - self.position)
     }
 
     /// Takes nothing if the operands are over: an opcode, `%name =` or the end comes next.
@@ -102,33 +123,7 @@ impl<'a> Lexer<'a> {
         before.is_none_or(|byte| b"\r\n".contains(byte))
     }
 
-    #[inline]
-    fn eight_bytes(&self, at: usize) -> Option<u64> {
-        self.source.get(at..)?.first_chunk().copied().map(u64::from_le_bytes)
-    }
-
-    #[inline(always)]
-    fn token_end(&self, start: usize) -> usize {
-        // Every byte that ends a token, or opens a string, is `;` or below `-`, so eight can be ruled
-        // out at once.
-        let mut at = start + usize::from(self.source.get(start) == Some(&b'%'));
-        while let Some(bytes) = self.eight_bytes(at) {
-            let below = |bytes: u64, limit: u8| bytes.wrapping_sub(LOW_BITS * u64::from(limit)) & !bytes & HIGH_BITS;
-            let stops = below(bytes, b'-') | below(bytes ^ (LOW_BITS * u64::from(b';')), 1);
-            if stops != 0 {
-                let length = stops.trailing_zeros() / 8;
-                if matches!((bytes >> (8 * length)) as u8, b' ' | b'\n') {
-                    return at + length as usize;
-                }
-                break;
-            }
-            at += 8;
-        }
-        self.token_end_by_bytes(start)
-    }
-
-    #[inline(never)]
-    fn token_end_by_bytes(&self, mut at: usize) -> usize {
+    fn token_end(&self, mut at: usize) -> usize {
         if let Some(b'(' | b')' | b',') = self.source.get(at) {
             return at + 1;
         }
@@ -141,31 +136,33 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline]
     fn skip_blanks(&self, mut at: usize) -> usize {
         loop {
-            match self.source.get(at) {
-                Some(b' ' | b'\t' | b'\r') => at += 1,
-                Some(b'\n') => {
-                    at += 1;
-                    while let Some(bytes) = self.eight_bytes(at) {
-                        let spaces = (bytes ^ (LOW_BITS * u64::from(b' '))).trailing_zeros() as usize / 8;
-                        at += spaces;
-                        if spaces < 8 {
-                            break;
-                        }
-                    }
-                }
-                Some(b';') => at = self.comment_end(at),
+            match &self.source[at..] {
+                [b' ' | b'\t' | b'\r' | b'\n', ..] => at += 1,
+                comment @ [b';', ..] => at += memchr::memchr2(b'\n', b'\r', comment).unwrap_or(comment.len()),
                 _ => return at,
             }
         }
     }
+}
 
-    #[inline(never)]
-    fn comment_end(&self, start: usize) -> usize {
-        memchr::memchr2(b'\n', b'\r', &self.source[start..]).map_or(self.source.len(), |length| start + length)
-    }
+/// [`Lexer::any_token`], for a short word before one space or before a line end and an indent.
+#[inline(always)]
+fn usual_token(window: &Window) -> Option<(usize, usize)> {
+    let sixteen = |at: usize| bytemuck::pod_read_unaligned::<i8x16>(&window[at..at + 16]);
+    let each = |byte: u8| i8x16::splat(byte as i8);
+    // Every byte that ends a token, or opens a string, is `;` or below `-`. So is the `%` of an id.
+    let stops = |at| (sixteen(at).cmp_lt(each(b'-')) | sixteen(at).cmp_eq(each(b';'))).move_mask() as u32;
+    let length = ((stops(0) | stops(16) << 16) & !u32::from(window[0] == b'%')).trailing_zeros() as usize;
+    let after_indent = |at| at + (sixteen(at).cmp_eq(each(b' ')).move_mask() as u16).trailing_ones() as usize;
+    let step = match window[length] {
+        b' ' => length + 1,
+        b'\n' => after_indent(length + 1),
+        b'\r' if window[length + 1] == b'\n' => after_indent(length + 2),
+        _ => return None,
+    };
+    (window[step] > b' ' && window[step] != b';').then_some((length, step))
 }
 
 /// The place after the quote that closes the one at `start`.

@@ -148,7 +148,7 @@ impl<'a> Assembler<'a> {
             }
             name = self.lexer.take();
         }
-        let Some(entry) = Entries::CORE.named(name.text) else {
+        let Some(entry) = Entries::CORE.find(&self.lexer.key(name)) else {
             return if name.text == b"OpUnknown" { self.unknown_instruction(name) } else { Err(self.no_opcode(name)) };
         };
         if entry.result_position().is_some() != self.result.is_some() {
@@ -248,7 +248,9 @@ impl<'a> Assembler<'a> {
     #[inline(always)]
     fn id(&mut self, token: Token<'a>) -> Result<u32, Failure> {
         let name = token.text.strip_prefix(b"%").ok_or_else(|| expected("an id, which starts with `%`", token))?;
-        self.ids.get(name).ok_or_else(|| expected("a name of letters, digits and `_` after `%`", token))
+        self.ids
+            .get(&self.lexer.rest_from(token)[1..], name.len())
+            .ok_or_else(|| expected("a name of letters, digits and `_` after `%`", token))
     }
 
     #[inline(always)]

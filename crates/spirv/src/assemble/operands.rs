@@ -6,7 +6,7 @@ use super::errors::{self, Failure, error, expected};
 use super::lexer::{Token, string_end};
 use super::{Assembler, Meaning};
 use crate::binary::encode_string;
-use crate::grammar::{self, Category, Entries, InstructionSet, OperandKind};
+use crate::grammar::{self, Category, Entries, Entry, InstructionSet, OperandKind};
 use crate::number::NumberType;
 use crate::number::integer::{parse_as_printed, parse_word};
 use crate::spec::Op;
@@ -17,8 +17,7 @@ impl<'a> Assembler<'a> {
         let word = match (kind.category(), kind) {
             (Category::Id, _) => self.id(token)?,
             (Category::ValueEnum, _) => {
-                let enumerant =
-                    kind.enumerants().named(token.text).ok_or_else(|| errors::unknown_enumerant(token, kind))?;
+                let enumerant = self.enumerant(kind, token).ok_or_else(|| errors::unknown_enumerant(token, kind))?;
                 self.expected.after_enumerant(enumerant);
                 enumerant.number()
             }
@@ -39,8 +38,12 @@ impl<'a> Assembler<'a> {
         Ok(())
     }
 
+    fn enumerant(&self, kind: OperandKind, token: Token) -> Option<&'static Entry> {
+        kind.enumerants().find(&self.lexer.key(token))
+    }
+
     fn mask(&mut self, kind: OperandKind, token: Token) -> Result<u32, Failure> {
-        if let Some(single) = kind.enumerants().named(token.text).filter(|entry| entry.number().is_power_of_two()) {
+        if let Some(single) = self.enumerant(kind, token).filter(|entry| entry.number().is_power_of_two()) {
             self.expected.after_enumerant(single);
             return Ok(single.number());
         }
@@ -63,7 +66,7 @@ impl<'a> Assembler<'a> {
                 return Err(error("bad-import", token, message, None));
             }
         };
-        let named = set.instructions().named(token.text);
+        let named = set.instructions().find(&self.lexer.key(token));
         let number =
             named.map(|entry| entry.number()).or_else(|| parse_word(token.text).ok().filter(|_| set.is_non_semantic()));
         self.expected.after_extended(set, named);

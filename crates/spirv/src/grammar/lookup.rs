@@ -3,6 +3,7 @@
 use super::Entry;
 use super::generated::tables::{CORE, ENTRIES, SPELLINGS};
 use super::rows::{Span, Spelling};
+use crate::short::Key;
 
 const EMPTY: u16 = u16::MAX;
 const SLOTS: usize = (SPELLINGS.len() * 2).next_power_of_two();
@@ -13,7 +14,7 @@ static BY_NAME: [u16; SLOTS] = {
     let mut slots = [EMPTY; SLOTS];
     let mut index = 0;
     while index < SPELLINGS.len() {
-        let mut slot = first_slot(SPELLINGS[index].0, SPELLINGS[index].1.bytes());
+        let mut slot = first_slot(SPELLINGS[index].0, &SPELLINGS[index].1.key());
         while slots[slot] != EMPTY {
             slot = (slot + 1) % SLOTS;
         }
@@ -33,27 +34,18 @@ static BY_OPCODE: [u16; OPCODES] = {
     entries
 };
 
-/// The two ends and the length tell nearly all names apart.
-#[inline]
-const fn first_slot(list: u16, name: &[u8]) -> usize {
-    let ends = match (name.first_chunk(), name.last_chunk(), name) {
-        (Some(head), Some(tail), _) => u64::from_le_bytes(*head) ^ u64::from_le_bytes(*tail).rotate_left(29),
-        (_, _, [first, .., last]) => {
-            u32::from_le_bytes([*first, name[name.len() / 2], name[name.len() - 2], *last]) as u64
-        }
-        _ => 0,
-    };
-    let mixed = (ends ^ (list as u64) << 40 ^ (name.len() as u64) << 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    (mixed >> (64 - SLOTS.ilog2())) as usize
+#[inline(always)]
+const fn first_slot(list: u16, name: &Key) -> usize {
+    ((name.digest() >> (64 - SLOTS.ilog2())) as usize + list as usize) % SLOTS
 }
 
 #[inline(always)]
-pub fn by_name(list: Span, name: &[u8]) -> Option<&'static Entry> {
+pub fn by_name(list: Span, name: &Key) -> Option<&'static Entry> {
     let list = list.0 as u16;
     let mut slot = first_slot(list, name);
     loop {
         let &Spelling(owner, text, entry) = SPELLINGS.get(usize::from(BY_NAME[slot]))?;
-        if owner == list && crate::short::equal(text.bytes(), name) {
+        if owner == list && text.key() == *name {
             return Some(&ENTRIES[usize::from(entry)]);
         }
         slot = (slot + 1) % SLOTS;

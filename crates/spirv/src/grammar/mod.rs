@@ -21,6 +21,7 @@ use generated::tables::{CAPABILITIES, CORE, ENTRIES, EXTENSIONS, GENERATORS, ID_
 use rows::Span;
 
 use crate::Version;
+use crate::short::Key;
 use crate::spec::{Capability, Op};
 
 /// An instruction, an extended instruction or an enumerant.
@@ -96,7 +97,7 @@ impl Entry {
 
     pub(crate) fn defines_type(&self) -> bool {
         self.operands().first().is_some_and(|first| first.kind == OperandKind::IdResult)
-            && self.name.bytes().starts_with(b"OpType")
+            && self.name().starts_with("OpType")
     }
 }
 
@@ -124,9 +125,13 @@ impl Entries {
     }
 
     /// Takes aliases too.
-    #[inline]
     pub fn named(self, name: impl AsRef<[u8]>) -> Option<&'static Entry> {
-        lookup::by_name(self.0, name.as_ref()).filter(|_| self.0.1 != 0)
+        self.find(&Key::new(name.as_ref(), name.as_ref().len()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn find(self, name: &Key) -> Option<&'static Entry> {
+        lookup::by_name(self.0, name).filter(|_| self.0.1 != 0)
     }
 
     pub(crate) fn spellings(self) -> impl Iterator<Item = &'static str> {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::generated::tables::NAMES;
 use super::{Category, Class, Entry, OperandKind, OperandSpec, Quantifier};
+use crate::short::Key;
 
 /// The start and length of a run in one of the tables.
 #[derive(Clone, Copy, Debug)]
@@ -18,8 +19,9 @@ impl Span {
         &NAMES[self.range()]
     }
 
-    pub const fn bytes(self) -> &'static [u8] {
-        NAMES.as_bytes().split_at(self.0 as usize).1.split_at(self.1 as usize).0
+    #[inline(always)]
+    pub const fn key(self) -> Key<'static> {
+        Key::new(NAMES.as_bytes().split_at(self.0 as usize).1, self.1 as usize)
     }
 }
 

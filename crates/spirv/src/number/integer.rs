@@ -49,6 +49,23 @@ pub fn parse_as_printed(text: &[u8]) -> Option<u32> {
     text.iter().try_fold(0, add_digit)?.try_into().ok()
 }
 
+/// [`parse_as_printed`] of `pool[..length]`. If the pool goes on, up to eight digits are read at once.
+#[inline(always)]
+pub fn parse_in_pool(pool: &[u8], length: usize) -> Option<u32> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    if !matches!(pool, [b'1'..=b'9', ..]) {
+        return None;
+    }
+    let (Some(&bytes), 1..=8) = (pool.first_chunk(), length) else { return parse_as_printed(&pool[..length]) };
+    let digits = (u64::from_le_bytes(bytes) ^ (EACH * u64::from(b'0'))) << (64 - 8 * length);
+    if (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xF0) != 0 {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    Some(fours as u32 * 10_000 + (fours >> 32) as u32)
+}
+
 #[inline(always)]
 pub fn print(value: u64, out: &mut Vec<u8>) {
     if value >= 100_000_000 {
@@ -88,6 +105,17 @@ mod tests {
             let mut out = Vec::new();
             print(value, &mut out);
             assert_eq!(out, value.to_string().as_bytes());
+        }
+    }
+
+    #[test]
+    fn digits_read_at_once_agree_with_those_read_singly() {
+        for (at, byte) in (0..10).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+            let mut pool = *b"3999765432109";
+            pool[at] = byte;
+            for length in 0..12 {
+                assert_eq!(parse_in_pool(&pool, length), parse_as_printed(&pool[..length]));
+            }
         }
     }
 }
