@@ -9,7 +9,7 @@ use crate::Feature::{
     Int64ExtendedAtomics, LocalInt32BaseAtomics, LocalInt32ExtendedAtomics,
 };
 use crate::Scalar::{Double, Float, Int, Long, UInt, ULong};
-use crate::Standard::{Cl1_1, Cl2_0};
+use crate::Standard::Cl2_0;
 use crate::call::Call;
 use crate::row::{Lowering, Row, SCALARS, row};
 use crate::{Base, Feature, Scalar, Space};
@@ -47,10 +47,10 @@ macro_rules! with_c11 {
 
 pub const ROWS: &[Row] = with_c11! {
     [
-        old_32("atomic_{inc,dec}", UNARY).since(Cl1_1),
-        old_32("atomic_{add,sub,xchg,min,max,and,or,xor}", BINARY).since(Cl1_1),
-        old_32("atomic_{xchg}", BINARY).over(&[Float], SCALARS).since(Cl1_1),
-        old_32("atomic_{cmpxchg}", TERNARY).since(Cl1_1),
+        old_32("atomic_{inc,dec}", UNARY),
+        old_32("atomic_{add,sub,xchg,min,max,and,or,xor}", BINARY),
+        old_32("atomic_{xchg}", BINARY).over(&[Float], SCALARS),
+        old_32("atomic_{cmpxchg}", TERNARY),
         old_32("atom_{inc,dec}", UNARY).needs_one_of(BASE_32),
         old_32("atom_{add,sub,xchg}", BINARY).needs_one_of(BASE_32),
         old_32("atom_{cmpxchg}", TERNARY).needs_one_of(BASE_32),
@@ -109,12 +109,19 @@ fn initialize(builder: &mut Builder, call: &Call) -> Id {
     call.core(builder, Op::Store, &[])
 }
 
+/// Floats travel as integers: Intel's driver cannot exchange a `double`.
 fn ordered(builder: &mut Builder, call: &Call) -> Id {
-    let (op, scope) = (operation(builder, call), scope(builder, call));
+    let (op, scope, integer) = (operation(builder, call), scope(builder, call), builder.int(call.scalar(0).bits()));
     let semantics = semantics(builder, call, call.argument_of(Base::MemoryOrder));
-    let has_value = call.parameters.get(1).is_some_and(|second| second.base != Base::MemoryOrder);
-    let value = &call.arguments[1..][..has_value.into()];
-    Call { arguments: value, ..*call }.core(builder, op, &[call.arguments[0], scope, semantics])
+    let mut operands = vec![builder.point_to(integer, call.arguments[0]), scope, semantics];
+    operands.extend(call.argument_of(Base::Number(call.scalar(0), 1)).map(|value| builder.bitcast(integer, value)));
+    match call.result.base {
+        Base::Void | Base::Number(Scalar::Bool, _) => Call { arguments: &operands, ..*call }.core(builder, op, &[]),
+        _ => {
+            let found = builder.value(op, integer, &operands);
+            builder.bitcast(call.ty, found)
+        }
+    }
 }
 
 /// SPIR-V compares integers only, and leaves it to us to report the value found.

@@ -11,9 +11,9 @@ use crate::row::{Lowering, Row, row};
 use crate::{Base, Image};
 
 const READ: &str = "read_image{f=float,i=int,ui=uint,h=half}";
-const READ_MIPMAP: &str = "read_image{f=float,i=int,ui=uint}";
+const READ_WIDE: &str = "read_image{f=float,i=int,ui=uint}";
 const WRITE: &str = "write_image{f=float,i=int,ui=uint,h=half}";
-const WRITE_MIPMAP: &str = "write_image{f=float,i=int,ui=uint}";
+const WRITE_WIDE: &str = "write_image{f=float,i=int,ui=uint}";
 const READABLE: &[Access] = &[ReadOnly, ReadWrite];
 const WRITABLE: &[Access] = &[WriteOnly, ReadWrite];
 
@@ -31,9 +31,9 @@ pub const ROWS: &[Row] = &[
         .over_images(is_depth, &[ReadOnly]),
     row(READ, "{1}4 (T, intC)", read).over_images(is_colour, READABLE).since(Cl1_2),
     row("read_imagef", "float (T, intC)", read).over_images(is_depth, READABLE),
-    row(READ_MIPMAP, "{1}4 (T, intC, int)", read).over_images(|it| it.is_multisampled && !it.is_depth, &[ReadOnly]),
-    row("read_imagef", "float (T, intC, int)", read).over_images(|it| it.is_multisampled && it.is_depth, &[ReadOnly]),
-    row(READ_MIPMAP, "{1}4 (T, sampler_t, floatC, float); {1}4 (T, sampler_t, floatC, floatD, floatD)", sample)
+    row(READ_WIDE, "{1}4 (T, intC, int)", read).over_images(|it| it.is_multisampled && !it.is_depth, READABLE),
+    row("read_imagef", "float (T, intC, int)", read).over_images(|it| it.is_multisampled && it.is_depth, READABLE),
+    row(READ_WIDE, "{1}4 (T, sampler_t, floatC, float); {1}4 (T, sampler_t, floatC, floatD, floatD)", sample)
         .over_images(is_filtered, &[ReadOnly])
         .needs(&[MipmapImage]),
     row("read_imagef", "float (T, sampler_t, floatC, float); float (T, sampler_t, floatC, floatD, floatD)", sample)
@@ -42,9 +42,7 @@ pub const ROWS: &[Row] = &[
     row(WRITE, "void (T, intC, {1}4)", write).over_images(|it| is_colour(it) && it.dim != Dim::_3D, WRITABLE),
     row(WRITE, "void (T, intC, {1}4)", write).over_images(|it| it.dim == Dim::_3D, WRITABLE).needs(&[ImageWrites3d]),
     row("write_imagef", "void (T, intC, float)", write).over_images(is_depth, WRITABLE),
-    row(WRITE_MIPMAP, "void (T, intC, int, {1}4)", write)
-        .over_images(is_filtered, WRITABLE)
-        .needs(&[MipmapImageWrites]),
+    row(WRITE_WIDE, "void (T, intC, int, {1}4)", write).over_images(is_filtered, WRITABLE).needs(&[MipmapImageWrites]),
     row("write_imagef", "void (T, intC, int, float)", write)
         .over_images(is_depth, WRITABLE)
         .needs(&[MipmapImageWrites]),
@@ -52,7 +50,7 @@ pub const ROWS: &[Row] = &[
     query("get_image_height", "int (T)", |b, call| extent(b, call, 1), |it| it.dimensions() > 1),
     query("get_image_depth", "int (T)", |b, call| extent(b, call, 2), |it| it.dimensions() > 2),
     query("get_image_dim", "intD (T)", dimensions, |it| it.dimensions() > 1),
-    query("get_image_array_size", "size_t (T)", layers, |it| it.is_array).since(Cl1_2),
+    query("get_image_array_size", "size_t (T)", layers, |it| it.is_array),
     query("get_image_channel_order", "int (T)", |b, call| format(b, call, Op::ImageQueryOrder, FIRST_ORDER), |_| true),
     query(
         "get_image_channel_data_type",

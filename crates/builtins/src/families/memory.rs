@@ -6,7 +6,7 @@ use kferry_spirv::spec::{Op, OpenClStd, Scope};
 use crate::Feature::GenericAddressSpace;
 use crate::Scalar::{Double, Float};
 use crate::Special::{KeepsPointee, Variadic};
-use crate::Standard::{Cl1_1, Cl1_2};
+use crate::Standard::Cl1_2;
 use crate::call::{Call, with_constant};
 use crate::row::{ANY_LANES, NUMBERS, Row, SCALARS, row};
 
@@ -20,10 +20,8 @@ pub const ROWS: &[Row] = &[
         .over(&[Float, Double], SCALARS),
     copies("async_work_group_copy", "event_t (local T*, const global T*, size_t, event_t)"),
     copies("async_work_group_copy", "event_t (global T*, const local T*, size_t, event_t)"),
-    copies("async_work_group_strided_copy", "event_t (local T*, const global T*, size_t, size_t, event_t)")
-        .since(Cl1_1),
-    copies("async_work_group_strided_copy", "event_t (global T*, const local T*, size_t, size_t, event_t)")
-        .since(Cl1_1),
+    copies("async_work_group_strided_copy", "event_t (local T*, const global T*, size_t, size_t, event_t)"),
+    copies("async_work_group_strided_copy", "event_t (global T*, const local T*, size_t, size_t, event_t)"),
     row("wait_group_events", "void (int, own event_t*)", wait),
     row("prefetch", "void (const global T*, size_t)", |b, call| verbatim(b, call, OpenClStd::prefetch))
         .over(NUMBERS, ANY_LANES),

@@ -5,7 +5,7 @@ use kferry_spirv::spec::{BuiltIn, Capability, Op};
 
 use super::groups::SUB_GROUPS;
 use crate::Feature::{KhrSubgroups, SubgroupBallot, Subgroups};
-use crate::Standard::{Cl1_1, Cl2_0};
+use crate::Standard::Cl2_0;
 use crate::call::{Call, compare};
 use crate::row::{Row, row};
 
@@ -19,7 +19,7 @@ pub const ROWS: &[Row] = &[
     row("get_local_id", BY_DIMENSION, |b, call| dimension(b, call, BuiltIn::LocalInvocationId, 0)),
     row("get_num_groups", BY_DIMENSION, |b, call| dimension(b, call, BuiltIn::NumWorkgroups, 1)),
     row("get_group_id", BY_DIMENSION, |b, call| dimension(b, call, BuiltIn::WorkgroupId, 0)),
-    row("get_global_offset", BY_DIMENSION, |b, call| dimension(b, call, BuiltIn::GlobalOffset, 0)).since(Cl1_1),
+    row("get_global_offset", BY_DIMENSION, |b, call| dimension(b, call, BuiltIn::GlobalOffset, 0)),
     row("get_enqueued_local_size", BY_DIMENSION, |b, call| dimension(b, call, BuiltIn::EnqueuedWorkgroupSize, 1))
         .since(Cl2_0),
     row("get_global_linear_id", "size_t ()", |b, call| load(b, call.ty, BuiltIn::GlobalLinearId)).since(Cl2_0),
