@@ -2,9 +2,12 @@
 
 mod assembly;
 mod bench;
+mod builtins;
+mod driver;
 mod grammar;
 mod names;
 mod peers;
+mod piglit;
 mod port;
 mod preprocess;
 mod validate;
@@ -19,9 +22,11 @@ enum Task {
     /// Measure speed and memory beside the peers.
     #[command(subcommand)]
     Bench(bench::Benchmark),
+    Builtins(builtins::Options),
     Grammar(grammar::Options),
     /// Check the name table against AMD's bindings.
     Names,
+    Piglit(piglit::Options),
     /// Check that ported code builds with hipcc, and that real code ports.
     Port,
     Preprocess(preprocess::Options),
@@ -32,8 +37,10 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Assembly(options) => assembly::run(&options),
         Task::Bench(benchmark) => bench::run(&benchmark),
+        Task::Builtins(options) => builtins::run(&options),
         Task::Grammar(options) => grammar::run(&options),
         Task::Names => names::run(),
+        Task::Piglit(options) => piglit::run(&options),
         Task::Port => port::run(),
         Task::Preprocess(options) => preprocess::run(&options),
         Task::Validate(options) => validate::run(&options),
