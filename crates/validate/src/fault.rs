@@ -5,7 +5,9 @@
 
 use std::borrow::Cow;
 
+use kferry_spirv::grammar::Class;
 use kferry_spirv::limits;
+use kferry_spirv::spec::{Capability, StorageClass};
 use rustc_hash::FxHashSet;
 
 use crate::context::Inst;
@@ -43,13 +45,32 @@ pub struct Details {
     pub instruction: Option<usize>,
     /// The id that is to blame, if one is.
     pub operand: Option<u32>,
+    cause: Option<Cause>,
+}
+
+/// One mistake that can show in many instructions. Only the first of those is told.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// Its definition is missing or late.
+    Id(u32),
+    Capability(Capability),
+    /// An entry point reaches it that may not.
+    StorageClass(StorageClass),
+    Bound,
+    /// Code that is in no block.
+    Stray,
 }
 
 impl Fault {
     #[cold]
     pub(crate) fn new(code: &'static str, message: String, instruction: Option<usize>, operand: Option<u32>) -> Self {
         let (code, vuid) = code.split_once(' ').map_or((code, None), |(code, vuid)| (code, Some(vuid.into())));
-        Self(Box::new(Details { code, vuid, message, instruction, operand }))
+        Self(Box::new(Details { code, vuid, message, instruction, operand, cause: None }))
+    }
+
+    pub fn caused_by(mut self, cause: Cause) -> Self {
+        self.0.cause = Some(cause);
+        self
     }
 }
 
@@ -78,6 +99,7 @@ pub struct Log {
     pub warnings: Vec<Fault>,
     /// The instructions that have a fault, told or not.
     faulty: FxHashSet<usize>,
+    causes: FxHashSet<Cause>,
 }
 
 impl Log {
@@ -88,7 +110,7 @@ impl Log {
     /// Keeps the fault unless its instruction has one already, or it may follow from an earlier one.
     pub fn add(&mut self, fault: Fault, at: Option<Inst>) {
         let is_news = at.is_none_or(|inst| !self.follows(inst, fault.0.operand) & self.faulty.insert(inst.index()));
-        if is_news && !self.is_full() {
+        if is_news && fault.0.cause.is_none_or(|cause| self.causes.insert(cause)) && !self.is_full() {
             self.faults.push(fault);
         }
     }
@@ -105,6 +127,7 @@ impl Log {
     }
 
     fn follows(&self, inst: Inst, blamed: Option<u32>) -> bool {
+        let blamed = blamed.filter(|_| inst.class() != Some(Class::Annotation));
         inst.id_args().any(|arg| {
             let is_suspect = arg.as_type().exists() || blamed.is_none_or(|id| id == arg.word());
             is_suspect && self.is_faulty(arg.def()) || self.is_faulty(arg.ty().def())

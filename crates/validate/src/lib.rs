@@ -8,11 +8,11 @@
 //! let words = assemble(text, &AssembleOptions::default()).unwrap();
 //! assert!(validate(&words, &Options::default()).is_valid());
 //! ```
-#![allow(dead_code, unused_imports, unused_macros, reason = "not every family of rules is here yet")]
 
 #[macro_use]
 mod fault;
 mod context;
+mod limits;
 mod options;
 mod report;
 mod rules;
@@ -55,8 +55,8 @@ mod prelude {
     pub use kferry_spirv::grammar::{InstructionSet, OperandKind};
     pub use kferry_spirv::spec::*;
 
-    pub use crate::context::{Arg, Context, Decor, EntryPoint, Function, Holds, Inst, Named, Ty, one_of};
-    pub use crate::fault::{Check, Fault, WithVuid};
+    pub use crate::context::{Arg, Context, Decor, EntryPoint, Holds, Inst, Named, Ty, one_of};
+    pub use crate::fault::{Cause, Check, Fault, WithVuid};
     pub use crate::rules::{Pass, Rules};
     pub use crate::shape::*;
 }

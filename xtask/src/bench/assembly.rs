@@ -9,7 +9,7 @@ use anyhow::Result;
 use kferry_spirv::{Module, read_words};
 use tempfile::TempDir;
 
-use super::{Workload, measure, print_comparison, print_heading};
+use super::{Workload, measure, print_comparison, print_heading, spirv_tools};
 use crate::peers;
 
 #[derive(clap::Args)]
@@ -23,15 +23,13 @@ const SETS: [&str; 3] = ["large", "vulkan", "tenfold"];
 
 pub fn run(options: &Options) -> Result<()> {
     let work = TempDir::new()?;
-    let (peer, ours) = (peers::installed("khronos", "khronos/bin")?, work.path().join("bin"));
-    peers::run(Command::new(peers::kferry()?).arg("aliases").arg(&ours))?;
+    let (release, [peer, ours]) = spirv_tools(work.path())?;
     let corpus = |name: &str| peers::files_under(&peers::installed("modules", &format!("corpus/spirv/{name}"))?);
     let large = corpus("large")?;
     let tenfold = work.path().join("tenfold.spv");
     fs::write(&tenfold, repeated(&fs::read(&large[0])?, 10)?)?;
 
-    let version = peers::run(Command::new(peer.join("spirv-as")).arg("--version"))?.stdout;
-    print_heading(&String::from_utf8_lossy(&version).split(' ').take(2).collect::<Vec<_>>().join(" "));
+    print_heading(&release);
     let sets = SETS.into_iter().zip([(large, 9), (corpus("vulkan")?, 5), (vec![tenfold], 1)]);
     for (name, (modules, rounds)) in sets.filter(|set| options.sets.iter().any(|wanted| wanted == set.0)) {
         let listings: Vec<_> = (0..modules.len()).map(|number| work.path().join(format!("{number}.spvasm"))).collect();

@@ -2,8 +2,10 @@
 
 mod assembly;
 mod port;
+mod validate;
 
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -17,13 +19,24 @@ pub enum Benchmark {
     Assembly(assembly::Options),
     /// Porting, beside `cp`.
     Port,
+    /// The validator, beside `spirv-val`.
+    Validate,
 }
 
 pub fn run(benchmark: &Benchmark) -> Result<()> {
     match benchmark {
         Benchmark::Assembly(options) => assembly::run(options),
         Benchmark::Port => port::run(),
+        Benchmark::Validate => validate::run(),
     }
+}
+
+/// The name of the installed release of SPIRV-Tools; its folder, and one in `work` with kferry under the same names.
+fn spirv_tools(work: &Path) -> Result<(String, [PathBuf; 2])> {
+    let (peer, ours) = (peers::installed("khronos", "khronos/bin")?, work.join("bin"));
+    peers::run(Command::new(peers::kferry()?).arg("aliases").arg(&ours))?;
+    let version = peers::run(Command::new(peer.join("spirv-as")).arg("--version"))?.stdout;
+    Ok((String::from_utf8_lossy(&version).split(' ').take(2).collect::<Vec<_>>().join(" "), [peer, ours]))
 }
 
 /// Command lines that run one after the other, each with its program first.

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 use kferry_base::Diagnostic;
 use kferry_spirv::grammar::Entries;
@@ -41,7 +42,9 @@ impl clap::Args for Rules {
         let flags = Flag::ALL.iter().map(|flag| {
             let arg = Arg::new(flag.name()).long(flag.name()).help(flag.help());
             match flag.value_name() {
-                Some(name) => arg.value_name(name),
+                Some(name) => arg.value_name(name).value_parser(|value: &str| {
+                    flag.apply(value, &mut kferry_validate::Options::default()).map(|()| value.to_owned())
+                }),
                 None => arg.action(ArgAction::Set).num_args(0).default_missing_value(""),
             }
         });
@@ -63,10 +66,7 @@ impl FromArgMatches for Rules {
         self.0.target_env = matches.get_one("target-env").copied();
         for flag in Flag::ALL {
             let Some(value) = matches.get_one::<String>(flag.name()) else { continue };
-            flag.apply(value, &mut self.0).map_err(|why| {
-                let message = format!("invalid value '{value}' for '--{}': {why}\n", flag.name());
-                clap::Error::raw(clap::error::ErrorKind::InvalidValue, message)
-            })?;
+            flag.apply(value, &mut self.0).map_err(|why| clap::Error::raw(ErrorKind::InvalidValue, why))?;
         }
         Ok(())
     }

@@ -7,9 +7,7 @@ use kferry_spirv::{IdMap, Module};
 use rustc_hash::FxHashMap;
 
 use super::{Context, Inst, Ty};
-
-/// Groups may make this many decorations beyond one for each word of the module.
-const GROUP_EXPANSION: usize = 1 << 22;
+use crate::limits::GROUP_EXPANSION;
 
 /// One decoration of one id or member.
 #[derive(Clone, Copy)]

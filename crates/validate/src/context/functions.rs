@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use kferry_base::Diagnostic;
 use kferry_spirv::Instruction;
 use kferry_spirv::spec::Op;
 
 use super::{Context, Inst, NONE};
+use crate::limits::REACHED_FUNCTIONS;
 
 pub struct Function {
     pub id: u32,
@@ -64,12 +66,13 @@ impl<'c> Context<'c> {
         }
     }
 
-    pub(super) fn trace_calls(&mut self) {
+    pub(super) fn trace_calls(&mut self) -> Result<(), Diagnostic> {
         for function in &mut self.functions {
             function.callees.sort_unstable();
             function.callees.dedup();
         }
         let roots: Vec<_> = self.entry_points().map(|entry| (entry.function, entry.model)).collect();
+        let mut pairs = 0;
         for (entry, &(root, model)) in (0..).zip(&roots) {
             let mut pending = vec![root];
             while let Some(id) = pending.pop() {
@@ -80,9 +83,16 @@ impl<'c> Context<'c> {
                         function.reached_by_model.push(entry);
                     }
                     pending.extend(&function.callees);
+                    pairs += 1;
                 }
             }
+            if pairs > REACHED_FUNCTIONS {
+                let message =
+                    format!("the call trees of the entry points add up to over {REACHED_FUNCTIONS} functions");
+                return Err(Diagnostic::error("too-large", message));
+            }
         }
+        Ok(())
     }
 
     pub fn functions(&self) -> &[Function] {
@@ -113,11 +123,6 @@ impl<'c> Context<'c> {
     pub fn function_index(&self, id: u32) -> Option<usize> {
         let definition = self.def(id);
         (definition.op() == Op::Function).then(|| self.places[definition.index()][0] as usize)
-    }
-
-    /// From its `OpFunction` to its `OpFunctionEnd`.
-    pub fn body(&'c self, function: &Function) -> impl DoubleEndedIterator<Item = Inst<'c>> + Clone + use<'c> {
-        (function.start as usize..function.end as usize + 1).map(|index| self.at(index))
     }
 }
 

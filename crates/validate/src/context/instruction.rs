@@ -7,7 +7,7 @@ use kferry_spirv::spec::{Capability, Op, StorageClass};
 use kferry_spirv::{Instruction, Operand};
 
 use super::{Arg, Context, NONE, Named, Ty, one_of};
-use crate::fault::{Check, Fault};
+use crate::fault::{Cause, Check, Fault};
 
 /// It shows as its result, `%name`, or else as its opcode.
 #[derive(Clone, Copy)]
@@ -241,9 +241,11 @@ impl<'c> Inst<'c> {
     /// Fails unless the module has one of the capabilities, which `what` needs.
     #[inline]
     pub fn needs(self, code: &'static str, what: impl fmt::Display, any: &[Capability]) -> Check {
-        let names = any.iter().map(|capability| capability.name());
-        ensure!(self, self.cx.has_any(any), code, "{what} needs the capability {}", one_of(names));
-        Ok(())
+        if self.cx.has_any(any) {
+            return Ok(());
+        }
+        let names = one_of(any.iter().map(|capability| capability.name()));
+        Err(self.fault(code, format_args!("{what} needs the capability {names}")).caused_by(Cause::Capability(any[0])))
     }
 }
 

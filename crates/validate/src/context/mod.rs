@@ -116,7 +116,7 @@ impl<'c> Context<'c> {
             cx.record(instruction);
             cx.place(instruction, &mut place);
         }
-        cx.trace_calls();
+        cx.trace_calls()?;
         Ok(cx)
     }
 
@@ -191,10 +191,6 @@ impl<'c> Context<'c> {
     /// Either profile.
     pub fn is_opencl(&self) -> bool {
         matches!(self.api, Api::OpenCl | Api::OpenClEmbedded)
-    }
-
-    pub fn is_opengl(&self) -> bool {
-        self.api == Api::OpenGl
     }
 
     pub fn instructions(&'c self) -> impl DoubleEndedIterator<Item = Inst<'c>> + Clone {

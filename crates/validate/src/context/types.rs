@@ -40,9 +40,23 @@ impl Holds {
     pub const COOPERATIVE_MATRIX: Self = Self(1 << 18);
     /// `OpTypeVectorIdEXT`, which is also the cooperative vector.
     pub const VECTOR_BY_ID: Self = Self(1 << 19);
+    /// A type that `OpConstantNull` cannot give.
+    pub const NO_NULL: Self = Self(1 << 31);
     const NOTHING: Self = Self(0);
 
     fn own(op: Op, words: &[u32]) -> Self {
+        let has_null = match op {
+            Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeVectorIdEXT | Op::TypeMatrix => true,
+            Op::TypeArray | Op::TypeStruct | Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => true,
+            Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => true,
+            Op::TypeTensorARM => words.len() > 4,
+            Op::TypePointer | Op::TypeUntypedPointerKHR => words[2] != StorageClass::PhysicalStorageBuffer.0,
+            _ => false,
+        };
+        Self::kind(op, words) | if has_null { Self::NOTHING } else { Self::NO_NULL }
+    }
+
+    fn kind(op: Op, words: &[u32]) -> Self {
         match (op, words.get(2).copied().unwrap_or(0)) {
             (Op::TypeBool, _) => Self::BOOL,
             (Op::TypeInt, 8) => Self::INT8,

@@ -30,7 +30,10 @@ pub fn is_restricted(class: StorageClass) -> bool {
 #[inline]
 pub fn used(i: Inst, pointer: Ty) -> Check {
     let class = StorageClass(pointer.word(2));
-    if is_restricted(class) { reached_by_its_models(i, class) } else { Ok(()) }
+    if !is_restricted(class) {
+        return Ok(());
+    }
+    reached_by_its_models(i, class).map_err(|fault| fault.caused_by(Cause::StorageClass(class)))
 }
 
 fn reached_by_its_models(i: Inst, class: StorageClass) -> Check {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::flow::{block_named, targets};
+use super::functions::result_type;
 use crate::prelude::*;
 use crate::rules::operations::logically_match;
 
@@ -99,13 +100,14 @@ fn phi(i: Inst) -> Check {
     i.args_from(3).step_by(2).try_for_each(|value| value.must_have_type("phi-value", ty))
 }
 
-fn return_type(i: Inst) -> Ty {
-    i.cx.type_of(i.function().map_or(0, |function| function.id))
+/// There is none if the function's own declaration is at fault.
+fn return_type(i: Inst) -> Option<Ty> {
+    result_type(i.cx.def(i.function()?.id))
 }
 
 fn return_nothing(i: Inst) -> Check {
-    let ty = return_type(i);
-    ensure!(i, ty.is_void() || !ty.exists(), "return-value", "the function must return a value of type {ty}");
+    let Some(ty) = return_type(i) else { return Ok(()) };
+    ensure!(i, ty.is_void(), "return-value", "the function must return a value of type {ty}");
     Ok(())
 }
 
@@ -115,7 +117,7 @@ fn return_value(i: Inst) -> Check {
     if ty.is_pointer() && i.cx.addressing_model == AddressingModel::Logical && !i.cx.relaxes_logical_pointers() {
         i.needs("return-pointer", "returning a pointer", &[Capability::VariablePointersStorageBuffer])?;
     }
-    value.must_have_type("return-value", return_type(i))
+    return_type(i).map_or(Ok(()), |ty| value.must_have_type("return-value", ty))
 }
 
 fn abort(i: Inst) -> Check {

@@ -75,7 +75,7 @@ fn capability(i: Inst) -> Check {
         let env = cx.options.target_env.map_or("", |env| env.name());
         let unless = if extensions().count() == 0 { "" } else { " without " };
         let message = format_args!("{env} does not allow {}{unless}{}", capability.name(), one_of(extensions()));
-        let fault = i.fault("capability-environment", message);
+        let fault = i.fault("capability-environment VkShaderModuleCreateInfo-pCode-08739", message);
         // `spirv-val` has no list for this one environment.
         if env != "vulkan1.1spv1.4" {
             return Err(fault);

@@ -98,7 +98,11 @@ fn replicated(i: Inst) -> Check {
     match element_type(i)? {
         Some(element) => value.must_have_type("constant-constituent", element)?,
         None if ty.is_struct() => {
-            ty.members().try_for_each(|member| value.must_have_type("constant-constituent", member))?
+            let (members, own) = (&ty.def().words()[2..], value.ty().id());
+            members
+                .iter()
+                .find(|&&member| member != own)
+                .map_or(Ok(()), |&other| value.must_have_type("constant-constituent", i.cx.ty(other)))?;
         }
         None => tensor_slice(value, ty)?,
     }
@@ -129,16 +133,8 @@ fn sampler(i: Inst) -> Check {
 }
 
 fn null(i: Inst) -> Check {
-    let has_null = |ty: Ty| match ty.op() {
-        Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeMatrix | Op::TypeArray | Op::TypeStruct => true,
-        Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => true,
-        Op::TypeTensorARM => ty.word(4) != 0,
-        _ if ty.is_pointer() => ty.storage_class() != Some(StorageClass::PhysicalStorageBuffer),
-        _ => ty.is_vector() || ty.is_cooperative_matrix(),
-    };
-    if let Some(part) = i.ty().parts().find(|&part| !has_null(part)) {
-        return Err(i.result().fault("constant-null-type", format_args!("{part} has no null value")));
-    }
+    let has_null = i.ty().exists() && !i.ty().holds(Holds::NO_NULL);
+    expect!(i.result(), has_null, "constant-null-type", "a type that has a null value in all its parts");
     computable(i)
 }
 

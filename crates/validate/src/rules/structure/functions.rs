@@ -26,6 +26,12 @@ fn function(i: Inst) -> Check {
     if given > count { Err(fault()) } else { Ok(()) }
 }
 
+/// That of an `OpFunction`, if its function type agrees.
+pub fn result_type(function: Inst) -> Option<Ty> {
+    let (ty, signature) = (function.ty(), function.arg(4).as_type());
+    (ty.exists() && signature.op() == Op::TypeFunction && signature.word(2) == ty.id()).then_some(ty)
+}
+
 /// Those of an `OpFunction`.
 pub fn parameters(function: Inst) -> impl Iterator<Item = Inst> {
     let after = std::iter::successors(Some(function.next()), |i| Some(i.next()));
@@ -37,11 +43,9 @@ pub fn parameters(function: Inst) -> impl Iterator<Item = Inst> {
 fn call(i: Inst) -> Check {
     let (cx, callee) = (i.cx, i.arg(3).def());
     expect!(i.arg(3), callee.op() == Op::Function, "call-function", "a function");
-    i.result().must_have_type("call-result", callee.ty())?;
+    let Some(result) = result_type(callee) else { return Ok(()) };
+    i.result().must_have_type("call-result", result)?;
     let signature = callee.arg(4).as_type();
-    if signature.op() != Op::TypeFunction {
-        return Ok(());
-    }
     let (arguments, parameters) = (i.args_from(4), signature.def().args_from(3));
     let (given, count) = (arguments.len(), parameters.len());
     ensure!(i, given == count, "call-count", "it passes {given} arguments, but {callee} takes {count}");

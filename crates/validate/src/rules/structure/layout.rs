@@ -135,8 +135,11 @@ pub fn check(cx: &Context) -> bool {
             Err(fault) => return cx.report(Err(fault)),
         }
     }
-    cx.report(layout.required(cx));
-    cx.report(layout.closed(cx))
+    cx.report(layout.required(cx)) & cx.report(layout.closed(cx))
+}
+
+fn stray(i: Inst) -> Fault {
+    i.fault("layout-block", format_args!("{} must be in a block", i.name())).caused_by(Cause::Stray)
 }
 
 impl Layout {
@@ -178,7 +181,9 @@ impl Layout {
                 self.within = Within::Module;
             }
             _ if i.ends_block() => {
-                ensure!(i, self.is_in_block(), "layout-block", "{} must be in a block", i.name());
+                if !self.is_in_block() {
+                    return Err(stray(i));
+                }
                 self.within = Within::BetweenBlocks;
             }
             _ => return Ok(false),
@@ -206,7 +211,7 @@ impl Layout {
                 ensure!(i, is_allowed, "layout-graph", "{} cannot be in a graph", i.name());
                 Ok(())
             }
-            _ => Err(i.fault("layout-block", format_args!("{} must be in a block", i.name()))),
+            _ => Err(stray(i)),
         }
     }
 
@@ -227,10 +232,11 @@ impl Layout {
     }
 
     fn enter(&mut self, i: Inst, section: Section) -> Check {
-        let (own, other) = (section.name(), self.section.name());
-        ensure!(i, section >= self.section, "layout-order", "{} belongs with {own}, before {other}", i.name());
+        let own = section.name();
         ensure!(i, !self.is_in_function(), "layout-order", "{} belongs with {own}, not in a function", i.name());
-        self.section = section;
+        // Going back too, so that one early instruction does not put all after it in the wrong.
+        let last = std::mem::replace(&mut self.section, section);
+        ensure!(i, section >= last, "layout-order", "{} belongs with {own}, before {}", i.name(), last.name());
         match i.op() {
             Op::MemoryModel | Op::SamplerImageAddressingModeNV => {
                 let is_repeated = std::mem::replace(&mut self.has_model[usize::from(i.op() != Op::MemoryModel)], true);

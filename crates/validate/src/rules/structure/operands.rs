@@ -1,6 +1,8 @@
 //! What holds for the operands of every instruction: each id is defined, in time and in reach, and
 //! is the kind of thing that can be an operand there.
 
+use std::cell::Cell;
+
 use kferry_spirv::grammar::Class;
 
 use super::flow::Flow;
@@ -34,12 +36,20 @@ pub struct Walk<'c> {
     /// The opcodes whose requirements have been looked into.
     seen: Vec<bool>,
     bound: u32,
+    /// The index of the last instruction that had an `OpString` as an operand.
+    last_with_string: Cell<usize>,
 }
 
 impl<'c> Walk<'c> {
     pub fn new(cx: &Context, flow: &'c Flow) -> Self {
         let roles = vec![Role::Ahead; cx.module.instructions().len()];
-        Self { flow, roles, seen: vec![false; 1 << 13], bound: cx.module.header().bound }
+        Self {
+            flow,
+            roles,
+            seen: vec![false; 1 << 13],
+            bound: cx.module.header().bound,
+            last_with_string: Cell::new(0),
+        }
     }
 
     #[inline]
@@ -65,7 +75,10 @@ impl<'c> Walk<'c> {
     fn operands(&self, i: Inst) -> Check {
         for (position, (&kind, &word)) in i.kinds().iter().zip(i.words()).enumerate().skip(1) {
             if kind == OperandKind::IdResult {
-                ensure!(i, word < self.bound, "id-bound", "id {word} is not below the header's bound, {}", self.bound);
+                if word >= self.bound {
+                    let message = format_args!("id {word} is not below the header's bound, {}", self.bound);
+                    return Err(i.fault("id-bound", message).caused_by(Cause::Bound));
+                }
             } else if kind.is_id() {
                 self.id(i.arg(position), kind == OperandKind::IdResultType)?;
             } else if kind != OperandKind::CONTINUATION {
@@ -79,7 +92,10 @@ impl<'c> Walk<'c> {
     fn id(&self, arg: Arg, is_result_type: bool) -> Check {
         let (i, definition) = (arg.inst, arg.inst.cx.definition_index(arg.word()));
         let Some(&role) = self.roles.get(definition) else {
-            return Err(arg.fault("id-undefined", format_args!("%{} is not defined", i.cx.names().of(arg.word()))));
+            let name = i.cx.names().of(arg.word());
+            return Err(arg
+                .fault("id-undefined", format_args!("%{name} is not defined"))
+                .caused_by(Cause::Id(arg.word())));
         };
         match role {
             Role::Type if is_result_type => return Ok(()),
@@ -101,7 +117,7 @@ impl<'c> Walk<'c> {
                 ensure!(arg, is_allowed, "id-non-semantic", "{} is non-semantic, so it has no value", arg.def());
             }
             Role::Typeless if arg.def().op() == Op::String => {
-                if !takes_typeless(i) {
+                if self.last_with_string.replace(i.index()) != i.index() && !takes_typeless(i) {
                     i.cx.warn(arg.expected("id-has-no-type", "a value"));
                 }
             }
@@ -132,7 +148,10 @@ impl<'c> Walk<'c> {
 
     fn forward(&self, arg: Arg) -> Check {
         let (i, definition) = (arg.inst, arg.def());
-        ensure!(arg, may_be_ahead(arg), "id-forward", "{definition} is used before it is defined");
+        if !may_be_ahead(arg) {
+            let message = format_args!("{definition} is used before it is defined");
+            return Err(arg.fault("id-forward", message).caused_by(Cause::Id(arg.word())));
+        }
         if definition.op() == Op::Function { function_use(arg) } else { self.in_reach(arg, definition.index()) }
             .and_then(|()| if i.op() == Op::Phi { logical_pointers::operand(arg) } else { Ok(()) })
     }
