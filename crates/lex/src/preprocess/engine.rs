@@ -189,6 +189,9 @@ impl<'a> Engine<'a> {
     fn read(&mut self, input: Input) -> Flow {
         self.input = input;
         loop {
+            if self.pending.is_empty() && self.carried_spacing == 0 {
+                self.copy_plain_text();
+            }
             let lexeme = self.next_expanded()?;
             if lexeme.kind == Kind::End {
                 self.close_conditionals()?;

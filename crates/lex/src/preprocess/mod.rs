@@ -28,6 +28,7 @@ mod expand;
 mod include;
 mod lexeme;
 mod limits;
+mod plain;
 mod pragma;
 mod render;
 mod scanner;

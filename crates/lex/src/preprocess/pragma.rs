@@ -51,6 +51,7 @@ impl Engine<'_> {
             }
             b"push_macro" => self.push_or_pop_macro(first, true),
             b"pop_macro" => self.push_or_pop_macro(first, false),
+            b"mark" | b"region" | b"endregion" => Ok(()),
             b"message" => self.pragma_message(first, false),
             b"unroll" | b"pack" => self.pass_pragma(place, &[first], true),
             b"GCC" | b"clang" => {

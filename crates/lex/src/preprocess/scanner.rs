@@ -20,7 +20,7 @@ pub struct Scanner {
     /// While set, the line's end is a [`Kind::DirectiveEnd`] that is not stepped over.
     pub in_directive: bool,
     /// The flags that the next token has earned so far.
-    spacing: u8,
+    pub spacing: u8,
 }
 
 impl Scanner {

@@ -32,6 +32,25 @@ fn the_text_lexes_to_the_same_tokens() {
     assert!(valid > 100, "only {valid} programs are valid");
 }
 
+/// Plain text takes a quicker way than a macro's definition does.
+#[test]
+fn a_line_reads_the_same_in_a_file_and_in_a_definition() {
+    let long = ["a_name_of_16_byte", "a_name_of_16_byt", &"w".repeat(70), &" ".repeat(70)].join("@");
+    let list = r#"a@L@e@$@_b9@0@1e@0x@.@...@+@-@<@>@=@&@|@^@!@~@?@*@/ @:@ %@(@]@{@;@,@ @ @ @	@/* */@"s"@'c'@é@\u00e9@`"#;
+    let pieces: Vec<_> = list.split('@').chain(long.split('@')).collect();
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..1000 {
+        let line: String = (0..80).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let line = line.replace("%:", "% :").replace("??", "? ?").replace('`', "??!");
+        let [plain, defined] = [format!("x {line} ;\n"), format!("#define M x {line} ;\nM")].map(|source| {
+            let (output, symbols) = Job::new(source).run();
+            let kinds: Vec<_> = output.lexemes.iter().map(|lexeme| lexeme.kind).collect();
+            (String::from_utf8(output.text(&symbols, false)).unwrap(), kinds, output.messages.len())
+        });
+        assert_eq!(plain, defined, "{line}");
+    }
+}
+
 #[test]
 fn line_ends_and_byte_order_marks_change_nothing() {
     let rewrites: [fn(&str) -> String; 3] =
