@@ -19,7 +19,7 @@ use harness::{Job, MAIN, cases, generate};
 /// Check that the preprocessor gives clang's tokens, and fails where clang does.
 #[derive(clap::Args)]
 pub struct Options {
-    /// Take every Nth of hashcat's and piglit's kernels.
+    /// Take every Nth of hashcat's kernels, which are many and large.
     #[arg(long, value_name = "N", default_value = "1")]
     every: std::num::NonZeroUsize,
     /// How many programs to generate.
@@ -42,7 +42,7 @@ pub fn run(options: &Options) -> Result<()> {
         ("opencl/darktable", "CL1.2", 1),
         ("opencl/ggml", "CL3.0", 1),
         ("opencl/hashcat", "CL1.2", options.every.get()),
-        ("piglit", "CL1.2", options.every.get()),
+        ("piglit", "CL1.2", 1),
     ] {
         let root = peers::installed("sources", &format!("corpus/{folder}"))?;
         let mut flags = Vec::new();
