@@ -7,7 +7,7 @@ use memchr::{memchr2, memchr3, memmem, memrchr2};
 
 use super::lexeme::{DIGRAPH, LINE_START, SPACE};
 use crate::Kind;
-use crate::extent::{literal_end, number_end, operator, spaces_end, word_end};
+use crate::extent::{literal_end, number_end, one_byte_kind, operator, spaces_end, word_end};
 use crate::trivia::foreign_space;
 
 /// The identifier has a `\u` or `\U` in it. This shares the byte of a lexeme's flags, and never reaches a lexeme.
@@ -159,14 +159,7 @@ pub fn token(text: &[u8], at: usize) -> (Kind, u8, usize) {
             };
         }
         b'0'..=b'9' => return (Kind::Number, 0, number_end::<false>(text, at)),
-        b'(' => Kind::OpenParen,
-        b')' => Kind::CloseParen,
-        b'[' => Kind::OpenBracket,
-        b']' => Kind::CloseBracket,
-        b'{' => Kind::OpenBrace,
-        b'}' => Kind::CloseBrace,
-        b',' => Kind::Comma,
-        b';' => Kind::Semicolon,
+        byte @ (b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';') => one_byte_kind(byte),
         _ => return sign(text, at),
     };
     (kind, 0, at + 1)

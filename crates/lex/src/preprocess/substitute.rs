@@ -22,7 +22,7 @@ impl Engine<'_> {
             let Part { lexeme, role } = self.macros.parts[at];
             let lexeme = call.own(lexeme);
             let start = self.pending.len();
-            if paste.is_none() && role != Role::Paste && role != Role::OptionalEnd {
+            if paste.is_none() && role != Role::Paste {
                 spacing |= lexeme.flags & SPACE;
             }
             at += 1;
@@ -38,6 +38,9 @@ impl Engine<'_> {
                     if end > at && self.has_variadic_tokens(call)? {
                         continue;
                     }
+                    // As in clang, the spaces in the text outlast it.
+                    let pairs = self.macros.parts[at - 1..=end].windows(2).filter(|pair| pair[0].role != Role::Paste);
+                    spacing = pairs.fold(spacing, |spacing, pair| spacing | pair[1].lexeme.flags & SPACE);
                     at = end + 1;
                 }
                 Role::OptionalEnd => continue,

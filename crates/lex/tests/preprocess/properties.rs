@@ -36,7 +36,8 @@ fn the_text_lexes_to_the_same_tokens() {
 #[test]
 fn a_line_reads_the_same_in_a_file_and_in_a_definition() {
     let long = ["a_name_of_16_byte", "a_name_of_16_byt", &"w".repeat(70), &" ".repeat(70)].join("@");
-    let list = r#"a@L@e@$@_b9@0@1e@0x@.@...@+@-@<@>@=@&@|@^@!@~@?@*@/ @:@ %@(@]@{@;@,@ @ @ @	@/* */@"s"@'c'@é@\u00e9@`"#;
+    let list =
+        r#"a@L@e@$@_b9@0@1e@0x@.@...@+@-@<@>@=@&@|@^@!@~@?@*@/ @:@ %@(@]@{@;@,@ @ @ @	@/* */@"s"@'c'@é@\u00e9@`"#;
     let pieces: Vec<_> = list.split('@').chain(long.split('@')).collect();
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..1000 {
