@@ -1,17 +1,15 @@
 //! Itanium's mangling of a function's name, as clang has it for SPIR targets.
 
-use crate::{Access, Base, Pointer, Space, Type};
+use crate::{Access, Base, Pointer, Type};
 
 /// The symbol of the overload of `name` that has these parameters.
 pub fn mangle(name: &str, parameters: &[Type]) -> String {
-    let mut mangler = Mangler { text: format!("_Z{}{name}", name.len()), seen: Vec::new() };
-    for parameter in if parameters.is_empty() { &[Type::VOID] } else { parameters } {
-        match parameter.pointer {
-            Some(pointer) => mangler.add(Part::Pointer(pointer, parameter.base)),
-            None => mangler.add(Part::Plain(parameter.base)),
-        }
-    }
-    mangler.text
+    Mangler::default().symbol(name, parameters)
+}
+
+/// The same symbol in SPIR 1.2, which keeps the habits of clang 3.2.
+pub fn mangle_spir_1_2(name: &str, parameters: &[Type]) -> String {
+    Mangler { is_spir_1_2: true, ..Mangler::default() }.symbol(name, parameters)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,13 +19,26 @@ enum Part {
     Pointer(Pointer, Base),
 }
 
+#[derive(Default)]
 struct Mangler {
+    is_spir_1_2: bool,
     text: String,
     /// What a later mention abbreviates by its place here.
     seen: Vec<Part>,
 }
 
 impl Mangler {
+    fn symbol(mut self, name: &str, parameters: &[Type]) -> String {
+        self.text = format!("_Z{}{name}", name.len());
+        for parameter in if parameters.is_empty() { &[Type::VOID] } else { parameters } {
+            match parameter.pointer {
+                Some(pointer) => self.add(Part::Pointer(pointer, parameter.base)),
+                None => self.add(Part::Plain(parameter.base)),
+            }
+        }
+        self.text
+    }
+
     fn add(&mut self, part: Part) {
         if let Some(place) = self.seen.iter().position(|&seen| seen == part) {
             self.text += &format!("S{}_", place.checked_sub(1).map(base_36).unwrap_or_default());
@@ -43,6 +54,9 @@ impl Mangler {
             Part::Plain(Base::Atomic(scalar)) => self.wrap("U7_Atomic", Base::Number(scalar, 1)),
             Part::Plain(Base::MemoryOrder) => self.name("memory_order"),
             Part::Plain(Base::MemoryScope) => self.name("memory_scope"),
+            Part::Plain(Base::Image(image, _)) if self.is_spir_1_2 => {
+                self.name(&format!("ocl_{}", image.name().trim_end_matches("_t").replace('_', "")));
+            }
             Part::Plain(Base::Image(image, access)) => {
                 let access = match access {
                     Access::ReadOnly => "ro",
@@ -56,18 +70,24 @@ impl Mangler {
             Part::Plain(Base::Event) => self.name("ocl_event"),
             Part::Plain(Base::ReserveId) => self.name("ocl_reserveid"),
             Part::Qualified(pointer, base) => {
-                if pointer.space != Space::Private {
-                    self.text += &format!("U3AS{}", pointer.space as u8);
+                let space = ["", "U3AS1", "U3AS2", "U3AS3", "U3AS4"][pointer.space as usize];
+                let (v, k) = (if pointer.is_volatile { "V" } else { "" }, if pointer.is_const { "K" } else { "" });
+                let qualifiers = if self.is_spir_1_2 { [v, k, space] } else { [space, v, k] }.concat();
+                self.wrap(&qualifiers, base);
+                // Today's clang counts `private` as a qualifier, though it writes nothing for it.
+                if self.is_spir_1_2 && qualifiers.is_empty() {
+                    return;
                 }
-                self.text.extend(pointer.is_volatile.then_some('V'));
-                self.wrap(if pointer.is_const { "K" } else { "" }, base);
             }
             Part::Pointer(pointer, base) => {
                 self.text.push('P');
                 self.add(Part::Qualified(pointer, base));
             }
         }
-        self.seen.push(part);
+        let is_opaque = matches!(part, Part::Plain(Base::Image(..) | Base::Sampler | Base::Event));
+        if !(self.is_spir_1_2 && is_opaque) {
+            self.seen.push(part);
+        }
     }
 
     fn wrap(&mut self, prefix: &str, inner: Base) {

@@ -2,7 +2,7 @@ mod callers;
 
 use std::collections::HashSet;
 
-use kferry_builtins::{Builtin, Feature, Standard, Target, mangle};
+use kferry_builtins::{Builtin, Feature, Standard, Target, mangle, mangle_spir_1_2};
 
 fn symbols(name: &str, target: &Target) -> Vec<String> {
     let overloads = Builtin::named(name.as_bytes()).unwrap().overloads(target);
@@ -10,10 +10,11 @@ fn symbols(name: &str, target: &Target) -> Vec<String> {
 }
 
 #[test]
-fn every_overload_lowers_to_a_value_of_its_type() {
+fn every_overload_lowers_to_valid_code() {
     for target in callers::targets() {
         for name in Builtin::names() {
-            kferry_spirv::Module::parse(&callers::module(&name, &target)).expect(&name);
+            let report = kferry_validate::validate(&callers::module(&name, &target), &Default::default());
+            assert!(report.is_valid(), "{name}: {report:?}");
         }
     }
 }
@@ -58,4 +59,19 @@ fn a_requirement_names_the_version_and_the_features() {
     assert!(
         requirement("sub_group_all").ends_with("one of cl_khr_subgroups, __opencl_c_subgroups, cl_intel_subgroups")
     );
+}
+
+#[test]
+fn symbols_abbreviate_and_order_qualifiers_as_each_dialect_does() {
+    for (name, today, spir_1_2) in [
+        ("vload4", "_Z6vload4mPU3AS1Kf", "_Z6vload4mPKU3AS1f"),
+        ("remquo", "_Z6remquoDv3_fS_PDv3_i", "_Z6remquoDv3_fS_PDv3_i"),
+        ("atomic_inc", "_Z10atomic_incPU3AS3Vj", "_Z10atomic_incPVU3AS3j"),
+        ("get_work_dim", "_Z12get_work_dimv", "_Z12get_work_dimv"),
+        ("read_imagef", "_Z11read_imagef20ocl_image1d_array_roDv2_i", "_Z11read_imagef16ocl_image1darrayDv2_i"),
+    ] {
+        let overloads = Builtin::named(name.as_bytes()).unwrap().overloads(&Target::default());
+        let overload = overloads.iter().find(|overload| mangle(name, &overload.parameters) == today).expect(today);
+        assert_eq!(mangle_spir_1_2(name, &overload.parameters), spir_1_2);
+    }
 }

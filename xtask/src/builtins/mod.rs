@@ -75,9 +75,7 @@ fn expect_none(faults: &[String], what: &str) -> Result<()> {
 fn lowerings_are_valid() -> Result<()> {
     let (validator, work) = (peers::installed("khronos", "khronos/bin/spirv-val")?, TempDir::new()?);
     let names: Vec<String> = Builtin::names().collect();
-    for mut target in callers::targets() {
-        // OpenCL's environment lets a write name its level, and spirv-val refuses that in any module.
-        target.features.set(Feature::MipmapImageWrites, false);
+    for target in callers::targets() {
         let validate = |name: &String| {
             let path = work.path().join(name);
             fs::write(&path, bytemuck::cast_slice(&callers::module(name, &target)))?;

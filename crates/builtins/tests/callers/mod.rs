@@ -18,7 +18,10 @@ pub fn targets() -> [Target; 2] {
 /// A module with a function for each overload of the name, which passes on its own parameters.
 pub fn module(name: &str, target: &Target) -> Vec<u32> {
     let mut builder = Builder::new(target.address_bits);
-    let overloads = Builtin::named(name.as_bytes()).expect("a listed name is known").overloads(target);
+    // OpenCL's environment lets a write name its level, and the validators refuse that in any module.
+    let mut target = *target;
+    target.features.set(Feature::MipmapImageWrites, false);
+    let overloads = Builtin::named(name.as_bytes()).expect("a listed name is known").overloads(&target);
     for (number, overload) in overloads.iter().enumerate() {
         let function = add_caller(&mut builder, overload);
         builder.link(function, format!("caller{number}").as_bytes(), LinkageType::Export);
