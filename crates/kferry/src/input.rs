@@ -22,16 +22,19 @@ pub fn name(path: &Path) -> String {
 
 /// Reads a file, or `-`, no further than shows that it is over `limit`.
 pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let read = if is_standard_stream(path) { read_up_to(io::stdin().lock(), 0, limit) } else { read_file(path, limit) };
+    read.with_context(|| cannot_read(path))
+}
+
+pub fn read_file(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    read_up_to(&file, file.metadata()?.len(), limit)
+}
+
+fn read_up_to(reader: impl Read, expected: u64, limit: usize) -> io::Result<Vec<u8>> {
     let (mut bytes, most) = (Vec::new(), limit as u64 + 1);
-    let read = if is_standard_stream(path) {
-        io::stdin().lock().take(most).read_to_end(&mut bytes)
-    } else {
-        File::open(path).and_then(|file| {
-            bytes.try_reserve_exact(file.metadata()?.len().min(most) as usize)?;
-            file.take(most).read_to_end(&mut bytes)
-        })
-    };
-    read.map(|_| bytes).with_context(|| cannot_read(path))
+    bytes.try_reserve_exact(expected.min(most) as usize)?;
+    reader.take(most).read_to_end(&mut bytes).map(|_| bytes)
 }
 
 /// Reads a module or a listing, into huge pages if it is large.

@@ -19,6 +19,7 @@ use clap::{Args, Parser};
 #[command(name = "kferry", version)]
 enum Command {
     Port(commands::port::Options),
+    Cc(Box<commands::compile::Options>),
     As(commands::assemble::Options),
     Dis(commands::disassemble::Options),
     Val(commands::validate::Options),
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         Some(alias) => (alias.run)(arguments),
         None => match Command::parse_from(with_two_dashes(arguments)) {
             Command::Port(options) => commands::port::run(&options),
+            Command::Cc(options) => commands::compile::run(&options),
             Command::As(options) => commands::assemble::run(&options),
             Command::Dis(options) => commands::disassemble::run(&options),
             Command::Val(options) => commands::validate::run(&options),
@@ -43,10 +45,12 @@ fn main() -> ExitCode {
     })
 }
 
-/// `kferry port` takes its flags with one dash too, as HIPIFY does.
+/// `kferry port` and `kferry cc` take their flags with one dash too, as HIPIFY and clang do.
 fn with_two_dashes(arguments: Vec<OsString>) -> Vec<OsString> {
-    if arguments.get(1).is_none_or(|subcommand| subcommand != "port") {
-        return arguments;
-    }
-    dashes::normalize(&commands::port::Options::augment_args(clap::Command::new("port")), arguments)
+    let augment = match arguments.get(1).and_then(|subcommand| subcommand.to_str()) {
+        Some("port") => commands::port::Options::augment_args,
+        Some("cc") => commands::compile::Options::augment_args,
+        _ => return arguments,
+    };
+    dashes::normalize(&augment(clap::Command::new("kferry")), arguments)
 }

@@ -2,6 +2,7 @@
 
 pub mod aliases;
 pub mod assemble;
+pub mod compile;
 pub mod disassemble;
 pub mod hipify_clang;
 pub mod hipify_perl;

@@ -1,4 +1,4 @@
-//! The values of the literals that directives use.
+//! The values of the literals.
 
 use super::{Lexeme, Symbols};
 use crate::Kind;
@@ -51,6 +51,16 @@ pub fn character(text: &[u8]) -> Result<Value, &'static str> {
         ([unit], false) => Ok(Value::signed(*unit as i8)),
         (units, false) => Ok(Value::signed(units.iter().fold(0, |value, unit| value << 8 | unit) as i32)),
     }
+}
+
+/// The value of an integer literal of at most 64 bits.
+pub fn integer_value(text: &[u8]) -> Option<u64> {
+    integer(text).ok()?.bits.try_into().ok()
+}
+
+/// The value of a character constant, or what is wrong with it.
+pub fn character_value(text: &[u8]) -> Result<i32, &'static str> {
+    character(text).map(|value| value.bits as i32)
 }
 
 /// The bytes of a plain string literal.

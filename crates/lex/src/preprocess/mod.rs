@@ -42,6 +42,7 @@ use std::path::{Component, Path, PathBuf};
 
 use kferry_base::Diagnostic;
 
+pub use constant::{character_value, integer_value, string_value};
 pub use lexeme::Lexeme;
 pub use sources::{Place, Position, Sources};
 pub use symbols::{Symbol, Symbols};

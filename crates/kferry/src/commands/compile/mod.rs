@@ -1,0 +1,117 @@
+mod dependencies;
+mod flags;
+
+use std::io;
+use std::path::{Path, PathBuf, is_separator};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use kferry_opencl::{Files, Goal, Product, compile};
+use kferry_port::MAX_SOURCE_BYTES;
+use kferry_spirv::{DisassembleOptions, disassemble};
+
+use crate::batch::{self, Job, Outcome};
+use crate::input::{self, is_standard_stream};
+
+/// Compile OpenCL C to SPIR-V
+///
+/// Flags take one dash or two, and are spelt as clang's.
+#[derive(clap::Args)]
+#[command(args_override_self = true)]
+pub struct Options {
+    /// Sources; - is the standard input
+    #[arg(value_name = "FILE", required = true)]
+    inputs: Vec<PathBuf>,
+    /// A file, - for the standard output, or a directory [default: NAME.spv in the current directory]
+    #[arg(short, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Only preprocess, and print the result
+    #[arg(short = 'E')]
+    preprocesses: bool,
+    /// With -E, leave out the line markers
+    #[arg(short = 'P')]
+    omits_line_markers: bool,
+    /// Only check the source
+    #[arg(long)]
+    fsyntax_only: bool,
+    /// Write SPIR-V assembly text
+    #[arg(short = 'S')]
+    writes_text: bool,
+    #[command(flatten)]
+    dependencies: dependencies::Flags,
+    #[command(flatten)]
+    flags: flags::Flags,
+}
+
+struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        input::read_file(path, MAX_SOURCE_BYTES)
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    }
+}
+
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let settings = options.flags.settings()?;
+    let (goal, extension) = match options {
+        Options { preprocesses: true, .. } => (Goal::Preprocessed { line_markers: !options.omits_line_markers }, "i"),
+        Options { fsyntax_only: true, .. } => (Goal::Checked, "spv"),
+        _ => (Goal::Module, if options.writes_text { "spvasm" } else { "spv" }),
+    };
+    let output = options.output.as_deref();
+    if options.inputs.len() > 1 {
+        let is_directory = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(is_separator);
+        ensure!(
+            output.is_none_or(is_directory),
+            "linking is not implemented: for several inputs, -o takes a directory"
+        );
+        options.dependencies.check_for_several()?;
+    }
+    let default = |input: &Path| match input.file_name().filter(|_| !is_standard_stream(input) && !options.preprocesses)
+    {
+        Some(_) if goal == Goal::Checked => input.with_extension(extension),
+        Some(name) => Path::new(name).with_extension(extension),
+        None => "-".into(),
+    };
+    let jobs = batch::plan(&options.inputs, output, extension, default)?;
+    Ok(batch::run(&jobs, |job| run_job(job, options, &settings, goal)))
+}
+
+fn run_job(job: &Job, options: &Options, settings: &kferry_opencl::Options, goal: Goal) -> Result<Outcome> {
+    let source = input::read(&job.input, MAX_SOURCE_BYTES)?;
+    let path = if is_standard_stream(&job.input) { Path::new("<stdin>") } else { &job.input };
+    let compiled = compile(path, source, settings, &Disk, goal);
+    let mut outcome = Outcome { messages: compiled.messages, failure: None };
+    let written = compiled.product.map(|product| {
+        write(job, &product, options.writes_text)?;
+        options.dependencies.write(job, &compiled.included)
+    });
+    match written {
+        Some(Ok(())) => {}
+        Some(Err(error)) => {
+            outcome = Outcome { messages: format!("{}error: {error:#}\n", outcome.messages), failure: Some("io") }
+        }
+        None => outcome.failure = Some("compile"),
+    }
+    Ok(outcome)
+}
+
+fn write(job: &Job, product: &Product, as_text: bool) -> Result<()> {
+    match product {
+        Product::Text(text) => job.write(|sink| sink.write_all(text)),
+        Product::Module(module) if as_text => {
+            let words = module.to_words()?;
+            let module = kferry_spirv::Module::parse(&words)?;
+            job.write(|sink| disassemble(&module, &DisassembleOptions::default(), sink))
+        }
+        Product::Module(module) => {
+            let words = module.to_words()?;
+            job.write(|sink| sink.write_all(bytemuck::cast_slice(&words)))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,100 @@
+//! What a caller can ask for.
+
+use std::path::PathBuf;
+
+use kferry_base::{Diagnostic, Severity};
+use kferry_builtins::{Target, predefined_macros};
+use kferry_lex::preprocess::{self, Definition};
+use kferry_spirv::Version;
+
+use crate::check::intrinsics;
+use crate::parse::attributes;
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    pub target: Target,
+    /// Without one, the module gets the lowest that serves.
+    pub spirv_version: Option<Version>,
+    pub definitions: Vec<Definition>,
+    pub forced_includes: Vec<PathBuf>,
+    pub quote_dirs: Vec<PathBuf>,
+    pub include_dirs: Vec<PathBuf>,
+    pub math: Math,
+    pub warnings: Warnings,
+    /// Keep source lines and the names of variables.
+    pub source_lines: bool,
+    /// Keep the types and qualifiers of kernels' parameters, for `clGetKernelArgInfo`.
+    pub kernel_argument_info: bool,
+    /// The options as the user typed them, to be recorded in the module.
+    pub recorded: Option<String>,
+}
+
+/// What floating-point code may give up.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Math {
+    pub single_precision_constants: bool,
+    /// The driver may fuse any multiplication with an addition.
+    pub fuses_freely: bool,
+    /// As if `#pragma OPENCL FP_CONTRACT OFF` came first.
+    pub never_contracts: bool,
+    pub no_signed_zeros: bool,
+    pub finite_only: bool,
+    pub is_unsafe: bool,
+    /// Defines `__FAST_RELAXED_MATH__`.
+    pub is_relaxed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Warnings {
+    pub are_hidden: bool,
+    pub are_errors: bool,
+    /// By code. `None` hides a warning. The last that names one counts.
+    pub overrides: Vec<(String, Option<Severity>)>,
+}
+
+impl Warnings {
+    /// Gives the diagnostic its severity, and says whether it is shown.
+    pub(crate) fn apply(&self, diagnostic: &mut Diagnostic) -> bool {
+        if diagnostic.severity == Severity::Error {
+            return true;
+        }
+        let usual = if self.are_errors { Severity::Error } else { Severity::Warning };
+        let chosen = self.overrides.iter().rfind(|(code, _)| code == diagnostic.code).map_or(Some(usual), |row| row.1);
+        chosen.filter(|_| !self.are_hidden).inspect(|&severity| diagnostic.severity = severity).is_some()
+    }
+}
+
+impl Options {
+    pub(crate) fn for_preprocessor(&self) -> preprocess::Options {
+        let bits = self.target.address_bits;
+        let mut predefined = predefined_macros(&self.target) + include_str!("predefined.h");
+        predefined += &format!("#define __SPIRV{bits}__ 1\n#define __SIZEOF_POINTER__ {}\n", bits / 8);
+        predefined += &format!("#define __FINITE_MATH_ONLY__ {}\n", u8::from(self.math.finite_only));
+        if self.math.is_relaxed {
+            predefined += "#define __FAST_RELAXED_MATH__ 1\n";
+        }
+        preprocess::Options {
+            predefined,
+            definitions: self.definitions.clone(),
+            forced_includes: self.forced_includes.clone(),
+            quote_dirs: self.quote_dirs.clone(),
+            include_dirs: self.include_dirs.clone(),
+            built_in_headers: &["opencl_spir.h", "opencl.h", "opencl-c.h", "opencl-c-base.h"],
+            has: Some(|query, name| match query {
+                "__has_builtin" => intrinsics::Intrinsic::named(name).is_some(),
+                "__has_attribute" => attributes::is_known(name),
+                _ => matches!(
+                    name,
+                    b"c_static_assert"
+                        | b"c_generic_selections"
+                        | b"c_alignas"
+                        | b"c_alignof"
+                        | b"attribute_overloadable"
+                ),
+            }),
+        }
+    }
+}

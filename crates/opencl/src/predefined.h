@@ -1,0 +1,13 @@
+#define __kferry__ 1
+#define __SPIRV__ 1
+#define __STDC__ 1
+#define __STDC_VERSION__ 199901L
+#define __LITTLE_ENDIAN__ 1
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#define __CHAR_BIT__ 8
+#define __SIZE_TYPE__ size_t
+#define __PTRDIFF_TYPE__ ptrdiff_t
+#define __INTPTR_TYPE__ intptr_t
+#define __UINTPTR_TYPE__ uintptr_t
