@@ -7,7 +7,9 @@ use std::process::Command;
 
 use anyhow::{Result, anyhow};
 use fastrand::Rng;
-use kferry_spirv::{AssembleOptions, assemble};
+use kferry_spirv::grammar::{Entry, OperandKind, Quantifier};
+use kferry_spirv::spec::Op;
+use kferry_spirv::{AssembleOptions, Instruction, MAGIC, Module, Version, assemble};
 
 use crate::peers;
 
@@ -31,15 +33,27 @@ pub fn shaders(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(modules)
 }
 
-/// Every opcode and enumerant, and numbers of every type. Every other module is big-endian.
+/// Every opcode and enumerant, and numbers of every type.
 pub fn whole_grammar(folder: &Path) -> Result<Vec<PathBuf>> {
     (0..20)
         .map(|seed| {
-            let order = if seed % 2 == 0 { u32::to_le_bytes } else { u32::to_be_bytes };
-            let words = generate::module(seed, generate::Avoid { peer_faults: true });
-            save(folder.join(format!("grammar-{seed}.spv")), &words, order)
+            let generated = generate::module(seed, generate::Avoid { peer_faults: true });
+            let module = Module::parse(&generated)?;
+            let mut words = vec![MAGIC, Version::LATEST.word(), 0, module.header().bound, 0];
+            words.extend(module.instructions().filter(|&one| !trips_peer(one)).flat_map(Instruction::words));
+            // With --nested-indent, SPIRV-Tools drops the blocks that no OpFunctionEnd follows.
+            words.push(1 << 16 | u32::from(Op::FunctionEnd.0));
+            save(folder.join(format!("grammar-{seed}.spv")), &words, u32::to_le_bytes)
         })
         .collect()
+}
+
+/// With --handle-unknown-opcodes, SPIRV-Tools takes an instruction that omits every operand for
+/// unknown. Where a memory access is not optional, its assembler takes only a single name.
+fn trips_peer(instruction: Instruction) -> bool {
+    let specs = instruction.opcode().entry().map_or(&[][..], Entry::operands);
+    (instruction.words().len() == 1 && !specs.is_empty())
+        || specs.iter().any(|spec| spec.kind() == OperandKind::MemoryAccess && spec.quantifier() == Quantifier::One)
 }
 
 /// Functions whose blocks branch anywhere, structured or not.
@@ -67,10 +81,11 @@ pub fn control_flow(folder: &Path) -> Result<Vec<PathBuf>> {
         }
         text += "OpFunctionEnd\n";
     }
-    Ok(vec![save_assembled(folder.join("control-flow.spv"), &text)?])
+    Ok(vec![save_assembled(folder.join("control-flow.spv"), &text, u32::to_le_bytes)?])
 }
 
 /// Names of every length, as C++ mangles them, and types and constants that are named after them.
+/// This one is big-endian, since in that order SPIRV-Tools fails on imports and on nested blocks.
 pub fn long_names(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut text = String::new();
     for length in 0..300 {
@@ -78,12 +93,12 @@ pub fn long_names(folder: &Path) -> Result<Vec<PathBuf>> {
         writeln!(text, "%t{length} = OpTypeInt 32 1 %c{length} = OpConstant %t{length} -{length}")?;
         writeln!(text, "%a{length} = OpTypeArray %t{length} %c{length} %p{length} = OpTypePointer Input %a{length}")?;
     }
-    Ok(vec![save_assembled(folder.join("long-names.spv"), &text)?])
+    Ok(vec![save_assembled(folder.join("long-names.spv"), &text, u32::to_be_bytes)?])
 }
 
-fn save_assembled(path: PathBuf, text: &str) -> Result<PathBuf> {
+fn save_assembled(path: PathBuf, text: &str, order: fn(u32) -> [u8; 4]) -> Result<PathBuf> {
     let words = assemble(text.as_bytes(), &AssembleOptions::default()).map_err(|errors| anyhow!("{errors:?}"))?;
-    save(path, &words, u32::to_le_bytes)
+    save(path, &words, order)
 }
 
 fn save(path: PathBuf, words: &[u32], order: fn(u32) -> [u8; 4]) -> Result<PathBuf> {

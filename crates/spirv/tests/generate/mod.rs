@@ -112,6 +112,8 @@ impl Generator {
                 (Some(FPEncoding::Float8UnsignedE8M0EXT), nan) if nan == [0xFF] && generator.avoid.peer_faults => {
                     vec![0]
                 }
+                // SPIRV-Tools misreads hexadecimal subnormals of under 8 bits, so this sets an exponent bit.
+                (_, narrow) if width < 8 && generator.avoid.peer_faults => vec![narrow[0] | 1 << (width - 2)],
                 (Some(FPEncoding::MXInt8EXT), least) if least == [0x80] && generator.avoid.peer_faults => vec![0],
                 (_, literal) => literal,
             });
