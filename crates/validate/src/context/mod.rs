@@ -116,6 +116,7 @@ impl<'c> Context<'c> {
             cx.record(instruction);
             cx.place(instruction, &mut place);
         }
+        cx.resolve_forward_elements();
         cx.trace_calls()?;
         Ok(cx)
     }

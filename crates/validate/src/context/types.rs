@@ -140,6 +140,10 @@ impl<'c> Context<'c> {
         let holds = Holds::own(op, words);
         let mut info = TypeInfo { words, op, slot, innermost: slot, holds, ..TypeInfo::NONE };
         let inner = |id| self.types[self.ids.get(id).own_type as usize];
+        let part_holds = |&id: &u32| match self.module.definition(id) {
+            Some(ahead) if inner(id).slot == 0 => Holds::own(ahead.opcode(), ahead.words()),
+            _ => inner(id).holds,
+        };
         match op {
             Op::TypeBool => (info.scalar, info.count) = (slot, 1),
             Op::TypeInt | Op::TypeFloat => (info.scalar, info.count, info.width) = (slot, 1, words[2]),
@@ -154,16 +158,11 @@ impl<'c> Context<'c> {
             }
             Op::TypeArray | Op::TypeRuntimeArray | Op::TypeNodePayloadArrayAMDX => {
                 let element = inner(words[2]);
-                (info.element, info.innermost, info.holds) = (element.slot, element.innermost, holds | element.holds);
+                (info.element, info.innermost) = (element.slot, element.innermost);
+                info.holds = holds | part_holds(&words[2]);
             }
             Op::TypeImage | Op::TypeSampledImage | Op::TypeTensorARM => info.element = inner(words[2]).slot,
-            Op::TypeStruct => {
-                let member_holds = |&id: &u32| match self.module.definition(id) {
-                    Some(ahead) if inner(id).slot == 0 => Holds::own(ahead.opcode(), ahead.words()),
-                    _ => inner(id).holds,
-                };
-                info.holds = words[2..].iter().map(member_holds).fold(holds, BitOr::bitor);
-            }
+            Op::TypeStruct => info.holds = words[2..].iter().map(part_holds).fold(holds, BitOr::bitor),
             _ => {}
         }
         info.count = match op {
@@ -176,6 +175,19 @@ impl<'c> Context<'c> {
         };
         self.types.push(info);
         slot
+    }
+
+    /// Gives arrays the elements that were only announced by an `OpTypeForwardPointer` when they were declared.
+    pub(super) fn resolve_forward_elements(&mut self) {
+        for slot in 0..self.types.len() {
+            let array = self.types[slot];
+            if matches!(array.op, Op::TypeArray | Op::TypeRuntimeArray) && array.innermost == 0 {
+                let element = self.types[self.ids.get(array.words[2]).own_type as usize];
+                if element.op == Op::TypePointer || element.slot < array.slot {
+                    (self.types[slot].element, self.types[slot].innermost) = (element.slot, element.innermost);
+                }
+            }
+        }
     }
 
     #[inline]

@@ -126,7 +126,9 @@ impl<'c> Applied<'c> {
         let ty = cx.ty(self.decor.target);
         match self.decor.kind {
             D::Block | D::BufferBlock => self.must(ty.is_struct(), "decoration-target", "structure types"),
-            D::Location => self.must(is_member || target.is_variable(), "decoration-target", "variables and members"),
+            D::Location => {
+                self.must(is_member || target.op() == Op::Variable, "decoration-target", "typed variables and members")
+            }
             D::RelaxedPrecision => self.must(is_member || !ty.exists(), "decoration-target", "values and members"),
             D::Component => self.component(),
             D::NonWritable | D::NonReadable if !is_member => self.access(),
@@ -170,7 +172,7 @@ impl<'c> Applied<'c> {
         if !cx.is_vulkan() {
             return Ok(());
         }
-        let ty = ty.without_arrays();
+        let ty = if ty.holds(Holds::RUNTIME_ARRAY) { ty } else { ty.without_arrays() };
         let code = "component-type StandaloneSpirv-Component-10583";
         ensure!(
             site,

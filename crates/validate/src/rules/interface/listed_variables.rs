@@ -70,8 +70,8 @@ fn suits_stage(entry: EntryPoint, i: Inst) -> Check {
         let wanted = if entry.model == Model::Fragment { Class::Input } else { Class::Output };
         ensure!(i, class == wanted, "interface-per-primitive", "PerPrimitiveEXT in {entry} is for {}", wanted.name());
     }
-    if (entry.model, class) == (Model::MeshEXT, Class::Output) {
-        ensure!(i, ty.holds(Holds::ARRAY), "interface-mesh-array", "an output of {entry} must be an array, not {ty}");
+    if (entry.model, class) == (Model::MeshEXT, Class::Output) && !i.is_decorated(D::BuiltIn) {
+        ensure!(i, ty.is_array(), "interface-mesh-array", "an output of {entry} must be an array, not {ty}");
     }
     if has_built_in_members(ty) {
         let code = "interface-built-in-block StandaloneSpirv-Location-04919";

@@ -21,15 +21,25 @@ pub fn check(cx: &Context) {
     let sizes = sizes(cx);
     for entry in entries {
         let mut interface = Interface { entry, sizes: &sizes, taken: FxHashMap::default() };
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut tile_images) = (FxHashSet::default(), FxHashMap::default());
         for variable in
             entry.interface().map(Arg::def).filter(|listed| listed.is_variable() && seen.insert(listed.id()))
         {
-            if let Some(class @ (Class::Input | Class::Output)) = variable.storage_class() {
-                cx.report(interface.add(variable, class));
-            }
+            cx.report(match variable.storage_class() {
+                Some(class @ (Class::Input | Class::Output)) => interface.add(variable, class),
+                Some(Class::TileImageEXT) => tile_image(variable, &mut tile_images),
+                _ => Ok(()),
+            });
         }
     }
+}
+
+/// `taken` has the tile images of the entry point so far, by their locations.
+fn tile_image<'c>(i: Inst<'c>, taken: &mut FxHashMap<u32, Inst<'c>>) -> Check {
+    let Some(location) = i.decoration(D::Location).map(Decor::value) else { return Ok(()) };
+    let Some(first) = taken.insert(location, i) else { return Ok(()) };
+    let code = "location-overlap StandaloneSpirv-TileImageEXT-08723";
+    Err(i.fault(code, format_args!("the tile image {first} has location {location} already")))
 }
 
 /// How many locations a type takes, or why it can take none.

@@ -1,6 +1,6 @@
 //! SPV_NV_cooperative_vector: products and sums of vectors with matrices in memory.
 
-use super::signature::{declared_by, same_scalar};
+use super::signature::{advise, declared_by, same_scalar};
 use crate::prelude::*;
 use crate::rules::memory::cooperative::vector_memory;
 
@@ -38,11 +38,14 @@ fn multiply(i: Inst) -> Check {
     let (rows, columns) = (i.arg(sizes), i.arg(sizes + 1));
     dimension(rows, result, true)?;
     let is_packed = |kind| matches!(kind, ComponentType::SignedInt8PackedNV | ComponentType::UnsignedInt8PackedNV);
-    dimension(columns, input, interpretation.is_some_and(|kind| !is_packed(kind)))?;
+    dimension(
+        columns,
+        input,
+        input.op() == Op::TypeVectorIdEXT && interpretation.is_some_and(|kind| !is_packed(kind)),
+    )?;
     constant(i.arg(sizes + 2))?;
     i.arg(sizes + 3).must_be_constant(OPERAND, BOOL)?;
-    vector(i.arg(3))?;
-    stride(i.optional(sizes + 4))
+    advise(i, vector(i.arg(3)).and_then(|_| stride(i.optional(sizes + 4))))
 }
 
 fn dimension(arg: Arg, vector: Ty, is_its_count: bool) -> Check {

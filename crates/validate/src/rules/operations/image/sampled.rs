@@ -16,7 +16,8 @@ pub fn combine(i: Inst) -> Check {
     declared_by(i.arg(4), "image-kind", Op::TypeSampler)?;
     for user in i.uses().map(|arg| arg.inst).filter(|user| user.function().is_some()) {
         ensure!(i, user.block() == i.block(), "sampled-image-use", "{user} uses the result in another block");
-        ensure!(i, takes_sampled_image(user), "sampled-image-use", "{} may not use the result", user.name());
+        let is_allowed = takes_sampled_image(user) || user.op() == Op::Phi && i.cx.options.before_hlsl_legalization;
+        ensure!(i, is_allowed, "sampled-image-use", "{} may not use the result", user.name());
     }
     Ok(())
 }
