@@ -4,7 +4,7 @@ use {Capability as Cap, StorageClass as Class};
 
 use super::scope::memory_scope;
 use super::semantics::{memory_semantics, unequal_semantics};
-use super::signature::{advise, all_of_result_type, pointer_into};
+use super::signature::{advise, advise_if, all_of_result_type, pointer_into};
 use super::small_types::no_other_encoding;
 use crate::prelude::*;
 
@@ -84,7 +84,8 @@ fn float(i: Inst, [half, single, double]: [Cap; 3]) -> Check {
         64 => double,
         _ => return Ok(()),
     };
-    i.needs("atomic-capability", format_args!("{} of {}", i.name(), i.ty()), &[capability])
+    let is_enabled = i.needs("atomic-capability", format_args!("{} of {}", i.name(), i.ty()), &[capability]);
+    advise_if(!i.cx.has(Cap::Shader), i, is_enabled)
 }
 
 fn compare_exchange(i: Inst) -> Check {

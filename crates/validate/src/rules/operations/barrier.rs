@@ -21,12 +21,13 @@ fn memory(i: Inst, scope: usize) -> Check {
 }
 
 fn control(i: Inst) -> Check {
+    execution_scope(i.arg(1))?;
+    memory(i, 2)?;
     if !i.cx.is_at_least(3) {
         let models = [Model::TessellationControl, Model::GLCompute, Model::Kernel, Model::TaskNV, Model::MeshNV];
         i.only_in("barrier-model", "before SPIR-V 1.3, OpControlBarrier", &models)?;
     }
-    execution_scope(i.arg(1))?;
-    memory(i, 2)
+    Ok(())
 }
 
 fn split(i: Inst) -> Check {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::signature::{Want::*, advise_if, counts_agree, same_scalar, signature};
+use super::signature::{Want::*, advise_if, same_scalar, signature};
 use super::small_types::not_storage_only;
 use crate::prelude::*;
 
@@ -40,7 +40,7 @@ fn insert_dynamic(i: Inst) -> Check {
 fn shuffle(i: Inst) -> Check {
     let (ty, mut components) = (vector(i.result())?, i.args_from(5));
     let (wanted, given) = (ty.count(), components.len());
-    ensure!(i, counts_agree(wanted, given as u32), "shuffle-count", "{ty} has {wanted} components, not {given}");
+    ensure!(i, wanted == 0 || wanted as usize == given, "shuffle-count", "{ty} has {wanted} components, not {given}");
     let sources = [vector(i.arg(3))?, vector(i.arg(4))?];
     for (position, source) in (3..).zip(sources) {
         expect!(i.arg(position), source.element() == ty.element(), "vector-operand", "components of {}", ty.element());

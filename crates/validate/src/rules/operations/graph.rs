@@ -79,13 +79,13 @@ impl Named {
     }
 }
 
-fn order(i: Inst) -> Check {
-    let (before, after) = (i.previous().op(), i.next().op());
+/// `before` is the last instruction that has a meaning: non-semantic ones may stand anywhere.
+fn order(i: Inst, before: Op) -> Check {
     let (holds, wanted) = match i.op() {
         Op::GraphInputARM => (matches!(before, Op::GraphARM | Op::GraphInputARM), "come first in a graph"),
-        Op::GraphSetOutputARM => (matches!(after, Op::GraphEndARM | Op::GraphSetOutputARM), "come last in a graph"),
         Op::GraphEndARM => (before == Op::GraphSetOutputARM, "follow an OpGraphSetOutputARM"),
-        _ => return Ok(()),
+        Op::GraphSetOutputARM => return Ok(()),
+        _ => (before != Op::GraphSetOutputARM || i.is_non_semantic(), "come before the graph's OpGraphSetOutputARM"),
     };
     ensure!(i, holds, "graph-order", "{} must {wanted}", i.name());
     Ok(())
@@ -97,8 +97,9 @@ pub fn check_graphs(cx: &Context) {
     }
     let (mut constants, mut names) = (FxHashSet::default(), FxHashSet::default());
     let (mut graph, mut inputs, mut outputs) = (cx.ty(0), Named::default(), Named::default());
+    let mut before = Op::Nop;
     for i in cx.instructions() {
-        cx.report(order(i).and_then(|()| match i.op() {
+        cx.report(order(i, before).and_then(|()| match i.op() {
             Op::GraphARM => {
                 (graph, inputs, outputs) = (i.ty(), Named::default(), Named::default());
                 Ok(())
@@ -120,5 +121,8 @@ pub fn check_graphs(cx: &Context) {
             }
             _ => Ok(()),
         }));
+        if !i.is_non_semantic() {
+            before = i.op();
+        }
     }
 }

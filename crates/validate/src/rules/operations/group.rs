@@ -80,7 +80,7 @@ fn broadcast(i: Inst) -> Check {
 }
 
 fn rotate(i: Inst) -> Check {
-    non_uniform(i, &[VALUE, Any, Same, Is(UINT)])?;
+    shuffle(i)?;
     let Some(cluster) = i.optional(6) else { return Ok(()) };
     cluster.must_be_constant("non-uniform-cluster", UINT)?;
     power_of_two(cluster)

@@ -62,5 +62,10 @@ pub const FAMILIES: &[Rules] = &[
     value::RULES,
 ];
 
-pub const PASSES: &[Pass] =
-    &[small_types::check_uses, image::check_textures, graph::check_graphs, extended::check_lines];
+pub const PASSES: &[Pass] = &[
+    small_types::check_uses,
+    image::check_textures,
+    graph::check_graphs,
+    extended::check_lines,
+    extended::check_operations,
+];

@@ -194,8 +194,10 @@ impl Layout {
     #[inline]
     fn order(&mut self, i: Inst) -> Check {
         match home(i) {
+            _ if self.section == Section::Graphs && i.is_non_semantic() => Ok(()),
             Home::Section(section) => self.enter(i, section),
             Home::Anywhere => {
+                ensure!(i, self.section < Section::Graphs, "layout-graph", "{} cannot be among the graphs", i.name());
                 self.section = if self.section < Section::Declarations { Section::Declarations } else { self.section };
                 Ok(())
             }

@@ -5,9 +5,9 @@
 
 use ShaderDebugInfo as Debug;
 
-use super::{FIRST, named_operands, no_result, number, string, version};
+use super::{FIRST, ends_in_option, named_operands, no_result, number, string, version};
 use crate::prelude::*;
-use crate::rules::operations::signature::advise;
+use crate::rules::operations::signature::{advise, advise_if};
 
 const SCOPES: &[Debug] =
     &[Debug::DebugCompilationUnit, Debug::DebugFunction, Debug::DebugLexicalBlock, Debug::DebugTypeComposite];
@@ -25,7 +25,14 @@ pub fn is_for_shaders(i: Inst) -> bool {
 pub fn check(i: Inst) -> Check {
     no_result(i)?;
     let Some(which) = kind(i) else { return Ok(()) };
-    named_operands(i).try_for_each(|(name, arg)| operand(which, name, arg))?;
+    let last = named_operands(i).last().map(|(_, arg)| arg.position());
+    let has_surplus = last.is_some_and(|last| last + 1 < i.word_count());
+    for (name, arg) in named_operands(i) {
+        // With operands that it does not know, `spirv-val` passes over the optional one before them.
+        let is_lax =
+            has_surplus && Some(arg.position()) == last && ends_in_option(i) && version(i.arg(3).def()) <= Some(101);
+        advise_if(is_lax, i, operand(which, name, arg))?;
+    }
     match which {
         Debug::DebugTypeEnum => enumerators(i),
         Debug::DebugFunctionDefinition => {

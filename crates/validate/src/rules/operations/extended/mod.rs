@@ -8,11 +8,13 @@ mod opencl;
 mod reflection;
 
 use InstructionSet as Set;
-use kferry_spirv::grammar::{Entry, Quantifier};
+use kferry_spirv::grammar::{Entry, OperandSpec, Quantifier};
 
 pub use debug_lines::check_lines;
+pub use graph_debug_info::check_operations;
 
-use super::small_types::no_other_encoding;
+use super::signature::advise_if;
+use super::small_types::{is_microscaling, no_other_encoding};
 use crate::prelude::*;
 
 pub const RULES: Rules =
@@ -29,12 +31,15 @@ fn instruction(i: Inst) -> Check {
         Set::OpenClDebugInfo | Set::ShaderDebugInfo => debug_info::check(i),
         Set::ClspvReflection => reflection::check(i, ClspvReflection(number)),
         Set::GraphDebugInfo => graph_debug_info::check(i, GraphDebugInfo(number)),
+        Set::DebugPrintf => no_result(i).and_then(|()| string(i.arg(FIRST))),
         _ => Ok(()),
     }?;
     if matches!(set, Set::GlslStd450 | Set::OpenClStd) {
-        i.id_args().try_for_each(no_other_encoding)?;
+        for arg in [i.result()].into_iter().chain(i.id_args().skip(2)) {
+            advise_if(is_microscaling(arg.ty()), i, no_other_encoding(arg))?;
+        }
     }
-    no_other_encoding(i.result())
+    Ok(())
 }
 
 /// The number that ends the name of an import.
@@ -53,6 +58,16 @@ fn import(i: Inst) -> Check {
             "a non-semantic set needs SPIR-V 1.6 or SPV_KHR_non_semantic_info"
         );
     }
+    if set == Set::GraphDebugInfo {
+        ensure!(i, i.cx.has_extension("SPV_ARM_graph"), "import-extension", "this set needs SPV_ARM_graph");
+    }
+    known_version(i, set).or_else(|fault| {
+        let is_unused = set == Set::ClspvReflection && !i.uses().any(|user| user.inst.extended().is_some());
+        advise_if(is_unused, i, Err(fault))
+    })
+}
+
+fn known_version(i: Inst, set: Set) -> Check {
     let known = match set {
         Set::ClspvReflection => 1..=reflection::LATEST,
         Set::ShaderDebugInfo => 100..=u32::MAX,
@@ -64,9 +79,17 @@ fn import(i: Inst) -> Check {
     Ok(())
 }
 
+fn operand_specs(i: Inst) -> &'static [OperandSpec] {
+    i.extended().and_then(|(set, number)| set.instructions().get(number)).map_or(&[], Entry::operands)
+}
+
+fn ends_in_option(i: Inst) -> bool {
+    operand_specs(i).last().is_some_and(|last| last.quantifier() == Quantifier::Optional)
+}
+
 /// Each operand with its name in the grammar. The last name goes on for a list.
 fn named_operands<'c>(i: Inst<'c>) -> impl Iterator<Item = (&'static str, Arg<'c>)> {
-    let specs = i.extended().and_then(|(set, number)| set.instructions().get(number)).map_or(&[][..], Entry::operands);
+    let specs = operand_specs(i);
     let list = specs.last().filter(|last| last.quantifier() == Quantifier::Many);
     specs.iter().chain(list.into_iter().cycle()).map(|spec| spec.name()).zip(i.args_from(FIRST))
 }

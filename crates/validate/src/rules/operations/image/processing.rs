@@ -44,7 +44,7 @@ pub fn check_textures(cx: &Context) {
     let mut reserved = FxHashSet::default();
     for i in cx.instructions() {
         let used = i.id_args().find(|arg| reserved.contains(&arg.word()));
-        if is_reserved(i) || i.op() == Op::SampledImage && used.is_some() {
+        if is_reserved(i) || i.op() == Op::SampledImage && reserved.contains(&i.word(3)) {
             reserved.insert(i.id());
         } else if let Some(arg) = used.filter(|_| is_ordinary_access(i)) {
             cx.report(Err(arg.fault("texture-use", "its decoration reserves it for QCOM's image processing")));
