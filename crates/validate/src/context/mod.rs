@@ -199,7 +199,7 @@ impl<'c> Context<'c> {
     }
 
     /// The instructions before the first function.
-    pub fn globals(&'c self) -> impl DoubleEndedIterator<Item = Inst<'c>> + Clone {
+    pub fn globals(&'c self) -> impl DoubleEndedIterator<Item = Inst<'c>> + ExactSizeIterator + Clone {
         (0..self.functions.first().map_or(self.places.len(), |first| first.start as usize)).map(|index| self.at(index))
     }
 

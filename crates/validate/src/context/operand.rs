@@ -39,13 +39,13 @@ impl<'c> Arg<'c> {
     }
 
     /// The instruction that defines the id.
-    #[inline]
+    #[inline(always)]
     pub fn def(self) -> Inst<'c> {
         self.inst.cx.def(self.word())
     }
 
     /// The type of the value; for [`Inst::result`], the Result Type itself.
-    #[inline]
+    #[inline(always)]
     pub fn ty(self) -> Ty<'c> {
         if self.is_result_type { self.as_type() } else { self.inst.cx.type_of(self.word()) }
     }

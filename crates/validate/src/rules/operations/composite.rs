@@ -160,12 +160,18 @@ fn copy_logical(i: Inst) -> Check {
 
 /// Section 2.2.2, "Types": arrays and structures that are built alike.
 pub fn logically_match(a: Ty, b: Ty) -> bool {
+    logically_match_where(a, b, |_, _| true)
+}
+
+/// `agree` must hold for each pair of arrays or structures too.
+pub fn logically_match_where(a: Ty, b: Ty, agree: impl Fn(Ty, Ty) -> bool) -> bool {
     let (mut pending, mut seen) = (vec![(a, b)], FxHashSet::default());
     while let Some((a, b)) = pending.pop() {
         if a == b || !seen.insert((a.slot(), b.slot())) {
             continue;
         }
         match (a.op(), b.op()) {
+            _ if !agree(a, b) => return false,
             (Op::TypeArray, Op::TypeArray) if a.word(3) == b.word(3) => pending.push((a.element(), b.element())),
             (Op::TypeStruct, Op::TypeStruct) if a.count() == b.count() => pending.extend(a.members().zip(b.members())),
             _ => return false,

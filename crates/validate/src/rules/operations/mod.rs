@@ -29,7 +29,7 @@ mod tensor;
 mod tensor_layout;
 mod value;
 
-pub use composite::logically_match;
+pub use composite::{logically_match, logically_match_where};
 pub use scope::{execution_scope, memory_scope};
 pub use small_types::is_storage_only;
 

@@ -3,7 +3,7 @@
 use kferry_base::graph::Graph;
 
 use crate::prelude::*;
-use crate::rules::operations::logically_match;
+use crate::rules::operations::logically_match_where;
 
 pub const RULES: Rules = &[(&[Op::Function], function), (&[Op::FunctionCall], call)];
 
@@ -60,8 +60,17 @@ fn call(i: Inst) -> Check {
     Ok(())
 }
 
-fn point_alike(a: Ty, b: Ty) -> bool {
-    a.op() == Op::TypePointer && b.op() == Op::TypePointer && logically_match(a.pointee(), b.pointee())
+/// The parameter's types may lack decorations of the argument's, but have no others.
+fn point_alike(argument: Ty, parameter: Ty) -> bool {
+    let covers = |given: Ty, wanted: Ty| {
+        wanted.cx.decorations(wanted.id()).iter().all(|decor| {
+            let own = given.cx.decorations_at(given.id(), decor.member);
+            own.iter().any(|own| own.kind == decor.kind && own.parameters == decor.parameters)
+        })
+    };
+    [argument.op(), parameter.op()] == [Op::TypePointer; 2]
+        && covers(argument, parameter)
+        && logically_match_where(argument.pointee(), parameter.pointee(), covers)
 }
 
 fn logical_argument(argument: Arg, class: StorageClass) -> Check {

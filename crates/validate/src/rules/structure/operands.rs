@@ -36,6 +36,9 @@ pub struct Walk<'c> {
     /// The opcodes whose requirements have been looked into.
     seen: Vec<bool>,
     bound: u32,
+    /// The number of instructions before the first function, and the index of the last label or function.
+    globals: usize,
+    block_start: usize,
     /// The index of the last instruction that had an `OpString` as an operand.
     last_with_string: Cell<usize>,
 }
@@ -48,12 +51,17 @@ impl<'c> Walk<'c> {
             roles,
             seen: vec![false; 1 << 13],
             bound: cx.module.header().bound,
+            globals: cx.globals().len(),
+            block_start: 0,
             last_with_string: Cell::new(0),
         }
     }
 
     #[inline]
     pub fn step(&mut self, i: Inst) -> Check {
+        if matches!(i.op(), Op::Label | Op::Function) {
+            self.block_start = i.index();
+        }
         let outcome = self.operands(i);
         let role = role(i);
         self.roles[i.index()] = role;
@@ -73,14 +81,20 @@ impl<'c> Walk<'c> {
 
     #[inline]
     fn operands(&self, i: Inst) -> Check {
-        for (position, (&kind, &word)) in i.kinds().iter().zip(i.words()).enumerate().skip(1) {
+        for (position, &kind) in i.kinds().iter().enumerate() {
+            let word = i.word(position);
             if kind == OperandKind::IdResult {
                 if word >= self.bound {
                     let message = format_args!("id {word} is not below the header's bound, {}", self.bound);
                     return Err(i.fault("id-bound", message).caused_by(Cause::Bound));
                 }
             } else if kind.is_id() {
-                self.id(i.arg(position), kind == OperandKind::IdResultType)?;
+                let (definition, is_result_type) = (i.cx.definition_index(word), kind == OperandKind::IdResultType);
+                match self.roles.get(definition) {
+                    Some(Role::Type) if is_result_type => {}
+                    Some(Role::Value) if !is_result_type && self.is_near(definition) => {}
+                    _ => self.id(i.arg(position), is_result_type)?,
+                }
             } else if kind != OperandKind::CONTINUATION {
                 requirements::operand(i, kind, word)?;
             }
@@ -98,7 +112,6 @@ impl<'c> Walk<'c> {
                 .caused_by(Cause::Id(arg.word())));
         };
         match role {
-            Role::Type if is_result_type => return Ok(()),
             Role::RestrictedType if is_result_type => return storage_classes::used(i, arg.as_type()),
             Role::Ahead => return self.forward(arg),
             Role::FunctionType => return function_type_use(arg),
@@ -125,7 +138,13 @@ impl<'c> Walk<'c> {
                 expect!(arg, takes_typeless(i), "id-has-no-type", "a value");
             }
         }
-        self.in_reach(arg, definition)
+        if self.is_near(definition) { Ok(()) } else { self.in_reach(arg, definition) }
+    }
+
+    /// Most uses are of globals or of values from the same block, and those are always in reach.
+    #[inline]
+    fn is_near(&self, earlier: usize) -> bool {
+        earlier < self.globals || earlier > self.block_start
     }
 
     #[inline]
