@@ -99,6 +99,8 @@ pub struct Log {
     pub warnings: Vec<Fault>,
     /// The instructions that have a fault, told or not.
     faulty: FxHashSet<usize>,
+    /// Those that break a rule of Vulkan's, by code. They are well formed, so what uses them is still judged.
+    restricted: FxHashSet<(usize, &'static str)>,
     causes: FxHashSet<Cause>,
 }
 
@@ -109,9 +111,18 @@ impl Log {
 
     /// Keeps the fault unless its instruction has one already, or it may follow from an earlier one.
     pub fn add(&mut self, fault: Fault, at: Option<Inst>) {
-        let is_news = at.is_none_or(|inst| !self.follows(inst, fault.0.operand) & self.faulty.insert(inst.index()));
+        let is_news = at.is_none_or(|inst| !self.follows(inst, fault.0.operand) & self.mark(inst, &fault.0));
         if is_news && fault.0.cause.is_none_or(|cause| self.causes.insert(cause)) && !self.is_full() {
             self.faults.push(fault);
+        }
+    }
+
+    /// Tells whether the fault is the instruction's first, or its first of this kind under Vulkan's own rules.
+    fn mark(&mut self, inst: Inst, fault: &Details) -> bool {
+        if fault.vuid.is_some() && inst.cx.is_vulkan() {
+            !self.is_faulty(inst) && self.restricted.insert((inst.index(), fault.code))
+        } else {
+            self.faulty.insert(inst.index())
         }
     }
 

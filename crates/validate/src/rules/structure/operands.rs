@@ -112,14 +112,14 @@ impl<'c> Walk<'c> {
                 .caused_by(Cause::Id(arg.word())));
         };
         match role {
-            Role::RestrictedType if is_result_type => return storage_classes::used(i, arg.as_type()),
+            Role::RestrictedType if is_result_type => _ = i.cx.report(storage_classes::used(i, arg.as_type())),
             Role::Ahead => return self.forward(arg),
             Role::FunctionType => return function_type_use(arg),
             _ if is_result_type => return Err(arg.expected("id-result-type", "a type")),
             Role::Value => {}
             Role::Pointer => {
                 logical_pointers::operand(arg)?;
-                storage_classes::used(i, arg.ty())?;
+                i.cx.report(storage_classes::used(i, arg.ty()));
             }
             Role::Type | Role::RestrictedType => {
                 expect!(arg, takes_types(i), "id-is-type", "a value");
