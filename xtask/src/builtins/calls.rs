@@ -26,6 +26,10 @@ impl Call {
         mangle(&self.name, &self.overload.parameters)
     }
 
+    pub fn uses_sub_groups(&self) -> bool {
+        self.name.contains("sub_group")
+    }
+
     /// The others need images, pipes or the whole group's memory, and have kernels of their own.
     pub fn is_plain(&self) -> bool {
         let is_plain =

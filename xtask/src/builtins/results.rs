@@ -14,7 +14,7 @@ const CALLS_A_KERNEL: usize = 8;
 const CALLS_A_PROGRAM: usize = 160;
 const OPTIONS: &str = "-cl-std=CL3.0";
 /// The symbols of what Intel's driver cannot build from source.
-const UNKNOWN_TO_THE_DRIVER: &str = "vloada_halfm|vstorea_half(_rt.)?[fd]m|3dotDhDh";
+const UNKNOWN_TO_THE_DRIVER: &str = "vloada_halfm|vstorea_half(_rt.)?[fd]m|3dotDhDh|shuffle2?Dv[0-9]+_Dh";
 
 pub struct Bench {
     driver: Driver,
@@ -41,6 +41,9 @@ impl Bench {
     fn compare(&self, calls: &[Call]) -> Result<Vec<Option<String>>> {
         let (mut text, mut memories, mut launches) = (PRELUDE.to_owned(), Vec::new(), Vec::new());
         for (number, calls) in calls.chunks(CALLS_A_KERNEL).enumerate() {
+            if calls[0].uses_sub_groups() {
+                text += "__attribute__((intel_reqd_sub_group_size(4)))\n";
+            }
             text += &format!("kernel void calls{number}(global uchar *slots, constant uchar *fixed) {{\n");
             text += &format!("    local ulong shared[{GROUP_SIZE}][2][32] __attribute__((aligned(128)));\n");
             text += "    ulong own[32] __attribute__((aligned(128)));\n";
@@ -67,7 +70,9 @@ impl Bench {
 }
 
 pub fn check(options: &RunOptions) -> Result<()> {
-    let bench = Bench { driver: Driver::new(Vendor::Intel)?, compile: driver::compiler(options.compile.as_deref())? };
+    let compile = driver::compiler(options.compile.as_deref())?;
+    let scalar = Bench { driver: Driver::new(Vendor::Intel)?.without_vectorizer(), compile: compile.clone() };
+    let bench = Bench { driver: Driver::new(Vendor::Intel)?, compile };
     let mut target = Target::default();
     target.standard = Standard::Cl3_0;
     // The overloads for each address space cover more than the generic ones, which the scenes use.
@@ -80,11 +85,16 @@ pub fn check(options: &RunOptions) -> Result<()> {
     calls.retain(|call| !unknown.is_match(&call.symbol()));
     let (total, mut random) = (calls.len(), Rng::with_seed(1));
     calls.retain(|_| random.usize(..options.every.get()) == 0);
-    let mut faults: Vec<_> = calls.par_chunks(CALLS_A_PROGRAM).flat_map(|calls| bench.differences(calls)).collect();
+    let count = calls.len();
+    let (shared, lone): (Vec<_>, Vec<_>) = calls.into_iter().partition(Call::uses_sub_groups);
+    let mut faults = Vec::new();
+    for (bench, calls) in [(&scalar, lone), (&bench, shared)] {
+        faults.par_extend(calls.par_chunks(CALLS_A_PROGRAM).flat_map(|calls| bench.differences(calls)));
+    }
     let scenes: Vec<_> = scenes::ALL.iter().filter(|scene| options.pattern.is_match(scene.name)).collect();
-    ensure!(calls.len() + scenes.len() > 0, "nothing matches");
+    ensure!(count + scenes.len() > 0, "nothing matches");
     faults.par_extend(scenes.par_iter().flat_map(|scene| scene.differences(&bench)));
     expect_none(&faults, "results differ from those of the driver's compiler")?;
-    println!("{} of {total} overloads and {} scenes give the driver's own results", calls.len(), scenes.len());
+    println!("{count} of {total} overloads and {} scenes give the driver's own results", scenes.len());
     Ok(())
 }

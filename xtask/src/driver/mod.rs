@@ -61,6 +61,7 @@ pub struct Driver {
     vendors: PathBuf,
     /// Holds `launch` and `clswap.so`.
     tools: TempDir,
+    vectorizes: bool,
 }
 
 impl Driver {
@@ -72,7 +73,12 @@ impl Driver {
         };
         build("launch.c", &["-o", "launch", "-lOpenCL"])?;
         build("clswap.c", &["-o", "clswap.so", "-shared", "-fPIC", "-ldl"])?;
-        Ok(Self { vendors, tools })
+        Ok(Self { vendors, tools, vectorizes: true })
+    }
+
+    /// Intel's vectorizer is slow, and crashes on some programs, but its sub-groups are made by it.
+    pub fn without_vectorizer(self) -> Self {
+        Self { vectorizes: false, ..self }
     }
 
     /// Builds the program, and makes the launches in turn.
@@ -93,6 +99,7 @@ impl Driver {
     pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new("timeout");
         command.args(["--signal=KILL", SECONDS_A_RUN]).arg(program).env("OCL_ICD_VENDORS", &self.vendors);
+        command.envs((!self.vectorizes).then_some(("CL_CONFIG_USE_VECTORIZER", "False")));
         command
     }
 

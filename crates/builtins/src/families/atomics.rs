@@ -1,7 +1,7 @@
 //! Both kinds of atomics: OpenCL 1's on plain integers, and C11's on atomic types.
 
-use kferry_ir::{Builder, Id};
-use kferry_spirv::spec::{Capability, MemorySemantics, Op, Scope};
+use kferry_ir::{Builder, Id, Type};
+use kferry_spirv::spec::{Capability, MemorySemantics, Op, Scope, StorageClass};
 
 use super::ordering::{order_of, scope_of, union};
 use crate::Feature::{
@@ -12,7 +12,7 @@ use crate::Scalar::{Double, Float, Int, Long, UInt, ULong};
 use crate::Standard::Cl2_0;
 use crate::call::Call;
 use crate::row::{Lowering, Row, SCALARS, row};
-use crate::{Base, Feature, Scalar, Space};
+use crate::{Base, Feature, Scalar};
 
 const UNARY: &str = "T (volatile global|local T*)";
 const BINARY: &str = "T (volatile global|local T*, T)";
@@ -112,8 +112,9 @@ fn initialize(builder: &mut Builder, call: &Call) -> Id {
 /// Floats travel as integers: Intel's driver cannot exchange a `double`.
 fn ordered(builder: &mut Builder, call: &Call) -> Id {
     let (op, scope, integer) = (operation(builder, call), scope(builder, call), builder.int(call.scalar(0).bits()));
-    let semantics = semantics(builder, call, call.argument_of(Base::MemoryOrder));
-    let mut operands = vec![builder.point_to(integer, call.arguments[0]), scope, semantics];
+    let object = object(builder, call, integer);
+    let semantics = semantics(builder, object, call.argument_of(Base::MemoryOrder));
+    let mut operands = vec![object, scope, semantics];
     operands.extend(call.argument_of(Base::Number(call.scalar(0), 1)).map(|value| builder.bitcast(integer, value)));
     match call.result.base {
         Base::Void | Base::Number(Scalar::Bool, _) => Call { arguments: &operands, ..*call }.core(builder, op, &[]),
@@ -127,8 +128,8 @@ fn ordered(builder: &mut Builder, call: &Call) -> Id {
 /// SPIR-V compares integers only, and leaves it to us to report the value found.
 fn compare_exchange(builder: &mut Builder, call: &Call) -> Id {
     let (op, scope, integer) = (operation(builder, call), scope(builder, call), builder.int(call.scalar(0).bits()));
-    let [on_success, on_failure] = [3, 4].map(|place| semantics(builder, call, call.arguments.get(place).copied()));
-    let [object, report] = [0, 1].map(|place| builder.point_to(integer, call.arguments[place]));
+    let (object, report) = (object(builder, call, integer), builder.point_to(integer, call.arguments[1]));
+    let [on_success, on_failure] = [3, 4].map(|place| semantics(builder, object, call.arguments.get(place).copied()));
     let (desired, expected) =
         (builder.bitcast(integer, call.arguments[2]), builder.value(Op::Load, integer, &[report]));
     let found = builder.value(op, integer, &[object, scope, on_success, on_failure, desired, expected]);
@@ -150,7 +151,7 @@ fn scope(builder: &mut Builder, call: &Call) -> Id {
 }
 
 /// An order applies to the memory that the object is in.
-fn semantics(builder: &mut Builder, call: &Call, order: Option<Id>) -> Id {
+fn semantics(builder: &mut Builder, object: Id, order: Option<Id>) -> Id {
     let order = match order {
         Some(order) => order_of(builder, order),
         None => builder.u32(MemorySemantics::SequentiallyConsistent.0),
@@ -159,10 +160,32 @@ fn semantics(builder: &mut Builder, call: &Call, order: Option<Id>) -> Id {
         return order;
     }
     let (local, global) = (MemorySemantics::WorkgroupMemory.0, MemorySemantics::CrossWorkgroupMemory.0);
-    let memory = builder.u32(match call.parameters[0].pointer.map(|pointer| pointer.space) {
-        Some(Space::Local) => local,
-        Some(Space::Global) => global,
+    let memory = builder.u32(match class_of(builder, object) {
+        Some(StorageClass::Workgroup) => local,
+        Some(StorageClass::CrossWorkgroup) => global,
         _ => local | global,
     });
     union(builder, order, memory)
+}
+
+/// The address of the object as an integer, from before its cast to generic if there was one.
+///
+/// Intel's driver takes a generic address only in a program that is built with `-cl-std`.
+fn object(builder: &mut Builder, call: &Call, integer: Id) -> Id {
+    let uncast = |&pointer: &Id| {
+        let inst = builder.definition(pointer)?;
+        matches!(builder.op(inst), Op::Bitcast | Op::PtrCastToGeneric).then(|| builder.operands(inst)[0])
+    };
+    let is_shared = |&pointer: &Id| {
+        matches!(class_of(builder, pointer), Some(StorageClass::Workgroup | StorageClass::CrossWorkgroup))
+    };
+    let named = std::iter::successors(Some(call.arguments[0]), uncast).find(is_shared);
+    builder.point_to(integer, named.unwrap_or(call.arguments[0]))
+}
+
+fn class_of(builder: &Builder, pointer: Id) -> Option<StorageClass> {
+    match builder.ty(builder.type_of(pointer)) {
+        Type::Pointer { class, .. } => Some(class),
+        _ => None,
+    }
 }
