@@ -50,7 +50,8 @@ pub fn is_heap(variable: Inst) -> bool {
 
 fn binding(i: Inst, class: Class) -> Check {
     let code = match class {
-        _ if i.cx.options.before_hlsl_legalization => return Ok(()),
+        // Legalization removes what is unused.
+        _ if i.cx.options.before_hlsl_legalization && entry_points_using(i).is_empty() => return Ok(()),
         Class::Uniform | Class::UniformConstant | Class::StorageBuffer if !is_heap(i) => {
             "resource-binding StandaloneSpirv-UniformConstant-06677"
         }

@@ -7,7 +7,7 @@ use super::logical_pointers::accessed;
 use super::memory_operands::{Direction, MemoryOperands};
 use super::storage_classes::stores_narrow;
 use crate::prelude::*;
-use crate::rules::operations::is_storage_only;
+use crate::rules::operations::{advise_if, is_storage_only};
 
 pub const RULES: Rules = &[
     (&[Op::Load], load),
@@ -74,8 +74,8 @@ fn store(i: Inst) -> Check {
     moved_whole(object)?;
     if cx.is_vulkan() && ty.holds(Holds::IMAGE_OR_SAMPLER | Holds::OTHER_OPAQUE) && !cx.options.before_hlsl_legalization
     {
-        let is_handle = ty.holds(Holds::IMAGE_OR_SAMPLER) && !cx.has(Capability::BindlessTextureNV)
-            || ty.parts().any(|part| part.op() == Op::TypeAccelerationStructureKHR);
+        let is_handle =
+            ty.holds(Holds::IMAGE_OR_SAMPLER) || ty.parts().any(|part| part.op() == Op::TypeAccelerationStructureKHR);
         let code = "store-handle StandaloneSpirv-OpTypeImage-06924";
         ensure!(object, !is_handle, code, "Vulkan does not let {ty} be stored");
     }
@@ -98,8 +98,9 @@ fn writable(pointer: Arg) -> Check {
             let root = i.cx.pointer_root(pointer.word());
             let is_block = root.is_variable() && root.data_type().without_arrays().is_decorated(Decoration::Block);
             let code = "store-read-only StandaloneSpirv-Uniform-06925";
-            ensure!(pointer, !is_block, code, "{root} is a uniform block, which is read-only");
-            Ok(())
+            let refusal = || Err(pointer.fault(code, format_args!("{root} is a uniform block, which is read-only")));
+            let is_untyped = pointer.ty().op() == Op::TypeUntypedPointerKHR;
+            if is_block { advise_if(is_untyped, i, refusal()) } else { Ok(()) }
         }
         _ => Ok(()),
     }

@@ -31,6 +31,7 @@ mod value;
 
 pub use composite::{logically_match, logically_match_where};
 pub use scope::{execution_scope, memory_scope};
+pub use signature::advise_if;
 pub use small_types::is_storage_only;
 
 use crate::prelude::*;

@@ -11,6 +11,7 @@ use super::static_use::dependents;
 use crate::prelude::{
     BuiltIn as B, Decoration as D, ExecutionMode as Mode, ExecutionModel as Model, StorageClass as Class, *,
 };
+use crate::rules::operations::advise_if;
 
 pub fn check(cx: &Context) {
     if !cx.is_vulkan() {
@@ -162,7 +163,10 @@ impl<'c> Declared<'c> {
             (Mesh::Indices { topology, mode, size }, _) => {
                 let complaint = format_args!("needs {} in {entry}", topology.name());
                 self.must(entry.has_mode(topology), "built-in-mode", mode, complaint)?;
-                self.one_for_each_primitive(entry, self.ty(), size)?;
+                // Only here may a specialization constant give the length.
+                if self.ty().count() != 0 {
+                    self.one_for_each_primitive(entry, self.ty(), size)?;
+                }
             }
             (_, Some(arrayed_in)) => self.has_type(row, arrayed_in.contains(&entry.model))?,
             _ => {}
@@ -179,12 +183,15 @@ impl<'c> Declared<'c> {
         let complaint = format_args!("must be {wanted} within an array or a Block, since {entry} uses it");
         self.must(fits, "built-in-type", number, complaint)?;
         let complaint = format_args!("needs PerPrimitiveEXT as well, since {entry} uses it");
-        self.must(self.has(D::PerPrimitiveEXT), "built-in-per-primitive", decoration, complaint)
+        let marked = self.must(self.has(D::PerPrimitiveEXT), "built-in-per-primitive", decoration, complaint);
+        // spirv-val is content with the decoration on any member.
+        let is_near = self.site.cx.decorations(self.decor.target).iter().any(|decor| decor.kind == D::PerPrimitiveEXT);
+        advise_if(is_near, self.site, marked)
     }
 
     fn one_for_each_primitive(self, entry: EntryPoint, array: Ty, number: Number) -> Check {
         let Some(primitives) = entry.mode(Mode::OutputPrimitivesEXT).map(|mode| mode.word(3)) else { return Ok(()) };
-        let fits = !array.is_array() || array.count() == 0 || array.count() == primitives;
+        let fits = !array.is_array() || array.count() == primitives;
         let complaint = format_args!("has {} elements, but {entry} makes {primitives} primitives", array.count());
         self.must(fits, "built-in-size", number, complaint)
     }
