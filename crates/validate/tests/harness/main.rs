@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use cases::Case;
+use kferry_spirv::Module;
 use kferry_validate::{Finding, Flag, Options, validate};
 use libtest_mimic::{Arguments, Failed, Trial};
 use regex::Regex;
@@ -21,7 +22,8 @@ fn main() {
         })
     };
     let coverage = Trial::test("every_rule_has_a_test", every_rule_has_a_test);
-    libtest_mimic::run(&Arguments::from_args(), files("tests/rules").map(trial).chain([coverage]).collect()).exit();
+    let others = [coverage, Trial::test("damaged_modules_get_a_verdict", damaged_modules_get_a_verdict)];
+    libtest_mimic::run(&Arguments::from_args(), files("tests/rules").map(trial).chain(others).collect()).exit();
 }
 
 fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
@@ -34,14 +36,18 @@ fn verdict(failures: impl Iterator<Item = String>) -> Result<(), Failed> {
     if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
 }
 
-fn run(case: &Case) -> Result<(), String> {
+fn options_of(case: &Case) -> Result<Options, String> {
     let mut options = Options::default();
     options.target_env = Some(case.env);
     for flag in &case.flags {
         let (name, value) = flag[2..].split_once('=').unwrap_or((&flag[2..], ""));
         Flag::ALL.iter().find(|known| known.name() == name).ok_or("unknown flag")?.apply(value, &mut options)?;
     }
-    let report = validate(&case.words()?, &options);
+    Ok(options)
+}
+
+fn run(case: &Case) -> Result<(), String> {
+    let report = validate(&case.words()?, &options_of(case)?);
     let is_wanted = |found: &Finding| {
         Some(found.diagnostic.code) == case.code.as_deref() && (case.vuid.is_none() || found.vuid == case.vuid)
     };
@@ -69,4 +75,29 @@ fn every_rule_has_a_test() -> Result<(), Failed> {
         untested.extend(codes.map(|code| format!("{}: no test gives `{code}`", path.file_name().unwrap().display())));
     }
     verdict(untested.into_iter())
+}
+
+/// Rules go on after a fault, so each must bear whatever the others refuse. A panic fails the test.
+fn damaged_modules_get_a_verdict() -> Result<(), Failed> {
+    const MUTANTS_OF_A_CASE: usize = 10;
+    let (mut random, mut verdicts) = (fastrand::Rng::with_seed(1), [0; 2]);
+    for path in files("tests/rules") {
+        for case in cases::read(&path)? {
+            let (words, options) = (case.words()?, options_of(&case)?);
+            let module = Module::parse_up_to_damage(&words)?.0;
+            let operands =
+                module.instructions().flat_map(|i| (1..i.words().len()).map(move |at| i.byte_offset() / 4 + at));
+            let operands: Vec<usize> = operands.collect();
+            for _ in 0..MUTANTS_OF_A_CASE {
+                let mut mutant = words.clone();
+                for _ in 0..random.usize(1..3) {
+                    let (id, other) = (random.u32(0..=words[3]), words[operands[random.usize(..operands.len())]]);
+                    mutant[operands[random.usize(..operands.len())]] = [id, id, other, u32::MAX][random.usize(..4)];
+                }
+                verdicts[usize::from(validate(&mutant, &options).is_valid())] += 1;
+            }
+        }
+    }
+    assert!(0 < verdicts[1] && verdicts[1] < verdicts[0], "invalid and valid mutants: {verdicts:?}");
+    Ok(())
 }
