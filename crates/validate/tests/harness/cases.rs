@@ -182,6 +182,7 @@ fn section(line: &str) -> u8 {
         "OpString" | "OpSource" | "OpSourceContinued" | "OpSourceExtension" => 6,
         "OpName" | "OpMemberName" => 7,
         "OpModuleProcessed" => 8,
+        "OpAliasDomainDeclINTEL" | "OpAliasScopeDeclINTEL" => 9,
         "OpFunction" | "OpGraphARM" | "OpGraphEntryPointARM" => FUNCTIONS,
         "OpVariable" | "OpUntypedVariableKHR" if line.contains(" Function") => LOCALS,
         "OpVariable" | "OpUntypedVariableKHR" | "OpUndef" | "OpGraphConstantARM" => DECLARATIONS,

@@ -96,7 +96,7 @@ fn is_in_opencl(cx: &Context, capability: Capability) -> bool {
         C::DeviceEnqueue | C::GenericPointer | C::Groups | C::Pipes => since(0),
         C::SubgroupDispatch | C::PipeStorage => since(2),
         C::LiteralSampler | C::Sampled1D | C::Image1D | C::SampledBuffer | C::ImageBuffer => cx.has(C::ImageBasic),
-        C::ImageReadWrite => since(0) && cx.has(C::ImageBasic),
+        C::ImageReadWrite => since(0),
         _ => false,
     }
 }

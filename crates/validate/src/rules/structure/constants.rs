@@ -104,7 +104,7 @@ fn replicated(i: Inst) -> Check {
                 .find(|&&member| member != own)
                 .map_or(Ok(()), |&other| value.must_have_type("constant-constituent", i.cx.ty(other)))?;
         }
-        None => tensor_slice(value, ty)?,
+        None => value.must_have_type("constant-constituent", ty.element())?,
     }
     computable(i)
 }
