@@ -42,6 +42,16 @@ impl Holds {
     pub const VECTOR_BY_ID: Self = Self(1 << 19);
     /// A type that `OpConstantNull` cannot give.
     pub const NO_NULL: Self = Self(1 << 31);
+    /// More than four components.
+    pub const LONG_VECTOR: Self = Self(1 << 20);
+    /// A specialization constant gives its count.
+    pub const UNSIZED_VECTOR: Self = Self(1 << 21);
+    pub const SUB_BYTE_FLOAT: Self = Self(1 << 22);
+    pub const WORKGROUP_POINTER: Self = Self(1 << 23);
+    /// A [`Self::POINTER`] in a class that has no variable pointers.
+    pub const FIXED_POINTER: Self = Self(1 << 24);
+    pub const ACCELERATION_STRUCTURE: Self = Self(1 << 25);
+    pub const BUFFER_OR_TENSOR: Self = Self(1 << 26);
     const NOTHING: Self = Self(0);
 
     fn own(op: Op, words: &[u32]) -> Self {
@@ -63,6 +73,7 @@ impl Holds {
             (Op::TypeInt, 16) => Self::INT16,
             (Op::TypeInt, 32) => Self::INT32,
             (Op::TypeInt, 64) => Self::INT64,
+            (Op::TypeFloat, ..8) => Self::SUB_BYTE_FLOAT,
             (Op::TypeFloat, 8) => Self::FLOAT8,
             (Op::TypeFloat, 16) if words.get(3) == Some(&FPEncoding::BFloat16KHR.0) => Self::FLOAT16 | Self::BFLOAT16,
             (Op::TypeFloat, 16) => Self::FLOAT16,
@@ -74,13 +85,17 @@ impl Holds {
             (Op::TypeStruct, _) => Self::STRUCT,
             (Op::TypePointer | Op::TypeUntypedPointerKHR, class) => match StorageClass(class) {
                 StorageClass::PhysicalStorageBuffer => Self::PHYSICAL_POINTER,
-                _ => Self::POINTER,
+                StorageClass::StorageBuffer => Self::POINTER,
+                StorageClass::Workgroup => Self::POINTER | Self::WORKGROUP_POINTER,
+                _ => Self::POINTER | Self::FIXED_POINTER,
             },
             (Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage, _) => Self::IMAGE_OR_SAMPLER,
             (Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV, _) => Self::COOPERATIVE_MATRIX,
             (Op::TypeVectorIdEXT, _) => Self::VECTOR_BY_ID,
             (Op::TypeVoid | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeFunction, _) => Self::NOTHING,
             (Op::TypeNodePayloadArrayAMDX, _) => Self::NOTHING,
+            (Op::TypeAccelerationStructureKHR, _) => Self::OTHER_OPAQUE | Self::ACCELERATION_STRUCTURE,
+            (Op::TypeBufferEXT | Op::TypeTensorARM, _) => Self::OTHER_OPAQUE | Self::BUFFER_OR_TENSOR,
             _ => Self::OTHER_OPAQUE,
         }
     }
@@ -173,6 +188,11 @@ impl<'c> Context<'c> {
             }
             _ => info.count,
         };
+        match (op, info.count) {
+            (Op::TypeVector | Op::TypeVectorIdEXT, 5..) => info.holds = info.holds | Holds::LONG_VECTOR,
+            (Op::TypeVectorIdEXT, 0) => info.holds = info.holds | Holds::UNSIZED_VECTOR,
+            _ => {}
+        }
         self.types.push(info);
         slot
     }

@@ -77,10 +77,7 @@ fn decorate_id(i: Inst) -> Check {
 }
 
 fn holds_descriptors(ty: Ty) -> bool {
-    ty.holds(Holds::IMAGE_OR_SAMPLER)
-        || ty
-            .parts()
-            .any(|part| matches!(part.op(), Op::TypeBufferEXT | Op::TypeAccelerationStructureKHR | Op::TypeTensorARM))
+    ty.holds(Holds::IMAGE_OR_SAMPLER | Holds::ACCELERATION_STRUCTURE | Holds::BUFFER_OR_TENSOR)
 }
 
 fn parameters_come_first(i: Inst, first: usize) -> Check {

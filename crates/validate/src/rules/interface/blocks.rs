@@ -1,10 +1,7 @@
 //! Where blocks, structures of built-ins and opaque types may stand within other types.
 
 use crate::prelude::{Decoration as D, *};
-
-pub fn is_block(ty: Ty) -> bool {
-    ty.is_decorated(D::Block) || ty.is_decorated(D::BufferBlock)
-}
+use crate::rules::structure::is_block;
 
 pub fn has_built_in_members(ty: Ty) -> bool {
     ty.is_struct() && ty.cx.decorations(ty.id()).iter().any(|decor| decor.kind == D::BuiltIn)

@@ -72,10 +72,8 @@ fn store(i: Inst) -> Check {
     }
     MemoryOperands(i.arg(3)).check(&[pointer], Direction::Write, Some(ty))?;
     moved_whole(object)?;
-    if cx.is_vulkan() && ty.holds(Holds::IMAGE_OR_SAMPLER | Holds::OTHER_OPAQUE) && !cx.options.before_hlsl_legalization
-    {
-        let is_handle =
-            ty.holds(Holds::IMAGE_OR_SAMPLER) || ty.parts().any(|part| part.op() == Op::TypeAccelerationStructureKHR);
+    if cx.is_vulkan() && !cx.options.before_hlsl_legalization {
+        let is_handle = ty.holds(Holds::IMAGE_OR_SAMPLER | Holds::ACCELERATION_STRUCTURE);
         let code = "store-handle StandaloneSpirv-OpTypeImage-06924";
         ensure!(object, !is_handle, code, "Vulkan does not let {ty} be stored");
     }

@@ -5,18 +5,17 @@ use kferry_spirv::grammar::Class;
 use super::chains::Chain;
 use crate::prelude::*;
 
-const VARIABLE: &str =
+pub const VARIABLE: &str =
     "StorageBuffer pointers with VariablePointersStorageBuffer, and Workgroup ones with VariablePointers";
 
 #[inline]
 pub fn is_logical(ty: Ty) -> bool {
-    ty.is_pointer()
-        && match ty.cx.addressing_model {
-            AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64 => {
-                ty.word(2) != StorageClass::PhysicalStorageBuffer.0
-            }
-            _ => false,
-        }
+    ty.is_pointer() && has_logical_pointers(ty.cx) && ty.word(2) != StorageClass::PhysicalStorageBuffer.0
+}
+
+#[inline]
+pub fn has_logical_pointers(cx: &Context) -> bool {
+    matches!(cx.addressing_model, AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)
 }
 
 /// Whether pointers in this class may be variable pointers.

@@ -2,7 +2,7 @@
 
 use StorageClass as S;
 
-use super::logical_pointers::{is_logical, may_vary};
+use super::logical_pointers::{VARIABLE, has_logical_pointers, may_vary};
 use super::storage_classes::{in_environment, stores_narrow};
 use crate::prelude::*;
 
@@ -23,8 +23,8 @@ fn variable(i: Inst) -> Check {
     if ty.holds(Holds::BOOL) {
         booleans(i, class, ty)?;
     }
-    if ty.holds(Holds::POINTER) && !cx.relaxes_logical_pointers() {
-        ty.parts().filter(|&part| is_logical(part)).try_for_each(|pointer| held_pointer(i, class, pointer))?;
+    if ty.holds(Holds::POINTER) && has_logical_pointers(cx) && !cx.relaxes_logical_pointers() {
+        held_pointers(i, class, ty)?;
     }
     if cx.has(Capability::Shader) && ty.holds(Holds::INT8 | Holds::INT16 | Holds::FLOAT16) {
         narrow_numbers(i, class, ty)?;
@@ -35,7 +35,7 @@ fn variable(i: Inst) -> Check {
     shared_contents(i, class, ty)?;
     match class {
         S::TileAttachmentQCOM => tile_attachment(i, ty),
-        S::TileImageEXT => tile_image(i, ty),
+        S::TileImageEXT if ty.exists() => tile_image(i, ty),
         _ if cx.is_vulkan() && ty.exists() => in_vulkan(i, class, ty),
         _ => Ok(()),
     }
@@ -118,14 +118,14 @@ fn booleans(i: Inst, class: StorageClass, ty: Ty) -> Check {
     Ok(())
 }
 
-fn held_pointer(i: Inst, class: StorageClass, pointer: Ty) -> Check {
-    let is_variable = may_vary(i.cx, StorageClass(pointer.word(2)));
-    let needs = "StorageBuffer pointers with VariablePointersStorageBuffer, and Workgroup ones with VariablePointers";
+fn held_pointers(i: Inst, class: StorageClass, ty: Ty) -> Check {
+    let widest = if ty.holds(Holds::WORKGROUP_POINTER) { S::Workgroup } else { S::StorageBuffer };
+    let is_variable = !ty.holds(Holds::FIXED_POINTER) && may_vary(i.cx, widest);
     ensure!(
         i,
         is_variable,
         "variable-pointer",
-        "it holds {pointer}, but under logical addressing variables hold only {needs}"
+        "it holds {ty}, but of logical pointers, variables hold only {VARIABLE}"
     );
     let is_private = matches!(class, S::Function | S::Private);
     ensure!(i, is_private, "variable-pointer", "only Function and Private variables can hold logical pointers");
@@ -148,28 +148,24 @@ fn narrow_numbers(i: Inst, class: StorageClass, ty: Ty) -> Check {
 /// What only Function and Private variables can hold.
 fn shared_contents(i: Inst, class: StorageClass, ty: Ty) -> Check {
     let cx = i.cx;
-    let may_have_one = ty.holds(Holds::COOPERATIVE_MATRIX | Holds::VECTOR_BY_ID)
-        || cx.has_any(&[Capability::LongVectorEXT, Capability::Float4EXT, Capability::Float6EXT]);
-    if !may_have_one {
-        return Ok(());
-    }
     let is_buffer = matches!(class, S::Uniform | S::StorageBuffer | S::PushConstant | S::ShaderRecordBufferKHR);
     let is_laid_out = is_buffer || class == S::Workgroup && ty.is_decorated(Decoration::Block);
-    for part in ty.parts() {
-        let code = match part.op() {
-            Op::TypeFloat if part.width() < 8 => "variable-contents",
-            _ if part.is_cooperative_matrix() => "variable-contents",
-            _ if !part.is_vector() || !cx.is_vulkan() => continue,
-            Op::TypeVectorIdEXT if !cx.has(Capability::LongVectorEXT) => "variable-contents",
-            _ if part.count() == 0 && is_laid_out => "variable-contents StandaloneSpirv-Function-12294",
-            _ if part.count() > 4 && !is_buffer && class != S::Workgroup => {
-                "variable-contents StandaloneSpirv-Type-12297"
-            }
-            _ => continue,
-        };
-        return Err(i.fault(code, format_args!("a {} variable cannot hold {part}", class.name())));
-    }
-    Ok(())
+    let (what, code) = match () {
+        () if ty.holds(Holds::SUB_BYTE_FLOAT) => ("floats of fewer than 8 bits", "variable-contents"),
+        () if ty.holds(Holds::COOPERATIVE_MATRIX) => ("cooperative matrices", "variable-contents"),
+        () if !cx.is_vulkan() => return Ok(()),
+        () if ty.holds(Holds::VECTOR_BY_ID) && !cx.has(Capability::LongVectorEXT) => {
+            ("cooperative vectors", "variable-contents")
+        }
+        () if ty.holds(Holds::UNSIZED_VECTOR) && is_laid_out => {
+            ("vectors that a specialization constant sizes", "variable-contents StandaloneSpirv-Function-12294")
+        }
+        () if ty.holds(Holds::LONG_VECTOR) && !is_buffer && class != S::Workgroup => {
+            ("vectors of more than four components", "variable-contents StandaloneSpirv-Type-12297")
+        }
+        () => return Ok(()),
+    };
+    Err(i.fault(code, format_args!("a {} variable cannot hold {what}, but this holds {ty}", class.name())))
 }
 
 fn in_vulkan(i: Inst, class: StorageClass, ty: Ty) -> Check {

@@ -6,9 +6,9 @@ mod placement;
 use measure::Alignment;
 use placement::Placement;
 
-use super::blocks::is_block;
 use super::resources::is_heap;
 use crate::prelude::{Decoration as D, StorageClass as Class, *};
+use crate::rules::structure::is_block;
 
 pub fn check(cx: &Context) {
     if !cx.is_vulkan() {

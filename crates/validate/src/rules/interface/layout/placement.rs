@@ -4,9 +4,9 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use super::super::blocks::is_block;
 use super::measure::{Alignment, Bytes, MatrixLayout, Measures, is_relaxed};
 use crate::prelude::{Decoration as D, *};
+use crate::rules::structure::is_block;
 
 /// A vector may not cross a multiple of this many bytes.
 const LINE: u64 = 16;
