@@ -26,8 +26,8 @@ impl Call {
         mangle(&self.name, &self.overload.parameters)
     }
 
-    pub fn uses_sub_groups(&self) -> bool {
-        self.name.contains("sub_group")
+    pub fn uses_groups(&self) -> bool {
+        self.name.contains("_group")
     }
 
     /// The others need images, pipes or the whole group's memory, and have kernels of their own.
@@ -62,12 +62,16 @@ impl Call {
                 (Some(Pointer { space, .. }), _) if !copy.is_empty() => format!("({} {ty} *){copy}", space.name()),
                 (Some(Pointer { space, .. }), _) => format!("({} {ty} *)(slots + {slot})", space.name()),
                 (None, Some(value)) => format!("({ty})({value})"),
-                (None, None) => self.within_range(format!("*(global {ty} *)(slots + {slot})")),
+                (None, None) => self.within_range(format!("*(global {ty} *)(slots + {slot})"), parameter),
             });
         }
         let store = match self.overload.result.base {
             Base::Void => String::new(),
             Base::Number(Scalar::Bool, _) => format!("slots[{}] = ", slot(0)),
+            // Any number but 0 stands for true.
+            _ if self.name.contains("_logical_") || self.name.starts_with("work_group_a") => {
+                format!("slots[{}] = !!", slot(0))
+            }
             _ => format!("*(global {} *)(slots + {}) = ", spelling(self.overload.result), slot(0)),
         };
         format!("    {before}{store}{}({});{after}\n", self.name, arguments.join(", "))
@@ -81,30 +85,31 @@ impl Call {
             Base::MemoryOrder if number == 5 => "memory_order_relaxed",
             Base::MemoryOrder => "get_global_id(0) % 2 ? memory_order_seq_cst : memory_order_relaxed",
             Base::MemoryScope => "get_global_id(0) % 3 ? memory_scope_device : memory_scope_work_group",
+            _ if name.ends_with("_all") => "get_global_id(0) != 3",
+            _ if name.ends_with("_any") => "get_global_id(0) == 3",
             _ if is_offset => "get_global_id(0) % 2",
             _ if name.starts_with("get_") => "get_global_id(0) % 5",
             _ if number + 1 >= self.overload.parameters.len() && name.starts_with("bitfield_") => {
                 "get_global_id(0) % 4"
             }
             _ if number > 2 && name == "work_group_broadcast" => "0",
-            _ if number == 1 && name.contains("_ballot") && parameter.base != Base::Number(Scalar::Int, 1) => "0x65",
+            _ if number == 1 && name.contains("_ballot") && parameter.base != Base::Number(Scalar::Int, 1) => {
+                "sub_group_ballot(get_global_id(0) % 3)"
+            }
             _ if number > 1 && name.contains("_broadcast") => "get_group_id(0) + 1",
             _ if number > 1 && number == self.overload.parameters.len() && name.contains("sub_group_") => "2",
             _ => return None,
         })
     }
 
-    /// Without saturation, a float that its integer cannot hold gives any value.
-    fn within_range(&self, argument: String) -> String {
-        let (to, from) = (shape(self.overload.result).0, self.overload.parameters[0]);
-        if !self.name.starts_with("convert_")
-            || self.name.contains("_sat")
-            || to.is_float()
-            || !shape(from).0.is_float()
-        {
+    /// A random argument, brought into the range where the result is defined.
+    fn within_range(&self, argument: String, parameter: Type) -> String {
+        let (to, name) = (shape(self.overload.result).0, self.name.as_str());
+        let may_overflow = name.starts_with("convert_") && !name.contains("_sat") && !to.is_float();
+        if !shape(parameter).0.is_float() || !(may_overflow || matches!(name, "min" | "max")) {
             return argument;
         }
-        let (ty, lowest) = (spelling(from), if to.is_signed() { -128 } else { 0 });
+        let (ty, lowest) = (spelling(parameter), if to.is_signed() || to.is_float() { -128 } else { 0 });
         format!("fmax(fmin({argument}, ({ty})127), ({ty}){lowest})")
     }
 
@@ -112,7 +117,7 @@ impl Call {
     pub fn inputs(&self, random: &mut Rng) -> Vec<u8> {
         let scalars = (0..WORK_ITEMS).flat_map(|_| self.types()).map(|ty| shape(ty).0);
         let lanes = scalars.flat_map(|scalar| std::iter::repeat_n(scalar, SLOT / size(scalar)));
-        let mask = if self.name.starts_with("atomic_flag") { 1 } else { u64::MAX };
+        let mask = if self.name.starts_with("atomic_flag") || self.name.contains("_logical_") { 1 } else { u64::MAX };
         lanes.flat_map(|scalar| (value(scalar, random) & mask).to_le_bytes().into_iter().take(size(scalar))).collect()
     }
 

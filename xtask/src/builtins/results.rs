@@ -14,7 +14,8 @@ const CALLS_A_KERNEL: usize = 8;
 const CALLS_A_PROGRAM: usize = 160;
 const OPTIONS: &str = "-cl-std=CL3.0";
 /// The symbols of what Intel's driver cannot build from source.
-const UNKNOWN_TO_THE_DRIVER: &str = "vloada_halfm|vstorea_half(_rt.)?[fd]m|3dotDhDh|shuffle2?Dv[0-9]+_Dh";
+const UNKNOWN_TO_THE_DRIVER: &str =
+    "vloada_halfm|vstorea_half(_rt.)?[fd]m|3dotDhDh|shuffle2?Dv[0-9]+_Dh|ldexpDv[0-9]+_Dhi|work_group_broadcastDh";
 
 pub struct Bench {
     driver: Driver,
@@ -41,7 +42,7 @@ impl Bench {
     fn compare(&self, calls: &[Call]) -> Result<Vec<Option<String>>> {
         let (mut text, mut memories, mut launches) = (PRELUDE.to_owned(), Vec::new(), Vec::new());
         for (number, calls) in calls.chunks(CALLS_A_KERNEL).enumerate() {
-            if calls[0].uses_sub_groups() {
+            if calls[0].uses_groups() {
                 text += "__attribute__((intel_reqd_sub_group_size(4)))\n";
             }
             text += &format!("kernel void calls{number}(global uchar *slots, constant uchar *fixed) {{\n");
@@ -86,7 +87,7 @@ pub fn check(options: &RunOptions) -> Result<()> {
     let (total, mut random) = (calls.len(), Rng::with_seed(1));
     calls.retain(|_| random.usize(..options.every.get()) == 0);
     let count = calls.len();
-    let (shared, lone): (Vec<_>, Vec<_>) = calls.into_iter().partition(Call::uses_sub_groups);
+    let (shared, lone): (Vec<_>, Vec<_>) = calls.into_iter().partition(Call::uses_groups);
     let mut faults = Vec::new();
     for (bench, calls) in [(&scalar, lone), (&bench, shared)] {
         faults.par_extend(calls.par_chunks(CALLS_A_PROGRAM).flat_map(|calls| bench.differences(calls)));
