@@ -11,9 +11,9 @@ use tempfile::TempDir;
 use super::{Workload, measure, print_comparison, print_heading, spirv_tools};
 use crate::peers;
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 5;
 const BRANCHES: [usize; 5] = [1000, 4000, 10_000, 40_000, 400_000];
-/// Beyond this the peer takes minutes.
+/// The peer's time grows faster than the module, so it gets only the smaller ones.
 const PEER_BRANCHES: usize = 4000;
 
 pub fn run() -> Result<()> {
