@@ -28,7 +28,7 @@ pub fn literal(arg: Arg, ty: Ty) -> Check {
         return Ok(());
     }
     let last = arg.inst.word(arg.position() + ty.width() as usize / 32);
-    let is_negative = ty.op() == Op::TypeInt && ty.word(3) == 1 && last >> (used - 1) & 1 == 1;
+    let is_negative = ty.op() == Op::TypeInt && ty.word(3) != 0 && last >> (used - 1) & 1 == 1;
     let fill = if is_negative { u32::MAX } else { 0 };
     let is_extended = last >> used == fill >> used;
     ensure!(arg, is_extended, "literal-high-bits", "the bits of {last:#x} beyond {ty}'s width must be {}", fill & 1);
