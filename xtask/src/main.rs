@@ -3,6 +3,7 @@
 mod assembly;
 mod bench;
 mod builtins;
+mod compile;
 mod driver;
 mod grammar;
 mod names;
@@ -23,6 +24,8 @@ enum Task {
     #[command(subcommand)]
     Bench(bench::Benchmark),
     Builtins(builtins::Options),
+    #[command(subcommand)]
+    Compile(compile::Check),
     Grammar(grammar::Options),
     /// Check the name table against AMD's bindings.
     Names,
@@ -38,6 +41,7 @@ fn main() -> anyhow::Result<()> {
         Task::Assembly(options) => assembly::run(&options),
         Task::Bench(benchmark) => bench::run(&benchmark),
         Task::Builtins(options) => builtins::run(&options),
+        Task::Compile(check) => compile::run(&check),
         Task::Grammar(options) => grammar::run(&options),
         Task::Names => names::run(),
         Task::Piglit(options) => piglit::run(&options),

@@ -28,7 +28,7 @@ pub struct Options {
 }
 
 /// What hashcat passes to a driver, but for the folder.
-const HASHCAT_FLAGS: &str = "-DKERNEL_STATIC -DXM2S(x)=#x -DM2S(x)=XM2S(x) -DVENDOR_ID=8 -DDEVICE_TYPE=2 \
+pub const HASHCAT_FLAGS: &str = "-DKERNEL_STATIC -DXM2S(x)=#x -DM2S(x)=XM2S(x) -DVENDOR_ID=8 -DDEVICE_TYPE=2 \
     -DLOCAL_MEM_TYPE=1 -DVECT_SIZE=4 -DDGST_R0=0 -DDGST_R1=3 -DDGST_R2=2 -DDGST_R3=1 -DDGST_ELEM=4 -D_unroll";
 
 pub fn run(options: &Options) -> Result<()> {

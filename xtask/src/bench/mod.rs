@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: time and peak memory, as ratios to a peer that runs in the same minute.
 
 mod assembly;
+mod compile;
 mod port;
 mod validate;
 
@@ -17,6 +18,8 @@ use crate::peers;
 pub enum Benchmark {
     /// The assembler and the disassembler, beside SPIRV-Tools.
     Assembly(assembly::Options),
+    /// The OpenCL C compiler, beside clang.
+    Compile,
     /// Porting, beside `cp`.
     Port,
     /// The validator, beside `spirv-val`.
@@ -26,6 +29,7 @@ pub enum Benchmark {
 pub fn run(benchmark: &Benchmark) -> Result<()> {
     match benchmark {
         Benchmark::Assembly(options) => assembly::run(options),
+        Benchmark::Compile => compile::run(),
         Benchmark::Port => port::run(),
         Benchmark::Validate => validate::run(),
     }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::porting::compiler_flags::{self, Database};
 use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, statistics};
-use crate::{dashes, output};
+use crate::{batch, dashes, output};
 
 /// Ports CUDA source to HIP: kferry, with hipify-clang's flags. Flags take one dash or two.
 #[derive(clap::Parser)]
@@ -147,7 +147,7 @@ impl Options {
         let tasks: Vec<_> = inputs.iter().map(task).collect();
         let csv = self.csv_path(inputs);
         let outputs = tasks.iter().filter_map(|task| Some((task.destination.path()?, &*task.input)));
-        porting::check_outputs(
+        output::check_distinct(
             inputs.iter().map(PathBuf::as_path),
             outputs.chain(csv.as_deref().map(|csv| (csv, "the statistics".as_ref()))),
         )?;
@@ -163,7 +163,7 @@ impl Options {
             ));
         }
 
-        let outcomes = porting::each(&tasks, Task::run);
+        let outcomes = batch::each(&tasks, Task::run);
         porting::deliver(&outcomes, true)?;
         if self.print_stats || self.examine {
             output::report(&statistics::clang_text(&outcomes));

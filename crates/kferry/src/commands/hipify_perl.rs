@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, statistics};
-use crate::{dashes, output};
+use crate::{batch, dashes, output};
 
 /// What hipify-perl gives for a file that it cannot open.
 const FILE_FAILED: u8 = 2;
@@ -72,12 +72,12 @@ impl Options {
         let chosen = self.inputs.iter().filter(|input| !self.skips(input));
         let tasks: Vec<_> = chosen.map(|input| Task::new(input.clone(), destination.clone(), &options)).collect();
         ensure!(destination.path().is_none() || tasks.len() <= 1, "-o takes one input, and there are several");
-        porting::check_outputs(
+        output::check_distinct(
             self.inputs.iter().map(PathBuf::as_path),
             destination.path().map(|path| (path, path)).into_iter(),
         )?;
 
-        let mut outcomes = porting::each(&tasks, Task::run);
+        let mut outcomes = batch::each(&tasks, Task::run);
         porting::deliver(&outcomes, !self.quiet_warnings)?;
         if self.quiet_warnings {
             outcomes.iter_mut().for_each(|outcome| outcome.warning_codes.clear());

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::porting::mirror::Mirror;
 use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, tree};
-use crate::{input, output};
+use crate::{batch, input, output};
 
 /// Port CUDA source to HIP
 ///
@@ -63,7 +63,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let port_options = options.target.options();
     let plan = options.plan(&port_options)?;
     let mirror = options.mirror.as_ref().map(|root| Mirror::create(root, &plan.directories)).transpose()?;
-    let mut outcomes = porting::each(&plan.steps, |step| step.run(mirror.as_ref()));
+    let mut outcomes = batch::each(&plan.steps, |step| step.run(mirror.as_ref()));
     outcomes.extend(mirror.map(|mirror| Outcome::of(mirror.finish())));
     porting::deliver(&outcomes, !options.quiet_warnings)?;
 
@@ -108,7 +108,7 @@ impl Options {
         // One tree cannot collide with itself, and the check would cost as much as a small file's porting.
         if self.paths.len() > 1 || plan.directories.is_empty() || self.mirror_holds_input() {
             let outputs = plan.steps.iter().filter_map(|step| Some((step.output()?, step.input()?)));
-            porting::check_outputs(plan.steps.iter().filter_map(Step::input), outputs)?;
+            output::check_distinct(plan.steps.iter().filter_map(Step::input), outputs)?;
         }
         Ok(plan)
     }

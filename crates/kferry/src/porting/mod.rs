@@ -7,15 +7,12 @@ pub mod statistics;
 pub mod tree;
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use kferry_port::{File, MAX_SOURCE_BYTES, Options, Statistics};
-use rayon::prelude::*;
 
 use crate::{input, output};
 
@@ -118,42 +115,6 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// Refuses outputs that would replace an input or each other. Each output comes with what it is made from.
-pub fn check_outputs<'a>(
-    inputs: impl Iterator<Item = &'a Path>,
-    outputs: impl Iterator<Item = (&'a Path, &'a Path)>,
-) -> Result<()> {
-    let inputs: Vec<_> = inputs.collect();
-    let mut real_inputs = None;
-    let mut origins = HashMap::new();
-    for (output, origin) in
-        outputs.filter(|(output, _)| !fs::metadata(output).is_ok_and(|found| !found.is_file() && !found.is_dir()))
-    {
-        if let Some(other) = origins.insert(std::path::absolute(output)?, origin) {
-            bail!("{} and {} would both be written to {}", other.display(), origin.display(), output.display());
-        }
-        if let Ok(real) = fs::canonicalize(output) {
-            let real_inputs =
-                real_inputs.get_or_insert_with(|| inputs.iter().flat_map(fs::canonicalize).collect::<HashSet<_>>());
-            ensure!(
-                !real_inputs.contains(&real),
-                "the output would replace the input {}; -inplace does that",
-                output.display()
-            );
-        }
-    }
-    Ok(())
-}
-
-/// Runs `work` on each item, over all cores if there are several.
-pub fn each<T: Sync>(items: &[T], work: impl Fn(&T) -> Outcome + Sync + Send) -> Vec<Outcome> {
-    if items.len() > 1 {
-        items.par_iter().with_max_len(4).map(work).collect()
-    } else {
-        items.iter().map(work).collect()
-    }
-}
-
 impl<'a> Task<'a> {
     pub fn new(input: PathBuf, destination: Destination, options: &'a Options) -> Self {
         Self { input, destination, options: Cow::Borrowed(options), copy_to: None }
@@ -227,7 +188,7 @@ impl Outcome {
     }
 
     pub fn fail(&mut self, error: &anyhow::Error) {
-        self.errors += &format!("error: {error:#}\n");
+        self.errors += &output::error_line(error);
     }
 
     pub fn has_failed(&self) -> bool {

@@ -31,6 +31,7 @@ impl Front<'_> {
                 self.recovering(|front| front.declaration(&mut Vec::new()));
             }
         }
+        self.apply_pragmas();
         self.finish_variables();
         self.check_calls();
     }

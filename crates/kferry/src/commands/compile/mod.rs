@@ -12,6 +12,7 @@ use kferry_spirv::{DisassembleOptions, disassemble};
 
 use crate::batch::{self, Job, Outcome};
 use crate::input::{self, is_standard_stream};
+use crate::output;
 
 /// Compile OpenCL C to SPIR-V
 ///
@@ -93,7 +94,7 @@ fn run_job(job: &Job, options: &Options, settings: &kferry_opencl::Options, goal
     match written {
         Some(Ok(())) => {}
         Some(Err(error)) => {
-            outcome = Outcome { messages: format!("{}error: {error:#}\n", outcome.messages), failure: Some("io") }
+            outcome = Outcome { messages: outcome.messages + &output::error_line(&error), failure: Some("io") }
         }
         None => outcome.failure = Some("compile"),
     }
