@@ -6,6 +6,7 @@ mod builtins;
 mod compile;
 mod driver;
 mod grammar;
+mod miscompiled;
 mod names;
 mod peers;
 mod piglit;
@@ -27,6 +28,8 @@ enum Task {
     #[command(subcommand)]
     Compile(compile::Check),
     Grammar(grammar::Options),
+    /// Check that rustc has not miscompiled the release build in the one way that it is known to.
+    Miscompiled,
     /// Check the name table against AMD's bindings.
     Names,
     Piglit(piglit::Options),
@@ -43,6 +46,7 @@ fn main() -> anyhow::Result<()> {
         Task::Builtins(options) => builtins::run(&options),
         Task::Compile(check) => compile::run(&check),
         Task::Grammar(options) => grammar::run(&options),
+        Task::Miscompiled => miscompiled::run(),
         Task::Names => names::run(),
         Task::Piglit(options) => piglit::run(&options),
         Task::Port => port::run(),

@@ -55,14 +55,21 @@ impl Front<'_> {
     #[inline]
     fn next(&mut self) -> Lexeme {
         let token = self.tokens[self.at];
-        self.at += usize::from(token.kind != Kind::End);
+        self.step_if(token.kind != Kind::End);
         token
     }
 
     #[inline]
     fn eat(&mut self, kind: Kind) -> bool {
-        let is_there = self.kind() == kind;
-        self.at += usize::from(is_there);
+        self.step_if(self.kind() == kind)
+    }
+
+    /// Rust 1.95 miscompiles `self.at += usize::from(is_there)` here.
+    #[inline]
+    fn step_if(&mut self, is_there: bool) -> bool {
+        if is_there {
+            self.at += 1;
+        }
         is_there
     }
 
@@ -77,9 +84,7 @@ impl Front<'_> {
     }
 
     fn eat_word(&mut self, word: Word) -> bool {
-        let is_there = self.word() == Some(word);
-        self.at += usize::from(is_there);
-        is_there
+        self.step_if(self.word() == Some(word))
     }
 
     #[inline]

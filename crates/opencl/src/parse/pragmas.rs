@@ -66,8 +66,7 @@ impl Front<'_> {
     fn eat_text(&mut self, text: &str) -> bool {
         let is_there =
             self.kind() == Kind::Identifier && self.unit.symbols.text(self.peek(0).symbol) == text.as_bytes();
-        self.at += usize::from(is_there);
-        is_there
+        self.step_if(is_there)
     }
 
     /// Those that it does not know do nothing, as C99 6.10.6 says.

@@ -1,0 +1,56 @@
+//! `cargo xtask miscompiled`: looks for a fault of rustc that no debug build shows.
+//!
+//! Rust 1.95 can drop a comparison whose result is both branched on and used as a number (rust-lang/rust#158206).
+//! The optimized MIR then reads a `bool` that nothing sets.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+
+use crate::peers;
+
+pub fn run() -> Result<()> {
+    let target = peers::workspace().join("target/mir");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "--locked", "--package", "kferry", "--target-dir"]).arg(&target);
+    // Only the MIR is wanted, so LLVM does as little as it can.
+    cargo.env("RUSTFLAGS", "--emit=mir -C no-prepopulate-passes").env("CARGO_PROFILE_RELEASE_LTO", "off");
+    peers::run(cargo.current_dir(peers::workspace()))?;
+    let mut listings = peers::files_under(&target.join("release/deps"))?;
+    listings.retain(|path| path.extension().is_some_and(|extension| extension == "mir"));
+    ensure!(!listings.is_empty(), "rustc wrote no MIR");
+    let mut faults = 0;
+    for path in &listings {
+        for function in with_unset_bools(&fs::read_to_string(path)?) {
+            println!("{}: {function}", path.display());
+            faults += 1;
+        }
+    }
+    println!("{} crates, {faults} functions miscompiled", listings.len());
+    ensure!(faults == 0, "write `if matches {{ count += 1 }}` there, not `count += usize::from(matches)`");
+    Ok(())
+}
+
+/// The first line of each such function.
+fn with_unset_bools(listing: &str) -> Vec<&str> {
+    let declaration = Regex::new(r"let (?:mut )?(_[0-9]+): bool;").expect("it is a regex");
+    let is_unset = |function: &str, local: &str| {
+        let is_read = ["copy", "move"]
+            .iter()
+            .any(|verb| [" ", ";", ")", ","].iter().any(|end| function.contains(&format!("{verb} {local}{end}"))));
+        is_read && !function.contains(&format!(" {local} = "))
+    };
+    let functions = listing
+        .split("\nfn ")
+        .filter(|function| declaration.captures_iter(function).any(|found| is_unset(function, &found[1])));
+    functions.filter_map(|function| function.lines().next()).collect()
+}
+
+#[test]
+fn a_bool_that_is_read_and_never_set_is_found() {
+    let listing = "\nfn good() {\n let _3: bool;\n _3 = Eq(a, b);\n _6 = copy _3 as usize;\n}\n\
+        \nfn bad() {\n let mut _3: bool;\n _13 = Eq(a, b);\n _6 = copy _3 as usize;\n}\n";
+    assert_eq!(with_unset_bools(listing), ["bad() {"]);
+}
