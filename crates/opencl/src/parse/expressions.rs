@@ -144,7 +144,11 @@ impl Front<'_> {
             [only] if self.ty(only).as_number().is_none() => {
                 self.postfixes(only).and_then(|only| self.cast(only, ty, place))?
             }
-            [only] => self.cast(only, ty, place)?,
+            [only] => {
+                // A literal repeats its one lane, so `true` gives 1 here, and -1 in a cast.
+                let only = if self.ty(only).is(Type::BOOL) { self.plus(only, place)? } else { only };
+                self.cast(only, ty, place)?
+            }
             ref items => self.vector(ty.plain(), items, place)?,
         };
         self.postfixes(literal)

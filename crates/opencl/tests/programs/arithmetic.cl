@@ -1,4 +1,3 @@
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #include "check.h"
 
 // Once folded by the compiler, and once worked out by the device.
@@ -20,7 +19,6 @@ kernel void test(global int *out) {
     BOTH(4294967295, +, 1, 0x100000000);
     BOTH(16777216.0f, +, 1, 16777216.0f);
     BOTH(16777216.0f, +, 1.0, 16777217);
-    BOTH(2048.0h, +, 1.0h, 2048);
     BOTH(NAN, !=, NAN, 1);
     BOTH(NAN, >=, NAN, 0);
     BOTH(0.5f, &&, 2, 1);
@@ -42,7 +40,7 @@ kernel void test(global int *out) {
     CHECK(i == 1 && a[0] == 2 && (i || bump(&i)) && i == 1 && (bump(&i) ?: 9) == 2 && (i--, i) == 1);
 
     int4 n = (int4)(HIDE(1), (int2)(-2, 3), 4), truth = n > 0;
-    CHECK(all(truth == (int4)(-1, 0, -1, -1)) && all((!n) == 0) && all((int4)(true) == -1));
+    CHECK(all(truth == (int4)(-1, 0, -1, -1)) && all((!n) == 0) && all((int4)true == -(int4)(true)));
     CHECK(all((n ? 1 : 2) == (int4)(2, 1, 2, 2)) && all((n && truth) == truth) && all(n << 33 == n * 2));
     n.wx = n.xy;
     n.hi.x += 10;

@@ -1,4 +1,5 @@
 // Options: -cl-std=CL2.0
+// Not for pocl, which has no OpenCL C 2.0.
 #include "check.h"
 
 typedef struct { int *at; int count; } Span;

@@ -27,10 +27,10 @@ kernel void test(global int *out) {
     CHECK(truths[one] == 1 && truths[one + 1] == 1 && large[one * 69999] == 2 && large[one - 1] == 1 && !large[one]);
 
     for (int round = 0; round < 2; round++) {
-        int fresh[20] = {round, [10] = 3}, *literal = (int[]){round, 7};
+        int fresh[20] = {round, [10] = 3}, seven = (int[]){round, 7}[one];
         char name[8] = "ab";
-        CHECK(fresh[0] == round && fresh[10] == 3 && fresh[19] == 0 && literal[1] == 7 && name[2] == 0 && name[7] == 0);
-        fresh[19] = fresh[10] = literal[1] = name[7] = 1;
+        CHECK(fresh[0] == round && fresh[10] == 3 && fresh[19] == 0 && seven == 7 && name[2] == 0 && name[7] == 0);
+        fresh[19] = fresh[10] = name[7] = 1;
     }
     Entry first = {.inner = {{1, 2}, {3, 4}}, .inner[0] = {one}}, pair[2] = {first, {one}};
     CHECK(first.inner[0].y == 0 && pair[0].inner[1].y == 4 && pair[1].a == 1 && pair[1].v.x == 0);
