@@ -83,7 +83,7 @@ impl Suite<'_> {
             return Ok(Verdict::Passes);
         } else if !self.try_with(self.driver.command(&self.tester()), test)?.0 {
             Verdict::DoesNotCount
-        } else if self.try_offline(test, &self.options.peer)?.0 {
+        } else if self.passes_through_the_peer(test)? {
             Verdict::Fails
         } else {
             Verdict::FailsLikeThePeer
@@ -91,6 +91,16 @@ impl Suite<'_> {
         let log = if self.options.verbose && verdict != Verdict::DoesNotCount { &log } else { "" };
         println!("{log}{verdict:?}: {}", test.strip_prefix(&self.root)?.display());
         Ok(verdict)
+    }
+
+    /// A driver that corrupts memory passes some runs by luck, so one pass is not enough.
+    fn passes_through_the_peer(&self, test: &Path) -> Result<bool> {
+        for _ in 0..8 {
+            if !self.try_offline(test, &self.options.peer)?.0 {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn try_offline(&self, test: &Path, compile: &str) -> Result<(bool, String)> {
