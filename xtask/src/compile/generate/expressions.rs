@@ -126,7 +126,7 @@ impl Generator {
         let is_small = first.max(second) < Scalar::Int && (operator != "*" || first.min(second) < Scalar::UShort);
         match operator {
             "+" | "-" | "*" if common.is_signed() && !is_small => {
-                (format!("({left} % 30011 {operator} {right} % 30013)"), common)
+                (format!("(({left} % 30011) {operator} ({right} % 30013))"), common)
             }
             "/" | "%" => (format!("({left} {operator} {}(({right} & 0x3FF) + 2))", self.pick(&["", "-"])), common),
             "<<" if first.max(Scalar::Int).is_signed() => {
