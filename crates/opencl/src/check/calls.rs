@@ -1,7 +1,7 @@
 //! Calls, and the choice among overloads. It ranks conversions as C++ does, and a scalar's widening to a vector last.
 
 use kferry_base::Diagnostic;
-use kferry_builtins::{Builtin, Feature, Scalar, Special};
+use kferry_builtins::{Builtin, Feature, Scalar, Special, Standard};
 use kferry_lex::preprocess::{Place, Symbol};
 use smallvec::SmallVec;
 
@@ -64,8 +64,15 @@ impl Front<'_> {
             .filter_map(|candidate| if let Callee::Own(function) = candidate.callee { Some(function) } else { None })
     }
 
-    fn add_built_ins(&mut self, name: &[u8], family: &mut Family) {
-        for overload in Builtin::named(name).into_iter().flat_map(|builtin| builtin.overloads(&self.options.target)) {
+    /// A name that ends in a space is the one that [`Self::built_in_call`] uses.
+    fn add_built_ins(&mut self, name: &str, family: &mut Family) {
+        let mut target = self.target;
+        if name.ends_with(' ') {
+            target.standard = Standard::Cl3_0;
+        }
+        for overload in
+            Builtin::named(name.trim_end().as_bytes()).into_iter().flat_map(|builtin| builtin.overloads(&target))
+        {
             family.candidates.push(Candidate {
                 callee: Callee::BuiltIn(self.unit.overloads.len() as u32),
                 result: self.unit.types.of_built_in(overload.result),
@@ -77,7 +84,7 @@ impl Front<'_> {
         family.is_whole = true;
     }
 
-    /// Calls the built-in function, whatever the user has declared.
+    /// Calls the built-in function, whatever the user has declared and whatever the version.
     pub fn built_in_call(&mut self, name: &str, arguments: &[Expr], place: Place) -> Checked {
         let key = self.unit.symbols.intern(format!("{name} ").as_bytes());
         self.call(key, arguments.into(), place)
@@ -90,7 +97,7 @@ impl Front<'_> {
         if !self.families.get(&name).is_some_and(|family| family.is_whole) {
             let (mut family, text) =
                 (self.families.remove(&name).unwrap_or_default(), self.unit.text(name).into_owned());
-            self.add_built_ins(text.trim_end().as_bytes(), &mut family);
+            self.add_built_ins(&text, &mut family);
             self.families.insert(name, family);
         }
         let candidates = &self.families[&name].candidates;
