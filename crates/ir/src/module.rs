@@ -111,8 +111,9 @@ impl Module {
             bound: 1,
             schema: 0,
             sections: Default::default(),
-            instructions: Vec::new(),
-            words: Vec::new(),
+            // Memory costs nothing until it is touched, and growing would touch it twice.
+            instructions: Vec::with_capacity(1 << 13),
+            words: Vec::with_capacity(1 << 15),
             is_id: Vec::new(),
             definitions: IdMap::new(limits::ID_BOUND as usize),
         }

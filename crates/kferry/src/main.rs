@@ -30,7 +30,7 @@ fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let outcome = match arguments.first().and_then(|program| alias::find(program)) {
         Some(alias) => (alias.run)(arguments),
-        None => match Command::parse_from(with_two_dashes(arguments)) {
+        None => match parse(arguments) {
             Command::Port(options) => commands::port::run(&options),
             Command::Cc(options) => commands::compile::run(&options),
             Command::As(options) => commands::assemble::run(&options),
@@ -45,12 +45,22 @@ fn main() -> ExitCode {
     })
 }
 
-/// `kferry port` and `kferry cc` take their flags with one dash too, as HIPIFY and clang do.
-fn with_two_dashes(arguments: Vec<OsString>) -> Vec<OsString> {
-    let augment = match arguments.get(1).and_then(|subcommand| subcommand.to_str()) {
-        Some("port") => commands::port::Options::augment_args,
-        Some("cc") => commands::compile::Options::augment_args,
-        _ => return arguments,
-    };
-    dashes::normalize(&augment(clap::Command::new("kferry")), arguments)
+/// Describing every subcommand to clap would be a tenth of a short run, so only the one that is named is described.
+fn parse(arguments: Vec<OsString>) -> Command {
+    match arguments.get(1).and_then(|subcommand| subcommand.to_str()) {
+        Some("port") => Command::Port(parse_subcommand("kferry port", arguments, true)),
+        Some("cc") => Command::Cc(parse_subcommand("kferry cc", arguments, true)),
+        Some("as") => Command::As(parse_subcommand("kferry as", arguments, false)),
+        Some("dis") => Command::Dis(parse_subcommand("kferry dis", arguments, false)),
+        Some("val") => Command::Val(parse_subcommand("kferry val", arguments, false)),
+        _ => Command::parse_from(arguments),
+    }
+}
+
+/// `takes_one_dash` is for the flags of HIPIFY and clang.
+fn parse_subcommand<T: Args>(name: &'static str, mut arguments: Vec<OsString>, takes_one_dash: bool) -> T {
+    let command = T::augment_args(clap::Command::new(name).bin_name(name));
+    arguments.remove(0);
+    let arguments = if takes_one_dash { dashes::normalize(&command, arguments) } else { arguments };
+    T::from_arg_matches_mut(&mut command.get_matches_from(arguments)).unwrap_or_else(|error| error.exit())
 }

@@ -1,5 +1,7 @@
 //! What is refused for its size. `docs/compiling.md` lists these.
 
+use std::cell::Cell;
+
 /// Of statements, brackets, operators before an operand, and declarators.
 pub const NESTING: u32 = 1024;
 
@@ -25,7 +27,12 @@ pub const ERRORS: usize = 20;
 pub const WARNINGS: usize = 1000;
 
 /// A chain such as `a + b + c` makes a tree as deep as it is long, so recursion takes its stack from the heap.
+/// The first levels fit any stack, and so spare most programs the slow question of how large it is.
 #[inline]
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(96 << 10, 1 << 20, work)
+    thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
+    let depth = DEPTH.replace(DEPTH.get() + 1);
+    let result = if depth < 32 { work() } else { stacker::maybe_grow(96 << 10, 1 << 20, work) };
+    DEPTH.set(depth);
+    result
 }

@@ -118,7 +118,8 @@ impl<'a> Engine<'a> {
             symbols,
             words: Words { empty, defined, va_args, va_opt, pragma, zero, one },
             sources: Sources::default(),
-            output: Vec::new(),
+            // Memory costs nothing until it is touched, and growing would touch it twice.
+            output: Vec::with_capacity(1 << 15),
             messages: Vec::new(),
             spent: Spent::default(),
             input: Input::default(),
