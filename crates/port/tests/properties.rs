@@ -47,7 +47,8 @@ fn a_second_run_changes_nothing() {
 
 #[test]
 fn line_ends_marks_and_encodings_are_kept_and_change_nothing_else() {
-    let savers: [fn(&[u8]) -> Vec<u8>; 4] = [
+    type Saver = fn(&[u8]) -> Vec<u8>;
+    let savers: [Saver; 4] = [
         |text| text.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]),
         |text| text.iter().map(|&byte| if byte == b'\n' { b'\r' } else { byte }).collect(),
         |text| [b"\xEF\xBB\xBF", text].concat(),
