@@ -18,9 +18,7 @@ pub fn run() -> Result<()> {
     // Only the MIR is wanted, so LLVM does as little as it can.
     cargo.env("RUSTFLAGS", "--emit=mir -C no-prepopulate-passes").env("CARGO_PROFILE_RELEASE_LTO", "off");
     peers::run(cargo.current_dir(peers::workspace()))?;
-    let mut listings = peers::files_under(&target.join("release/deps"))?;
-    listings.retain(|path| path.extension().is_some_and(|extension| extension == "mir"));
-    ensure!(!listings.is_empty(), "rustc wrote no MIR");
+    let listings = peers::files_with_extension(&target.join("release/deps"), "mir")?;
     let mut faults = 0;
     for path in &listings {
         for function in with_unset_bools(&fs::read_to_string(path)?) {

@@ -45,3 +45,11 @@ pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
     ensure!(!files.is_empty(), "{} has no files", folder.display());
     Ok(files)
 }
+
+/// Those of [`files_under`] that have this extension. Here too, none is an error.
+pub fn files_with_extension(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let mut files = files_under(folder)?;
+    files.retain(|path| path.extension().is_some_and(|found| found == extension));
+    ensure!(!files.is_empty(), "{} has no .{extension} files", folder.display());
+    Ok(files)
+}

@@ -56,8 +56,8 @@ struct Suite<'a> {
 
 pub fn run(options: &Options) -> Result<()> {
     let root = peers::installed("sources", "corpus/piglit/usr/lib/x86_64-linux-gnu/piglit")?;
-    let mut tests = peers::files_under(&root)?;
-    tests.retain(|test| test.extension() == Some("cl".as_ref()) && options.pattern.is_match(&test.to_string_lossy()));
+    let mut tests = peers::files_with_extension(&root, "cl")?;
+    tests.retain(|test| options.pattern.is_match(&test.to_string_lossy()));
     let tests: Vec<_> = tests.iter().step_by(options.every.get()).collect();
     let (driver, compile) = (Driver::new(options.driver)?, driver::compiler(options.compile.as_deref())?);
     let suite = Suite { options, root, driver, compile };

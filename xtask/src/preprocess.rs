@@ -52,8 +52,7 @@ pub fn run(options: &Options) -> Result<()> {
         }
         let macros = peers::run(clang(standard).args(["-dM", "-"]).stdin(std::process::Stdio::null()))?.stdout;
         let ours = preprocess::Options { predefined: String::from_utf8(macros)?, ..harness::options(&flags) };
-        let mut kernels = peers::files_under(&root)?;
-        kernels.retain(|path| path.extension().is_some_and(|extension| extension == "cl"));
+        let kernels = peers::files_with_extension(&root, "cl")?;
         let kernels = kernels.into_iter().step_by(every).map(|path| (path.display().to_string(), path));
         differences += tally(folder, kernels, |path: &PathBuf| {
             let mut symbols = Symbols::new(&[]);

@@ -43,18 +43,20 @@ impl Job {
     }
 }
 
-/// `output` is a directory if there are several inputs, if it is one already, or if it ends in a
-/// slash. Outputs there are named after their inputs, with `extension`.
+/// Whether it is a directory already, or ends in a slash.
+pub fn names_directory(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(is_separator) || path.is_dir()
+}
+
+/// `output` is a directory if it names one, or if there are several inputs. Outputs there are named after their
+/// inputs, with `extension`.
 pub fn plan(
     inputs: &[PathBuf],
     output: Option<&Path>,
     extension: &str,
     default: impl Fn(&Path) -> PathBuf,
 ) -> Result<Vec<Job>> {
-    let directory = output.filter(|path| {
-        !is_standard_stream(path)
-            && (inputs.len() > 1 || path.to_string_lossy().ends_with(is_separator) || path.is_dir())
-    });
+    let directory = output.filter(|path| !is_standard_stream(path) && (inputs.len() > 1 || names_directory(path)));
     let job = |input: &PathBuf| {
         ensure!(
             !is_standard_stream(input) || (inputs.len() == 1 && directory.is_none()),

@@ -75,6 +75,26 @@ pub struct Token {
     pub(crate) end: u32,
 }
 
+impl Kind {
+    /// How tightly a binary operator binds, from 1 for `||` to 10 for `*`. `?:`, assignments and the comma have none.
+    #[inline]
+    pub fn precedence(self) -> Option<u8> {
+        Some(match self {
+            Self::Or => 1,
+            Self::And => 2,
+            Self::Bar => 3,
+            Self::Caret => 4,
+            Self::Ampersand => 5,
+            Self::Equal | Self::NotEqual => 6,
+            Self::Less | Self::LessEqual | Self::Greater | Self::GreaterEqual => 7,
+            Self::ShiftLeft | Self::ShiftRight => 8,
+            Self::Plus | Self::Minus => 9,
+            Self::Star | Self::Slash | Self::Percent => 10,
+            _ => return None,
+        })
+    }
+}
+
 impl Token {
     #[inline]
     pub fn span(self) -> Range<usize> {

@@ -18,6 +18,12 @@ pub struct Failed;
 
 pub type Checked<T = Expr> = Result<T, Failed>;
 
+#[cold]
+pub fn lacks_feature(message: String) -> Diagnostic {
+    Diagnostic::error("needs-feature", message)
+        .with_advice("Choose another version with -cl-std, or other features with -cl-ext.")
+}
+
 pub struct Front<'a> {
     pub unit: Unit,
     pub options: &'a Options,

@@ -13,8 +13,7 @@ use crate::peers;
 
 pub fn run() -> Result<()> {
     let (kferry, work) = (peers::kferry()?, TempDir::new()?);
-    let mut darktable = peers::files_under(&peers::installed("sources", "corpus/opencl/darktable")?)?;
-    darktable.retain(|path| path.extension().is_some_and(|extension| extension == "cl"));
+    let darktable = peers::files_with_extension(&peers::installed("sources", "corpus/opencl/darktable")?, "cl")?;
     let workload = |start: &[OsString], sources: &[PathBuf]| -> Workload {
         let line = |source: &PathBuf| {
             [start, &["-w".into(), source.into(), "-o".into(), work.path().join("out.spv").into()]].concat()

@@ -19,8 +19,7 @@ pub fn run() -> Result<()> {
     for copy in 0..10 {
         peers::run(Command::new("cp").arg("-r").arg(&tree).arg(tenfold.join(copy.to_string())))?;
     }
-    let mut sources = peers::files_under(&tree)?;
-    sources.retain(|path| path.extension().is_some_and(|extension| extension == "cu"));
+    let mut sources = peers::files_with_extension(&tree, "cu")?;
     sources.sort_by_cached_key(|path| fs::metadata(path).map_or(0, |found| found.len()));
     let (example, largest) = (peers::workspace().join("examples/vector_add.cu"), &sources[sources.len() - 1]);
     let repeated = work.path().join("repeated.cu");

@@ -57,9 +57,7 @@ fn clang_accepts(folder: &Path, flags: &str, source: &Path) -> Result<bool> {
 
 impl Tools {
     fn folder(&self, folder: &Path, flags: &str, every: usize) -> Result<usize> {
-        let mut kernels = peers::files_under(&fs::canonicalize(folder)?)?;
-        kernels.retain(|path| path.extension().is_some_and(|extension| extension == "cl"));
-        ensure!(!kernels.is_empty(), "{} has no kernels", folder.display());
+        let kernels = peers::files_with_extension(&fs::canonicalize(folder)?, "cl")?;
         let verdicts: Vec<_> =
             kernels.par_iter().step_by(every).map(|path| self.verdict(folder, flags, path)).collect::<Result<_>>()?;
         let [valid, refused, ours, faults] = [Verdict::Valid, Verdict::BothRefuse, Verdict::OnlyOurs, Verdict::Fault]
@@ -123,9 +121,7 @@ impl Tools {
 }
 
 pub fn load() -> Result<()> {
-    let mut modules = peers::files_under(&peers::installed("modules", "corpus/spirv")?)?;
-    modules.retain(|path| path.extension().is_some_and(|extension| extension == "spv"));
-    ensure!(!modules.is_empty(), "there are no modules");
+    let modules = peers::files_with_extension(&peers::installed("modules", "corpus/spirv")?, "spv")?;
     modules.par_iter().try_for_each(|path| {
         let words: Vec<u32> = fs::read(path)?.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect();
         let written =

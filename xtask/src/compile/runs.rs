@@ -54,9 +54,10 @@ fn compare(driver: &Driver, compiler: &str, seeds: &[u64]) -> Result<()> {
 pub fn programs(vendor: Vendor) -> Result<()> {
     let (driver, compiler) = (Driver::new(vendor)?, driver::compiler(None)?);
     let folder = peers::workspace().join("crates/opencl/tests/programs");
-    let (header, mut paths) = (fs::read_to_string(folder.join("check.h"))?, peers::files_under(&folder)?);
+    let (header, mut paths) =
+        (fs::read_to_string(folder.join("check.h"))?, peers::files_with_extension(&folder, "cl")?);
     let is_barred = |text: String| text.contains(&format!("// Not for {}", driver::name(vendor)));
-    paths.retain(|path| path.extension() == Some("cl".as_ref()) && !fs::read_to_string(path).is_ok_and(is_barred));
+    paths.retain(|path| !fs::read_to_string(path).is_ok_and(is_barred));
     let check = |path: &std::path::PathBuf| -> Result<u32> {
         let text = fs::read_to_string(path)?;
         let options = text.lines().next().and_then(|line| line.strip_prefix("// Options: ")).unwrap_or_default();

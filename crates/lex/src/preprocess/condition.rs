@@ -11,21 +11,11 @@ const CONDITIONAL: u8 = 2;
 const UNARY: u8 = 13;
 
 fn precedence(kind: Kind) -> Option<u8> {
-    Some(match kind {
-        Kind::Comma => COMMA,
-        Kind::Question => CONDITIONAL,
-        Kind::Or => 3,
-        Kind::And => 4,
-        Kind::Bar => 5,
-        Kind::Caret => 6,
-        Kind::Ampersand => 7,
-        Kind::Equal | Kind::NotEqual => 8,
-        Kind::Less | Kind::LessEqual | Kind::Greater | Kind::GreaterEqual => 9,
-        Kind::ShiftLeft | Kind::ShiftRight => 10,
-        Kind::Plus | Kind::Minus => 11,
-        Kind::Star | Kind::Slash | Kind::Percent => 12,
-        _ => return None,
-    })
+    match kind {
+        Kind::Comma => Some(COMMA),
+        Kind::Question => Some(CONDITIONAL),
+        _ => kind.precedence().map(|level| CONDITIONAL + level),
+    }
 }
 
 enum Fault {

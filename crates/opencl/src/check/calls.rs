@@ -5,7 +5,7 @@ use kferry_builtins::{Builtin, Feature, Scalar, Special, Standard};
 use kferry_lex::preprocess::{Place, Symbol};
 use smallvec::SmallVec;
 
-use crate::front::{Checked, Failed, Front};
+use crate::front::{Checked, Failed, Front, lacks_feature};
 use crate::tree::{Expr, Func, Node};
 use crate::types::{CONST, Type, TypeKind, VOLATILE, space_holds};
 
@@ -181,12 +181,7 @@ impl Front<'_> {
     fn report_no_choice(&mut self, name: Symbol, arguments: &[Expr], tied: &[Candidate], place: Place) -> Failed {
         let (all, text) = (&self.families[&name].candidates, self.unit.text(name).trim_end().to_owned());
         if let Some(builtin) = Builtin::named(text.as_bytes()).filter(|_| all.is_empty()) {
-            let diagnostic = Diagnostic::error("needs-feature", format!("`{text}` needs {}", builtin.requirement()));
-            return self.report(
-                diagnostic.with_advice("Choose another version with -cl-std, or other features with -cl-ext."),
-                place,
-                Vec::new(),
-            );
+            return self.report(lacks_feature(format!("`{text}` needs {}", builtin.requirement())), place, Vec::new());
         }
         let call = self.unit.show_call(&text, arguments.iter().map(|&argument| self.ty(argument)));
         let (diagnostic, mut shown): (_, Vec<_>) = match tied {

@@ -15,7 +15,7 @@ impl Front<'_> {
         if !matches!(self.names.get_innermost(name), Some(Entity::Functions)) {
             self.declare(name, Entity::Functions, place)?;
         }
-        let function = match self.earlier_declaration(&new)? {
+        let function = match self.earlier_declaration(&new, is_definition)? {
             Some(earlier) => {
                 let old = &mut self.unit[earlier];
                 new.attributes.inherit(&old.attributes);
@@ -38,7 +38,7 @@ impl Front<'_> {
         Ok(function)
     }
 
-    fn earlier_declaration(&mut self, new: &Function) -> Checked<Option<Func>> {
+    fn earlier_declaration(&mut self, new: &Function, is_definition: bool) -> Checked<Option<Func>> {
         let types = &self.unit.types;
         let Some(signature) = types.signature(new.ty) else { return Ok(None) };
         let takes_the_same = |other: Func| {
@@ -55,7 +55,7 @@ impl Front<'_> {
             || !types.are_compatible(signature.result, self.unit.signature(earlier).result)
         {
             "was declared with other types"
-        } else if old.body.is_some() && self.kind() == kferry_lex::Kind::OpenBrace {
+        } else if old.body.is_some() && is_definition {
             "is defined twice"
         } else if new.is_static && !old.is_static {
             "was declared without `static`"

@@ -14,30 +14,27 @@ use crate::words::Word;
 
 pub type Arguments = SmallVec<[Expr; 8]>;
 
-/// `&&` and `||` have no operation.
-fn infix(kind: Kind) -> Option<(u8, Option<Binary>)> {
-    let (precedence, operation) = match kind {
-        Kind::Or => return Some((1, None)),
-        Kind::And => return Some((2, None)),
-        Kind::Bar => (3, Binary::Or),
-        Kind::Caret => (4, Binary::Xor),
-        Kind::Ampersand => (5, Binary::And),
-        Kind::Equal => (6, Binary::Equal),
-        Kind::NotEqual => (6, Binary::NotEqual),
-        Kind::Less => (7, Binary::Less),
-        Kind::LessEqual => (7, Binary::LessEqual),
-        Kind::Greater => (7, Binary::Greater),
-        Kind::GreaterEqual => (7, Binary::GreaterEqual),
-        Kind::ShiftLeft => (8, Binary::ShiftLeft),
-        Kind::ShiftRight => (8, Binary::ShiftRight),
-        Kind::Plus => (9, Binary::Add),
-        Kind::Minus => (9, Binary::Subtract),
-        Kind::Star => (10, Binary::Multiply),
-        Kind::Slash => (10, Binary::Divide),
-        Kind::Percent => (10, Binary::Remainder),
+/// `&&` and `||` have none.
+fn operation(kind: Kind) -> Option<Binary> {
+    Some(match kind {
+        Kind::Bar => Binary::Or,
+        Kind::Caret => Binary::Xor,
+        Kind::Ampersand => Binary::And,
+        Kind::Equal => Binary::Equal,
+        Kind::NotEqual => Binary::NotEqual,
+        Kind::Less => Binary::Less,
+        Kind::LessEqual => Binary::LessEqual,
+        Kind::Greater => Binary::Greater,
+        Kind::GreaterEqual => Binary::GreaterEqual,
+        Kind::ShiftLeft => Binary::ShiftLeft,
+        Kind::ShiftRight => Binary::ShiftRight,
+        Kind::Plus => Binary::Add,
+        Kind::Minus => Binary::Subtract,
+        Kind::Star => Binary::Multiply,
+        Kind::Slash => Binary::Divide,
+        Kind::Percent => Binary::Remainder,
         _ => return None,
-    };
-    Some((precedence, Some(operation)))
+    })
 }
 
 impl Front<'_> {
@@ -91,9 +88,9 @@ impl Front<'_> {
 
     fn infix_expression(&mut self, lowest: u8) -> Checked {
         let mut left = self.prefix_expression()?;
-        while let Some((precedence, operation)) = infix(self.kind()).filter(|found| found.0 >= lowest) {
+        while let Some(precedence) = self.kind().precedence().filter(|&found| found >= lowest) {
             let (token, right) = (self.next(), self.infix_expression(precedence + 1)?);
-            left = match operation {
+            left = match operation(token.kind) {
                 Some(operation) => self.binary(operation, left, right, token.place)?,
                 None => self.logical(token.kind == Kind::And, left, right, token.place)?,
             };

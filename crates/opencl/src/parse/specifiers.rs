@@ -6,7 +6,7 @@ use kferry_lex::preprocess::{Lexeme, Place, Symbol};
 use smallvec::SmallVec;
 
 use super::attributes::{Attributes, set_largest};
-use crate::front::{Checked, Front};
+use crate::front::{Checked, Front, lacks_feature};
 use crate::scope::Entity;
 use crate::types::{CONST, RESTRICT, Type, TypeKind, VOLATILE};
 use crate::words::{Basic, Word};
@@ -214,12 +214,7 @@ impl Front<'_> {
             return Ok(());
         }
         let message = format!("{what} needs {}, which the target lacks", feature.name());
-        self.fail_with_advice(
-            place,
-            "needs-feature",
-            message,
-            "Choose another version with -cl-std, or other features with -cl-ext.",
-        )
+        Err(self.report(lacks_feature(message), place, Vec::new()))
     }
 
     pub(super) fn type_or_type_of_expression(&mut self) -> Checked<Type> {

@@ -112,20 +112,7 @@ impl Parser<'_> {
 }
 
 fn precedence(operator: Kind) -> Option<u8> {
-    Some(match operator {
-        Kind::Question => 0,
-        Kind::Or => 1,
-        Kind::And => 2,
-        Kind::Bar => 3,
-        Kind::Caret => 4,
-        Kind::Ampersand => 5,
-        Kind::Equal | Kind::NotEqual => 6,
-        Kind::Less | Kind::LessEqual | Kind::Greater | Kind::GreaterEqual => 7,
-        Kind::ShiftLeft | Kind::ShiftRight => 8,
-        Kind::Plus | Kind::Minus => 9,
-        Kind::Star | Kind::Slash | Kind::Percent => 10,
-        _ => return None,
-    })
+    if operator == Kind::Question { Some(0) } else { operator.precedence() }
 }
 
 fn apply(operator: Kind, left: Option<i64>, right: Option<i64>) -> Option<i64> {

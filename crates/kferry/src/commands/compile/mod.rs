@@ -2,7 +2,7 @@ mod dependencies;
 mod flags;
 
 use std::io;
-use std::path::{Path, PathBuf, is_separator};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
@@ -65,9 +65,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     };
     let output = options.output.as_deref();
     if options.inputs.len() > 1 {
-        let is_directory = |path: &Path| path.is_dir() || path.to_string_lossy().ends_with(is_separator);
         ensure!(
-            output.is_none_or(is_directory),
+            output.is_none_or(batch::names_directory),
             "linking is not implemented: for several inputs, -o takes a directory"
         );
         options.dependencies.check_for_several()?;
