@@ -67,7 +67,9 @@ fn entries<'a>(names: &Names<'a>, calls: &[CallRow], pool: &mut Pool<'a>) -> Res
     for target in names.values().flat_map(|(_, row)| [Some(row.target), row.roc]).flatten() {
         *users_of_target.entry(target).or_default() += 1;
     }
-    let mut code = format!("static ENTRIES: [Entry; {}] = [\n", names.len());
+    let newest = names.values().flat_map(|(_, row)| row.since).max().unwrap_or_default();
+    let mut code = format!("pub const NEWEST: Rocm = Rocm::new{newest:?};\n");
+    code += &format!("static ENTRIES: [Entry; {}] = [\n", names.len());
     for (library, row) in names.values() {
         let hip = match row.target {
             "=" => row.name,
@@ -81,9 +83,10 @@ fn entries<'a>(names: &Names<'a>, calls: &[CallRow], pool: &mut Pool<'a>) -> Res
         let forms =
             calls.partition_point(|call| call.name < row.name)..calls.partition_point(|call| call.name <= row.name);
         let [name, hip, roc, advice] = [row.name, hip, row.roc.unwrap_or(""), row.advice].map(|text| pool.add(text));
+        let since = row.since.map(|release| format!("Rocm::new{release:?}")).join(",");
         writeln!(
             code,
-            "Entry{{name:{name},hip:{hip},roc:{roc},advice:{advice},category:Category::{},library:Library::{},marks:{},forms:{forms:?}}},",
+            "Entry{{name:{name},hip:{hip},roc:{roc},advice:{advice},since:[{since}],category:Category::{},library:Library::{},marks:{},forms:{forms:?}}},",
             camel_case(row.kind),
             camel_case(library),
             if marks.is_empty() { "0".to_owned() } else { marks.join("|") },

@@ -1,11 +1,15 @@
 //! Reads the rows of `data/`, whose format is in `docs/name-table.md`.
 
+pub type Release = (u8, u8);
+
 pub struct NameRow<'a> {
     pub kind: &'a str,
     pub name: &'a str,
     /// A name, `=`, `-` or `drop`.
     pub target: &'a str,
     pub roc: Option<&'a str>,
+    /// The releases that added `target` and `roc`.
+    pub since: [Release; 2],
     /// The attributes that take no value, such as `experimental`.
     pub marks: Vec<&'a str>,
     pub advice: &'a str,
@@ -43,11 +47,14 @@ pub fn names(text: &str) -> Result<Vec<NameRow<'_>>, String> {
         let (Some(kind), Some(name), Some(target)) = (section, words.next(), words.next()) else {
             return Err(format!("line {number}: expected `NAME TARGET` under a `[KIND]`"));
         };
-        let mut row = NameRow { kind, name, target, roc: None, marks: Vec::new(), advice };
+        let mut row = NameRow { kind, name, target, roc: None, since: [(5, 0); 2], marks: Vec::new(), advice };
         for word in words {
             match word.split_once('=') {
                 Some(("roc", roc)) => row.roc = Some(roc),
-                Some(("since" | "roc-since", _)) => {}
+                Some((key @ ("since" | "roc-since"), text)) => {
+                    let found = release(text).ok_or_else(|| format!("line {number}: `{text}` is not a release"))?;
+                    row.since[usize::from(key == "roc-since")] = found;
+                }
                 None if MARKS.contains(&word) => row.marks.push(word),
                 _ => return Err(format!("line {number}: unknown attribute `{word}`")),
             }
@@ -55,6 +62,11 @@ pub fn names(text: &str) -> Result<Vec<NameRow<'_>>, String> {
         rows.push(row);
     }
     Ok(rows)
+}
+
+fn release(text: &str) -> Option<Release> {
+    let (major, minor) = text.split_once('.')?;
+    Some((major.parse().ok()?, minor.parse().ok()?))
 }
 
 pub fn calls(text: &str) -> Result<Vec<CallRow<'_>>, String> {

@@ -21,6 +21,7 @@ mod job;
 mod limits;
 mod mentions;
 mod options;
+mod release;
 mod rewrites;
 mod source;
 mod statistics;
@@ -31,6 +32,7 @@ pub use file::File;
 pub use kferry_base::Diagnostic;
 pub use kferry_lex::MAX_SOURCE_BYTES;
 pub use options::{MacroSetting, Options};
+pub use release::Rocm;
 pub use statistics::{Reference, Statistics};
 
 /// The result for one file.

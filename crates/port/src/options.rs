@@ -1,9 +1,13 @@
 use std::path::PathBuf;
 
+use crate::Rocm;
+
 /// How to port. The default needs no knowledge of the project.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// Use only the names and headers that this release has.
+    pub rocm: Rocm,
     /// Go to rocBLAS, rocSPARSE, rocSOLVER and rocRAND, not to the hip* libraries.
     pub roc: bool,
     /// Take cuDNN to the retired hipDNN, not to MIOpen.

@@ -35,6 +35,9 @@ pub struct Options {
     /// Fail if anything would change, and write nothing
     #[arg(long, conflicts_with = "writes")]
     check: bool,
+    /// Use only what this release of ROCm has
+    #[arg(long, value_name = "VERSION", default_value_t)]
+    rocm: kferry_port::Rocm,
     /// Count the warnings without showing them
     #[arg(long)]
     quiet_warnings: bool,
@@ -60,7 +63,8 @@ struct Plan<'a> {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let port_options = options.target.options();
+    let mut port_options = options.target.options();
+    port_options.rocm = options.rocm;
     let plan = options.plan(&port_options)?;
     let mirror = options.mirror.as_ref().map(|root| Mirror::create(root, &plan.directories)).transpose()?;
     let mut outcomes = batch::each(&plan.steps, |step| step.run(mirror.as_ref()));

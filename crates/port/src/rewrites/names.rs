@@ -84,6 +84,12 @@ pub fn leave(job: &Job, findings: &mut Findings, span: Range<usize>, entry: &Ent
         return;
     }
     let name = entry.name();
+    let since = entry.since(job.options);
+    if since > job.options.rocm && entry.newest_target(job.options) != Target::Missing {
+        let message = format!("`{name}` has no counterpart in ROCm {}, and stays", job.options.rocm);
+        let advice = format!("ROCm {since} has one: port with `--rocm {since}` or later, or rewrite this use.");
+        return findings.warn("newer-rocm", span, message, &advice);
+    }
     if let Target::Experimental(target) = entry.target(job.options) {
         let message = format!("`{name}` is experimental in HIP, and stays");
         return findings.warn(

@@ -7,7 +7,7 @@ use std::ops::{Range, RangeInclusive};
 
 pub use groups::{Category, Library};
 
-use crate::Options;
+use crate::{Options, Rocm};
 
 include!(concat!(env!("OUT_DIR"), "/table.rs"));
 
@@ -42,6 +42,8 @@ pub struct Entry {
     hip: Text,
     roc: Text,
     advice: Text,
+    /// The releases that added `hip` and `roc`.
+    since: [Rocm; 2],
     pub category: Category,
     pub library: Library,
     marks: u8,
@@ -127,7 +129,17 @@ impl Entry {
         }
     }
 
+    /// The first release that has the counterpart.
+    pub fn since(&self, options: &Options) -> Rocm {
+        self.since[usize::from(self.goes_to_roc(options))]
+    }
+
+    /// A counterpart that the chosen release lacks is missing.
     pub fn target(&self, options: &Options) -> Target {
+        if self.since(options) > options.rocm { Target::Missing } else { self.newest_target(options) }
+    }
+
+    pub fn newest_target(&self, options: &Options) -> Target {
         let target = if self.goes_to_roc(options) { self.roc } else { self.hip };
         match target.non_empty() {
             None => Target::Missing,
