@@ -1,19 +1,68 @@
 //! The control flow of a function.
 
-use kferry_base::graph::Graph;
+use kferry_base::graph::{Dominators, Graph};
 use kferry_spirv::spec::Op;
 use rustc_hash::FxHashMap;
 
-use crate::{Block, Function, Id, Module, Operand};
+use crate::{Block, Function, Id, Inst, Module, Operand};
+
+/// A function's blocks as a graph, as they were when it was made. A node is a block's place in the function.
+pub struct Flow {
+    places: FxHashMap<Id, u32>,
+    /// In the terminator's order. An edge may repeat.
+    pub successors: Graph,
+    pub predecessors: Graph,
+}
+
+impl Flow {
+    pub fn new(module: &Module, function: &Function) -> Self {
+        let places: FxHashMap<Id, u32> =
+            function.blocks.iter().map(|block| module.result(block.label)).zip(0..).collect();
+        let targets = |block| module.successors(block).filter_map(|label| places.get(&label).copied());
+        let successors: Graph = function.blocks.iter().map(targets).collect();
+        Self { places, predecessors: successors.reversed(), successors }
+    }
+
+    /// Where the block with this label stands.
+    #[inline]
+    pub fn place(&self, label: Id) -> Option<u32> {
+        self.places.get(&label).copied()
+    }
+
+    /// The function must have a body.
+    pub fn dominators(&self) -> Dominators {
+        Dominators::new(&self.successors, [0])
+    }
+}
 
 impl Module {
+    /// A header's `OpSelectionMerge` or `OpLoopMerge`.
+    #[inline]
+    pub fn merge_of(&self, block: &Block) -> Option<Inst> {
+        let before = *block.code.get(block.code.len().checked_sub(2)?)?;
+        matches!(self.op(before), Op::SelectionMerge | Op::LoopMerge).then_some(before)
+    }
+
+    /// Which functions each one names, in a call or otherwise. A node is a place in [`Self::functions`].
+    pub fn call_graph(&self) -> Graph {
+        let places = self.function_places();
+        let is_function = |&id: &Id| self.made_by(id).0 == Op::Function;
+        let named = |inst| self.ids(inst).filter(is_function).filter_map(|id| places.get(&id).copied());
+        self.functions.iter().map(|function| function.code().flat_map(named)).collect()
+    }
+
+    /// Each function's place in [`Self::functions`], by its id.
+    pub fn function_places(&self) -> FxHashMap<Id, u32> {
+        self.functions.iter().map(|function| self.result(function.definition)).zip(0..).collect()
+    }
+
     pub fn is_terminated(&self, block: &Block) -> bool {
         block.code.last().is_some_and(|&last| is_terminator(self.op(last)))
     }
 
     /// The labels that a block can branch to.
     pub fn successors(&self, block: &Block) -> impl DoubleEndedIterator<Item = Id> {
-        let branch = block.code.last().copied().unwrap_or(block.label);
+        let branch = block.terminator();
         let is_branch = matches!(self.op(branch), Op::Branch | Op::BranchConditional | Op::Switch);
         let is_label = move |&id: &Id| self.definition(id).is_some_and(|inst| self.op(inst) == Op::Label);
         self.ids(branch).filter(move |id| is_branch && is_label(id))

@@ -19,12 +19,20 @@
 //! ```
 
 mod builder;
+mod declare;
+mod decorations;
+mod edit;
+mod effects;
 mod flow;
 mod load;
 mod module;
 mod types;
+mod uses;
 mod write;
 
 pub use builder::Builder;
+pub use effects::{Effect, Set};
+pub use flow::Flow;
 pub use module::{Block, Function, Id, Inst, Module, Operand, Section};
 pub use types::Type;
+pub use uses::Uses;

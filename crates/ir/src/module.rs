@@ -1,8 +1,14 @@
 //! The module's storage. What an instruction is and where it stands are kept apart: instructions are
 //! small records over one pool of operands, and sections and blocks are lists of their handles.
 
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
 use kferry_spirv::spec::Op;
 use kferry_spirv::{IdMap, Version, limits};
+
+use crate::declare::Interned;
+use crate::decorations::Decorations;
 
 /// A SPIR-V id: the handle of a type, a value, a function or a block. 0 stands for none.
 pub type Id = u32;
@@ -100,10 +106,13 @@ pub struct Module {
     /// For each of `words`, whether it is an id.
     is_id: Vec<bool>,
     definitions: IdMap<Option<Inst>>,
+    /// Indexes, made when first needed.
+    pub(crate) interned: Option<Interned>,
+    pub(crate) decorations: OnceLock<Decorations>,
 }
 
 impl Module {
-    pub(crate) fn new(version: Version) -> Self {
+    pub fn new(version: Version) -> Self {
         Self {
             version,
             generator: 0,
@@ -116,7 +125,14 @@ impl Module {
             words: Vec::with_capacity(1 << 15),
             is_id: Vec::new(),
             definitions: IdMap::new(limits::ID_BOUND as usize),
+            interned: None,
+            decorations: OnceLock::new(),
         }
+    }
+
+    /// One more than the highest id.
+    pub fn bound(&self) -> Id {
+        self.bound
     }
 
     pub fn new_id(&mut self) -> Id {
@@ -145,11 +161,88 @@ impl Module {
         (data.start, data.count) = (start as u32, (self.words.len() - start) as u32);
     }
 
+    /// Overwrites one word of [`Self::operands`]. An id stays an id.
+    #[inline]
+    pub fn set_operand(&mut self, inst: Inst, index: usize, word: u32) {
+        let range = self.data(inst).operands();
+        self.words[range][index] = word;
+    }
+
+    pub fn set_op(&mut self, inst: Inst, op: Op) {
+        self.instructions[inst.0 as usize].op = op;
+    }
+
+    pub fn set_result_type(&mut self, inst: Inst, ty: Id) {
+        self.instructions[inst.0 as usize].result_type = ty;
+    }
+
+    /// Rewrites the result type and the ids among the operands.
+    #[inline]
+    pub fn map_ids(&mut self, inst: Inst, mut map: impl FnMut(Id) -> Id) {
+        let data = &mut self.instructions[inst.0 as usize];
+        if data.result_type != 0 {
+            data.result_type = map(data.result_type);
+        }
+        for (word, &is_id) in self.words[data.operands()].iter_mut().zip(&self.is_id[data.operands()]) {
+            if is_id {
+                *word = map(*word);
+            }
+        }
+    }
+
+    /// A copy with another result, or 0 if it has none. It stands nowhere, and has no decorations.
+    pub fn duplicate(&mut self, inst: Inst, result: Id) -> Inst {
+        let data = *self.data(inst);
+        let copy = self.create(data.op, data.result_type, result, []);
+        self.words.extend_from_within(data.operands());
+        self.is_id.extend_from_within(data.operands());
+        self.instructions[copy.0 as usize].count = data.count;
+        copy
+    }
+
+    /// Makes it an `OpNop`, and its result undefined. [`Self::sweep`] takes it out of its list.
+    #[inline]
+    pub fn remove(&mut self, inst: Inst) {
+        let result = self.result(inst);
+        if result != 0 && self.definition(result) == Some(inst) {
+            *self.definitions.slot(result) = None;
+        }
+        self.instructions[inst.0 as usize] = InstData { op: Op::Nop, result_type: 0, result: 0, start: 0, count: 0 };
+    }
+
+    /// Gives every id a new number, where it is defined and where it is used. The bound follows.
+    pub fn renumber(&mut self, mut map: impl FnMut(Id) -> Id) {
+        self.definitions = IdMap::new(limits::ID_BOUND as usize);
+        (self.interned, self.decorations, self.bound) = (None, OnceLock::new(), 1);
+        for inst in self.instructions().collect::<Vec<_>>() {
+            if self.result(inst) != 0 {
+                let result = map(self.result(inst));
+                self.instructions[inst.0 as usize].result = result;
+                *self.definitions.slot(result) = Some(inst);
+                self.bound = self.bound.max(result + 1);
+            }
+            self.map_ids(inst, &mut map);
+        }
+    }
+
+    /// All, in the order of the binary. `OpFunctionEnd` is not stored.
+    pub fn instructions(&self) -> impl Iterator<Item = Inst> {
+        let (head, tail) = self.sections.split_at(Section::Tail as usize);
+        let functions = self.functions.iter().flat_map(Function::instructions);
+        head.iter().flatten().copied().chain(functions).chain(tail.iter().flatten().copied())
+    }
+
     pub fn section(&self, section: Section) -> &[Inst] {
         &self.sections[section as usize]
     }
 
+    /// The section's index is made anew after this, so in a loop use [`Self::add`] and [`Self::remove`].
     pub fn section_mut(&mut self, section: Section) -> &mut Vec<Inst> {
+        match section {
+            Section::Annotations => self.decorations = OnceLock::new(),
+            Section::Imports | Section::Sources | Section::Globals => self.interned = None,
+            _ => {}
+        }
         &mut self.sections[section as usize]
     }
 
@@ -177,6 +270,24 @@ impl Module {
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[u32] {
         &self.words[self.data(inst).operands()]
+    }
+
+    /// [`Self::operands`], each marked as an id or a literal.
+    pub fn marked_operands(&self, inst: Inst) -> impl ExactSizeIterator<Item = Operand> {
+        let range = self.data(inst).operands();
+        let mark = |(&word, &is_id)| if is_id { Operand::Id(word) } else { Operand::Literal(word) };
+        self.words[range.clone()].iter().zip(&self.is_id[range]).map(mark)
+    }
+
+    /// The literal string that starts at this operand. It takes `len / 4 + 1` words.
+    pub fn string_at(&self, inst: Inst, index: usize) -> Cow<'_, [u8]> {
+        kferry_spirv::decode_string(self.operands(inst).get(index..).unwrap_or_default())
+    }
+
+    /// The opcode and operands of an id's definition; `OpNop` if it has none.
+    #[inline]
+    pub fn made_by(&self, id: Id) -> (Op, &[u32]) {
+        self.definition(id).map_or((Op::Nop, &[]), |inst| (self.op(inst), self.operands(inst)))
     }
 
     /// The ids among [`Self::operands`].
@@ -209,6 +320,28 @@ impl Function {
     /// The instructions of all blocks, without the labels.
     pub fn code(&self) -> impl Iterator<Item = Inst> {
         self.blocks.iter().flat_map(|block| block.code.iter().copied())
+    }
+
+    /// All, from the lead on.
+    pub fn instructions(&self) -> impl Iterator<Item = Inst> {
+        let top = self.lead.iter().chain([&self.definition]).chain(&self.head).copied();
+        top.chain(self.blocks.iter().flat_map(Block::instructions))
+    }
+}
+
+impl Block {
+    pub fn new(label: Inst, code: Vec<Inst>) -> Self {
+        Self { label, code, trail: Vec::new() }
+    }
+
+    /// The label, the code and the trail.
+    pub fn instructions(&self) -> impl Iterator<Item = Inst> {
+        [&self.label].into_iter().chain(&self.code).chain(&self.trail).copied()
+    }
+
+    /// The last instruction. An empty block, which is not valid, gives its label.
+    pub fn terminator(&self) -> Inst {
+        self.code.last().copied().unwrap_or(self.label)
     }
 }
 

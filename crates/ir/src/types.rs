@@ -56,11 +56,53 @@ impl Module {
         }
     }
 
+    /// The storage class and the pointee of a pointer value. An untyped pointer's pointee is 0.
+    #[inline]
+    pub fn target(&self, pointer: Id) -> Option<(StorageClass, Id)> {
+        match self.made_by(self.type_of(pointer)) {
+            (Op::TypePointer, &[class, pointee]) => Some((StorageClass(class), pointee)),
+            (Op::TypeUntypedPointerKHR, &[class]) => Some((StorageClass(class), 0)),
+            _ => None,
+        }
+    }
+
+    /// How many members, elements, columns or lanes a type has, if no specialization can change it.
+    pub fn part_count(&self, ty: Id) -> Option<u32> {
+        match self.made_by(ty) {
+            (Op::TypeVector | Op::TypeMatrix, &[_, count]) => Some(count),
+            (Op::TypeArray, &[_, length]) => self.constant_bits(length)?.try_into().ok(),
+            (Op::TypeStruct, members) => Some(members.len() as u32),
+            _ => None,
+        }
+    }
+
+    /// The type of one part of a composite. Only a structure looks at the index.
+    pub fn part_type(&self, ty: Id, index: u32) -> Option<Id> {
+        match self.made_by(ty) {
+            (Op::TypeStruct, members) => members.get(index as usize).copied(),
+            (
+                Op::TypeVector
+                | Op::TypeMatrix
+                | Op::TypeArray
+                | Op::TypeRuntimeArray
+                | Op::TypeCooperativeMatrixKHR
+                | Op::TypeCooperativeMatrixNV
+                | Op::TypeVectorIdEXT,
+                &[part, ..],
+            ) => Some(part),
+            _ => None,
+        }
+    }
+
     /// The bits of a scalar constant that no specialization can change.
     pub fn constant_bits(&self, id: Id) -> Option<u64> {
         let inst = self.definition(id)?;
         match (self.op(inst), self.operands(inst)) {
-            (Op::Constant, &[low]) => Some(low.into()),
+            (Op::Constant, &[low]) => Some(match self.ty(self.result_type(inst)) {
+                // A narrow signed constant fills its word with its sign.
+                Type::Int { width: width @ 1..32 } => (low & u32::MAX >> (32 - width)).into(),
+                _ => low.into(),
+            }),
             (Op::Constant, &[low, high]) => Some(u64::from(high) << 32 | u64::from(low)),
             (Op::ConstantTrue, _) => Some(1),
             (Op::ConstantFalse, _) => Some(0),

@@ -27,7 +27,7 @@ mod short;
 mod version;
 
 pub use assemble::{AssembleOptions, Listing, assemble, decode_text};
-pub use binary::{Header, Instruction, MAGIC, Module, Operand, Unknown, encode_string, read_words};
+pub use binary::{Header, Instruction, MAGIC, Module, Operand, Unknown, decode_string, encode_string, read_words};
 pub use disassemble::{DisassembleOptions, Names, disassemble};
 pub use environment::{Api, TargetEnv};
 pub use grammar::generated::constants as spec;

@@ -4,20 +4,17 @@ use kferry_spirv::grammar::OperandKind;
 use kferry_spirv::spec::{BuiltIn, Capability, Decoration, LinkageType, Op, StorageClass};
 
 use super::Builder;
-use crate::{Id, Operand, Section, Type};
+use crate::{Id, Operand};
 
 impl Builder {
     /// The one type or constant with these operands. A type's `ty` is 0.
     pub fn declare(&mut self, op: Op, ty: Id, operands: &[Operand]) -> Id {
-        self.intern(Section::Globals, op, ty, operands)
+        self.module.declare(op, ty, operands)
     }
 
     /// A declaration that equals no other.
     pub fn declare_distinct(&mut self, op: Op, ty: Id, operands: impl IntoIterator<Item = Operand>) -> Id {
-        let id = self.new_id();
-        let inst = self.module.create(op, ty, id, operands);
-        self.module.section_mut(Section::Globals).push(inst);
-        id
+        self.module.declare_distinct(op, ty, operands)
     }
 
     pub fn void(&mut self) -> Id {
@@ -25,12 +22,12 @@ impl Builder {
     }
 
     pub fn bool(&mut self) -> Id {
-        self.declare(Op::TypeBool, 0, &[])
+        self.module.bool()
     }
 
     /// Kernels' integers have no sign: the operations have.
     pub fn int(&mut self, width: u32) -> Id {
-        self.declare(Op::TypeInt, 0, &[Operand::Literal(width), Operand::Literal(0)])
+        self.module.int(width, false)
     }
 
     /// The integer as wide as a pointer.
@@ -44,10 +41,7 @@ impl Builder {
 
     /// With one lane, it is the component itself.
     pub fn vector(&mut self, component: Id, lanes: u32) -> Id {
-        if lanes == 1 {
-            return component;
-        }
-        self.declare(Op::TypeVector, 0, &[Operand::Id(component), Operand::Literal(lanes)])
+        self.module.vector(component, lanes)
     }
 
     /// The type of comparing two values of type `ty`.
@@ -66,35 +60,24 @@ impl Builder {
         if class == StorageClass::Generic {
             self.require(Capability::GenericPointer);
         }
-        self.declare(Op::TypePointer, 0, &[Operand::Literal(class.0), Operand::Id(pointee)])
+        self.module.pointer(class, pointee)
     }
 
     /// A number or truth value from its low bits. A vector has it in every lane.
     pub fn constant(&mut self, ty: Id, bits: u64) -> Id {
-        match self.ty(ty) {
-            Type::Bool => self.declare(if bits & 1 == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[]),
-            Type::Vector { component, lanes } => {
-                let lane = self.constant(component, bits);
-                self.composite(ty, &vec![lane; lanes as usize])
-            }
-            Type::Int { width: width @ ..=32 } | Type::Float { width: width @ ..=32 } => {
-                self.declare(Op::Constant, ty, &[Operand::Literal(bits as u32 & u32::MAX >> (32 - width))])
-            }
-            _ => self.declare(Op::Constant, ty, &[bits as u32, (bits >> 32) as u32].map(Operand::Literal)),
-        }
+        self.module.constant(ty, bits)
     }
 
     pub fn u32(&mut self, value: u32) -> Id {
-        let ty = self.int(32);
-        self.constant(ty, value.into())
+        self.module.u32(value)
     }
 
     pub fn null(&mut self, ty: Id) -> Id {
-        self.declare(Op::ConstantNull, ty, &[])
+        self.module.null(ty)
     }
 
     pub fn undefined(&mut self, ty: Id) -> Id {
-        self.declare(Op::Undef, ty, &[])
+        self.module.undefined(ty)
     }
 
     /// A constant vector, array or structure. Its parts may be addresses.

@@ -133,7 +133,7 @@ fn entry_of(capability: Capability) -> Option<&'static Entry> {
     OperandKind::Capability.enumerants().get(capability.0)
 }
 
-fn implies(declared: Capability, wanted: Capability) -> bool {
+pub fn implies(declared: Capability, wanted: Capability) -> bool {
     declared == wanted
         || entry_of(declared).is_some_and(|entry| entry.capabilities().iter().any(|&next| implies(next, wanted)))
 }

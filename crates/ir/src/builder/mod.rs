@@ -11,17 +11,14 @@ use kferry_spirv::Version;
 use kferry_spirv::spec::{
     AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, LinkageType, MemoryModel, Op,
 };
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
+pub(crate) use self::finish::implies;
 use crate::{Id, Module, Operand, Section};
 
 /// It dereferences to the module so far, for questions about types and values.
 pub struct Builder {
     module: Module,
     address_bits: u32,
-    /// By opcode, result type and operands.
-    interned: FxHashMap<SmallVec<[u32; 6]>, Id>,
     capabilities: Vec<Capability>,
     extensions: Vec<&'static str>,
     built_ins: Vec<(BuiltIn, Id)>,
@@ -43,7 +40,6 @@ impl Builder {
         let mut builder = Self {
             module: Module::new(Version::new(1, 0)),
             address_bits,
-            interned: FxHashMap::default(),
             capabilities: vec![Capability::Addresses, Capability::Kernel],
             extensions: Vec::new(),
             built_ins: Vec::new(),
@@ -65,8 +61,7 @@ impl Builder {
 
     /// Adds an instruction that has no result.
     pub fn add(&mut self, section: Section, op: Op, operands: impl IntoIterator<Item = Operand>) {
-        let inst = self.module.create(op, 0, 0, operands);
-        self.module.section_mut(section).push(inst);
+        self.module.add(section, op, operands);
     }
 
     /// Declares a capability, and with it the extension or the version that has it. Types, decorations,
@@ -85,12 +80,11 @@ impl Builder {
     }
 
     pub fn name(&mut self, id: Id, name: &[u8]) {
-        self.add(Section::Names, Op::Name, [Operand::Id(id)].into_iter().chain(Operand::string(name)));
+        self.module.name(id, name);
     }
 
     pub fn decorate(&mut self, id: Id, decoration: Decoration, literals: &[u32]) {
-        let operands = [Operand::Id(id), Operand::Literal(decoration.0)].into_iter().chain(Operand::literals(literals));
-        self.add(Section::Annotations, Op::Decorate, operands);
+        self.module.decorate(id, decoration, literals);
     }
 
     pub fn link(&mut self, id: Id, name: &[u8], linkage: LinkageType) {
@@ -110,26 +104,11 @@ impl Builder {
 
     /// The `OpString` of this text.
     pub fn string(&mut self, text: &[u8]) -> Id {
-        self.intern(Section::Sources, Op::String, 0, &Operand::string(text).collect::<SmallVec<[_; 8]>>())
+        self.module.string(text)
     }
 
     /// The extended instruction set of this name.
     pub fn import(&mut self, name: &str) -> Id {
-        self.intern(
-            Section::Imports,
-            Op::ExtInstImport,
-            0,
-            &Operand::string(name.as_bytes()).collect::<SmallVec<[_; 8]>>(),
-        )
-    }
-
-    fn intern(&mut self, section: Section, op: Op, ty: Id, operands: &[Operand]) -> Id {
-        let key = [op.0.into(), ty].into_iter().chain(operands.iter().map(|operand| operand.word())).collect();
-        *self.interned.entry(key).or_insert_with(|| {
-            let id = self.module.new_id();
-            let inst = self.module.create(op, ty, id, operands.iter().copied());
-            self.module.section_mut(section).push(inst);
-            id
-        })
+        self.module.import(name)
     }
 }

@@ -1,0 +1,139 @@
+//! Edits that span the module. The usual pass calls [`Module::remove`] and collects replacements as it
+//! goes, and ends with one [`Module::replace_uses`] and one [`Module::sweep`].
+
+use kferry_base::graph::Graph;
+use kferry_spirv::spec::Op;
+use rustc_hash::FxHashMap;
+
+use crate::{Block, Function, Id, Inst, Module, Operand, Section};
+
+impl Module {
+    /// Calls `edit` with each function that has a body. Meanwhile [`Self::functions`] is empty.
+    pub fn edit_functions(&mut self, mut edit: impl FnMut(&mut Self, &mut Function)) {
+        let mut functions = std::mem::take(&mut self.functions);
+        functions.iter_mut().filter(|function| !function.blocks.is_empty()).for_each(|function| edit(self, function));
+        functions.append(&mut self.functions);
+        self.functions = functions;
+    }
+
+    /// Makes an instruction with a new result. It stands nowhere.
+    pub fn create_value(&mut self, op: Op, ty: Id, operands: impl IntoIterator<Item = Operand>) -> (Inst, Id) {
+        let id = self.new_id();
+        (self.create(op, ty, id, operands), id)
+    }
+
+    /// A block with a new label.
+    pub fn create_block(&mut self, code: Vec<Inst>) -> Block {
+        Block::new(self.create_value(Op::Label, 0, []).0, code)
+    }
+
+    /// Rewrites every use of an id. Names and decorations stay with the old id.
+    pub fn replace_uses(&mut self, mut map: impl FnMut(Id) -> Id) {
+        for inst in self.instructions().collect::<Vec<_>>() {
+            let target = self.described_by(inst);
+            if !matches!(self.op(inst), Op::GroupDecorate | Op::GroupMemberDecorate) {
+                self.map_ids(inst, &mut map);
+            }
+            if let Some(target) = target {
+                self.set_operand(inst, 0, target);
+            }
+        }
+        self.interned = None;
+    }
+
+    /// The id that a name or a decoration is for.
+    pub fn described_by(&self, inst: Inst) -> Option<Id> {
+        let describes = matches!(
+            self.op(inst),
+            Op::Name
+                | Op::MemberName
+                | Op::Decorate
+                | Op::DecorateId
+                | Op::DecorateString
+                | Op::MemberDecorate
+                | Op::MemberDecorateString
+                | Op::MemberDecorateIdEXT
+        );
+        self.operands(inst).first().copied().filter(|_| describes)
+    }
+
+    /// Drops what was removed, with its names, its decorations and its places in interfaces. A function
+    /// goes if its `OpFunction` was removed, and a block if its label was.
+    pub fn sweep(&mut self) {
+        let mut functions = std::mem::take(&mut self.functions);
+        functions.retain_mut(|function| self.sweep_function(function));
+        self.functions = functions;
+        for section in 0..self.sections.len() {
+            let mut list = std::mem::take(&mut self.sections[section]);
+            list.retain(|&inst| {
+                self.forget_undefined(inst);
+                self.op(inst) != Op::Nop
+            });
+            self.sections[section] = list;
+        }
+    }
+
+    /// [`Self::sweep`] for one function. Gives whether the function itself is left.
+    pub fn sweep_function(&mut self, function: &mut Function) -> bool {
+        let is_left = self.op(function.definition) != Op::Nop;
+        for list in [&mut function.lead, &mut function.head] {
+            self.sweep_list(list, is_left);
+        }
+        function.blocks.retain_mut(|block| {
+            if !is_left {
+                self.remove(block.label);
+            }
+            let is_left = self.op(block.label) != Op::Nop;
+            self.sweep_list(&mut block.code, is_left);
+            self.sweep_list(&mut block.trail, is_left);
+            is_left
+        });
+        is_left
+    }
+
+    fn sweep_list(&mut self, list: &mut Vec<Inst>, is_left: bool) {
+        if !is_left {
+            list.iter().for_each(|&inst| self.remove(inst));
+        }
+        list.retain(|&inst| self.op(inst) != Op::Nop);
+    }
+
+    fn forget_undefined(&mut self, inst: Inst) {
+        let is_gone = |id: Id| self.definition(id).is_none();
+        let op = self.op(inst);
+        let subject = match (op, self.operands(inst)) {
+            (Op::TypeForwardPointer | Op::ExecutionMode | Op::ExecutionModeId, &[subject, ..]) => Some(subject),
+            _ => self.described_by(inst),
+        };
+        if subject.is_some_and(is_gone) {
+            self.remove(inst);
+        } else if matches!(op, Op::EntryPoint | Op::GroupDecorate | Op::GroupMemberDecorate)
+            && self.ids(inst).any(is_gone)
+        {
+            let operands: Vec<Operand> = self.marked_operands(inst).collect();
+            let entries = operands[1..].chunks(if op == Op::GroupMemberDecorate { 2 } else { 1 });
+            let kept = entries.filter(|entry| !matches!(entry[0], Operand::Id(id) if is_gone(id)));
+            let kept: Vec<Operand> = [operands[0]].into_iter().chain(kept.flatten().copied()).collect();
+            self.set_operands(inst, kept);
+        }
+    }
+
+    /// Moves declarations up to before their first use. It is for after a global was made to use a new one.
+    pub fn order_globals(&mut self) {
+        let globals = &self.sections[Section::Globals as usize];
+        let mut places = FxHashMap::default();
+        for (&inst, place) in globals.iter().zip(0..) {
+            // A pointer that was announced can be used from there on.
+            let id = if self.op(inst) == Op::TypeForwardPointer { self.operands(inst)[0] } else { self.result(inst) };
+            places.entry(id).or_insert(place);
+        }
+        places.remove(&0);
+        let needed = |&inst: &Inst| {
+            let looks_back = self.op(inst) != Op::ExtInstWithForwardRefsKHR;
+            let ids = self.ids(inst).filter(move |_| looks_back);
+            [self.result_type(inst)].into_iter().chain(ids).filter_map(|id| places.get(&id).copied())
+        };
+        let order = globals.iter().map(needed).collect::<Graph>().postorder(0..globals.len() as u32);
+        self.sections[Section::Globals as usize] = order.iter().map(|&place| globals[place as usize]).collect();
+    }
+}
