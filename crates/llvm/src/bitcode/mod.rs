@@ -1,0 +1,3 @@
+//! LLVM's binary form.
+
+pub mod codes;
