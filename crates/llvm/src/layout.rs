@@ -124,7 +124,7 @@ impl Layout {
         self.pointer(space).index_bits
     }
 
-    /// The distance between neighbours in an array. There is none for void, functions, opaque structs, target types
+    /// The distance between neighbours in an array. There is none for void, functions, opaque structs
     /// and what holds them, nor above 2^64.
     pub fn size_of(&self, types: &Types, ty: TypeId) -> Option<u64> {
         self.extent(types, ty)?.size()
@@ -186,6 +186,10 @@ impl Layout {
             Type::Pointer { space, .. } => {
                 let rule = self.pointer(space);
                 Some(Extent { stored: rule.bits.div_ceil(8).into(), align: rule.align })
+            }
+            // As in LLVM, SPIR-V's images, events and the like take the room of a pointer.
+            Type::Target { .. } => {
+                Some(Extent { stored: self.pointer_bits(0).div_ceil(8).into(), align: self.pointer(0).align })
             }
             Type::Array { element, count } => {
                 let extent = self.extent(types, element)?;

@@ -71,8 +71,14 @@ impl Builder {
 
     /// A variable of the open function.
     pub fn variable(&mut self, pointee: Id) -> Id {
+        self.variable_holding(pointee, None)
+    }
+
+    /// A variable of the open function, which may start with a constant.
+    pub fn variable_holding(&mut self, pointee: Id, initializer: Option<Id>) -> Id {
         let (ty, id) = (self.pointer(StorageClass::Function, pointee), self.new_id());
-        let inst = self.module.create(Op::Variable, ty, id, [Operand::Literal(StorageClass::Function.0)]);
+        let operands = [Operand::Literal(StorageClass::Function.0)].into_iter().chain(initializer.map(Operand::Id));
+        let inst = self.module.create(Op::Variable, ty, id, operands);
         self.open().variables.push(inst);
         id
     }
@@ -87,6 +93,12 @@ impl Builder {
         let inst = self.module.create(op, ty, id, operands);
         self.append(inst);
         id
+    }
+
+    /// Gives an `OpPhi` its pairs of a value and a label, once they are known.
+    pub fn set_incoming(&mut self, phi: Id, pairs: &[Id]) {
+        let inst = self.definition(phi).expect("the phi has been added");
+        self.module.set_operands(inst, Operand::ids(pairs));
     }
 
     /// Adds an instruction that has no result, and whose operands are all ids.

@@ -86,8 +86,8 @@ impl Builder {
     fn settle_version(&mut self, used: &[&'static Entry], wanted: Option<Version>) -> Result<(), Diagnostic> {
         let needs = used.iter().filter(|entry| entry.extensions().len() == 0);
         let newest = needs.filter_map(|entry| Some((entry.first_version()?, entry.name()))).max();
-        let (lowest, reason) = newest.unwrap_or((self.version, ""));
-        let version = wanted.unwrap_or(lowest);
+        let (lowest, reason) = newest.filter(|newest| newest.0 >= self.version).unwrap_or((self.version, "the module"));
+        let version = wanted.unwrap_or(lowest.min(self.highest_version));
         if version < lowest {
             return Err(Diagnostic::error("spirv-version", format!("{reason} needs SPIR-V {lowest}, not {version}")));
         }

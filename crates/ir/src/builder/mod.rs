@@ -19,6 +19,7 @@ use crate::{Id, Module, Operand, Section};
 pub struct Builder {
     module: Module,
     address_bits: u32,
+    highest_version: Version,
     capabilities: Vec<Capability>,
     extensions: Vec<&'static str>,
     built_ins: Vec<(BuiltIn, Id)>,
@@ -40,6 +41,7 @@ impl Builder {
         let mut builder = Self {
             module: Module::new(Version::new(1, 0)),
             address_bits,
+            highest_version: Version::LATEST,
             capabilities: vec![Capability::Addresses, Capability::Kernel],
             extensions: Vec::new(),
             built_ins: Vec::new(),
@@ -71,6 +73,16 @@ impl Builder {
         if !self.capabilities.contains(&capability) {
             self.capabilities.push(capability);
         }
+    }
+
+    /// The module will have this version or a later one.
+    pub fn require_version(&mut self, version: Version) {
+        self.module.version = self.version.max(version);
+    }
+
+    /// [`Self::finish`] fails if the module needs a later version than this.
+    pub fn limit_version(&mut self, highest: Version) {
+        self.highest_version = highest;
     }
 
     pub fn require_extension(&mut self, name: &'static str) {
