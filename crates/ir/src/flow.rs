@@ -57,7 +57,7 @@ impl Module {
     }
 
     pub fn is_terminated(&self, block: &Block) -> bool {
-        block.code.last().is_some_and(|&last| is_terminator(self.op(last)))
+        block.code.last().is_some_and(|&last| self.op(last).ends_block())
     }
 
     /// The labels that a block can branch to.
@@ -97,22 +97,4 @@ impl Module {
             }
         }
     }
-}
-
-fn is_terminator(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Branch
-            | Op::BranchConditional
-            | Op::Switch
-            | Op::Return
-            | Op::ReturnValue
-            | Op::Unreachable
-            | Op::Kill
-            | Op::TerminateInvocation
-            | Op::IgnoreIntersectionKHR
-            | Op::TerminateRayKHR
-            | Op::EmitMeshTasksEXT
-            | Op::AbortKHR
-    )
 }

@@ -5,7 +5,7 @@ use kferry_spirv::Instruction;
 use kferry_spirv::grammar::Class;
 use kferry_spirv::spec::Op;
 
-use crate::{Block, Function, Inst, Module, Operand, Section};
+use crate::{Block, Function, Id, Inst, Module, Operand, Section};
 
 impl Module {
     /// Fails only where functions do not open and close in turn.
@@ -13,43 +13,52 @@ impl Module {
         let header = words.header();
         let mut module = Self::new(header.version);
         (module.generator, module.bound, module.schema) = (header.generator, header.bound, header.schema);
+        module.append(words, |id| id)?;
+        Ok(module)
+    }
+
+    /// Adds each of another module's instructions at the end of its section. `rename` must keep their ids apart
+    /// from those that are here. The bound stays as it is until [`Self::set_bound`].
+    pub fn append(&mut self, words: &kferry_spirv::Module, mut rename: impl FnMut(Id) -> Id) -> Result<(), Diagnostic> {
         let mut section = Section::Capabilities;
         let mut open: Option<Function> = None;
         for instruction in words.instructions() {
-            let inst = module.copy(instruction);
+            let inst = self.copy(instruction, &mut rename);
             match (instruction.opcode(), &mut open) {
                 (Op::Function, None) => {
-                    let lead = std::mem::take(module.section_mut(Section::Tail));
+                    let lead = std::mem::take(self.section_mut(Section::Tail));
                     open = Some(Function { lead, definition: inst, head: Vec::new(), blocks: Vec::new() });
                     section = Section::Tail;
                 }
-                (Op::FunctionEnd, Some(_)) => module.functions.extend(open.take()),
+                (Op::FunctionEnd, Some(_)) => self.functions.extend(open.take()),
                 (Op::Function | Op::FunctionEnd, _) => {
                     let message =
                         format!("at byte {:#x}: functions do not open and close in turn", instruction.byte_offset());
                     return Err(Diagnostic::error("function-nesting", message));
                 }
-                (_, Some(function)) => module.add_to(function, inst),
+                (_, Some(function)) => self.add_to(function, inst),
                 (op, None) => {
                     // An instruction that comes too late stays where it is.
                     section = section.max(home_of(op));
-                    module.section_mut(section).push(inst);
+                    self.section_mut(section).push(inst);
                 }
             }
         }
         match open {
             Some(_) => Err(Diagnostic::error("function-nesting", "the last function has no OpFunctionEnd")),
-            None => Ok(module),
+            None => Ok(()),
         }
     }
 
-    fn copy(&mut self, instruction: Instruction) -> Inst {
+    #[inline]
+    fn copy(&mut self, instruction: Instruction, rename: &mut impl FnMut(Id) -> Id) -> Inst {
         let (result_type, result) = (instruction.result_type(), instruction.result());
-        let operands = instruction.operands().skip(result_type.iter().chain(&result).count()).flat_map(|operand| {
-            let make = if operand.id().is_some() { Operand::Id } else { Operand::Literal };
-            operand.words().iter().copied().map(make)
-        });
-        self.create(instruction.opcode(), result_type.unwrap_or(0), result.unwrap_or(0), operands)
+        let first = 1 + result_type.iter().chain(&result).count();
+        let (result_type, result) = (result_type.map_or(0, &mut *rename), result.map_or(0, &mut *rename));
+        let words = instruction.words()[first..].iter().zip(&instruction.kinds()[first..]);
+        let operands =
+            words.map(|(&word, kind)| if kind.is_id() { Operand::Id(rename(word)) } else { Operand::Literal(word) });
+        self.create(instruction.opcode(), result_type, result, operands)
     }
 
     fn add_to(&self, function: &mut Function, inst: Inst) {

@@ -135,6 +135,11 @@ impl Module {
         self.bound
     }
 
+    /// It must be above every id.
+    pub fn set_bound(&mut self, bound: Id) {
+        self.bound = bound;
+    }
+
     pub fn new_id(&mut self) -> Id {
         self.bound += 1;
         self.bound - 1

@@ -24,6 +24,7 @@ mod id_map;
 pub mod limits;
 mod number;
 mod short;
+mod source;
 mod version;
 
 pub use assemble::{AssembleOptions, Listing, assemble, decode_text};
@@ -32,4 +33,5 @@ pub use disassemble::{DisassembleOptions, Names, disassemble};
 pub use environment::{Api, TargetEnv};
 pub use grammar::generated::constants as spec;
 pub use id_map::IdMap;
+pub use source::{SourceFile, SourceLine, SourceLines, source_files};
 pub use version::Version;

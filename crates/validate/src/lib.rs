@@ -17,12 +17,11 @@ mod options;
 mod report;
 mod rules;
 mod shape;
-mod source_lines;
 
 use kferry_spirv::{AssembleOptions, Module, TargetEnv, assemble};
 
 pub use options::{DescriptorLayout, Flag, Limits, Options};
-pub use report::{Finding, Place, Report, SourceLine};
+pub use report::{Finding, Place, Report};
 
 /// Finds every independent error in a module.
 pub fn validate(words: &[u32], options: &Options) -> Report {

@@ -1,10 +1,9 @@
 //! What the caller gets back.
 
 use kferry_base::{Diagnostic, Severity};
-use kferry_spirv::limits;
+use kferry_spirv::{SourceLine, SourceLines, limits};
 
 use crate::context::Context;
-use crate::source_lines::SourceLines;
 
 /// All that was found in one module, in the order of its instructions.
 #[derive(Clone, Debug)]
@@ -35,18 +34,6 @@ pub struct Place {
     pub source: Option<SourceLine>,
 }
 
-/// Where the module's debug information says that an instruction came from.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SourceLine {
-    pub file: String,
-    pub line: u32,
-    /// Zero if it is not known.
-    pub column: u32,
-    /// The line itself, if the module holds its source.
-    pub text: Option<String>,
-}
-
 impl Report {
     pub fn is_valid(&self) -> bool {
         self.errors().next().is_none()
@@ -64,7 +51,7 @@ impl Report {
         let faults = log.faults.into_iter().map(|fault| (fault.0, Severity::Error));
         let mut all: Vec<_> = faults.chain(warnings).collect();
         all.sort_by_key(|(details, _)| details.instruction);
-        let (mut sources, mut findings) = (SourceLines::new(cx), Vec::new());
+        let (mut sources, mut findings) = (SourceLines::new(cx.module), Vec::new());
         for (details, severity) in all {
             let mut diagnostic = Diagnostic::error(details.code, details.message);
             diagnostic.severity = severity;

@@ -54,6 +54,26 @@ impl Dominators {
         Self { nodes }
     }
 
+    /// Post-dominators. The root is one more node, which follows each node without successors. A cycle with no
+    /// way out is taken to have one where a search from node 0 first turns back.
+    pub fn of_reversed(graph: &Graph) -> Self {
+        let (exit, predecessors) = (graph.node_count() as u32, graph.reversed());
+        let (mut lasts, mut leads_out) = (Vec::new(), vec![false; graph.node_count()]);
+        let ends = (0..exit).filter(|&node| graph.successors(node).is_empty());
+        for last in ends.chain(graph.postorder(0..exit)) {
+            let mut pending = Vec::from_iter((!leads_out[last as usize]).then_some(last));
+            lasts.extend(&pending);
+            while let Some(node) = pending.pop() {
+                if !std::mem::replace(&mut leads_out[node as usize], true) {
+                    pending.extend(predecessors.successors(node));
+                }
+            }
+        }
+        let mut reversed = predecessors;
+        reversed.push(lasts);
+        Self::new(&reversed, [exit])
+    }
+
     #[inline]
     pub fn is_reachable(&self, node: u32) -> bool {
         self.nodes[node as usize].size != 0
@@ -163,6 +183,13 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn an_endless_loop_has_post_dominators() {
+        let graph: Graph = [vec![1, 5], vec![2, 3], vec![4], vec![4], vec![1], vec![]].into_iter().collect();
+        let tree = Dominators::of_reversed(&graph);
+        assert_eq!([0, 1, 2, 3, 4, 5].map(|node| tree.parent(node)), [6, 4, 4, 4, 6, 6].map(Some));
     }
 
     #[test]

@@ -144,6 +144,15 @@ impl Op {
     pub fn entry(self) -> Option<&'static Entry> {
         lookup::by_opcode(self.0)
     }
+
+    #[inline]
+    #[rustfmt::skip]
+    pub fn ends_block(self) -> bool {
+        matches!(self,
+            Op::Branch | Op::BranchConditional | Op::Switch | Op::Return | Op::ReturnValue | Op::Kill | Op::Unreachable
+            | Op::TerminateInvocation | Op::IgnoreIntersectionKHR | Op::TerminateRayKHR | Op::EmitMeshTasksEXT
+            | Op::AbortKHR)
+    }
 }
 
 /// One place in an entry's list of operands.

@@ -61,7 +61,7 @@ impl<'c> Context<'c> {
         }
         if op == Op::FunctionEnd {
             place[0] = NONE;
-        } else if ends_block(op) {
+        } else if op.ends_block() {
             place[1] = NONE;
         }
     }
@@ -140,13 +140,6 @@ impl<'c> Inst<'c> {
     }
 
     pub fn ends_block(self) -> bool {
-        ends_block(self.op())
+        self.op().ends_block()
     }
-}
-
-#[rustfmt::skip]
-fn ends_block(op: Op) -> bool {
-    matches!(op,
-        Op::Branch | Op::BranchConditional | Op::Switch | Op::Return | Op::ReturnValue | Op::Kill | Op::Unreachable
-        | Op::TerminateInvocation | Op::IgnoreIntersectionKHR | Op::TerminateRayKHR | Op::EmitMeshTasksEXT | Op::AbortKHR)
 }
