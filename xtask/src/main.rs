@@ -8,6 +8,7 @@ mod driver;
 mod grammar;
 mod miscompiled;
 mod names;
+mod opt;
 mod peers;
 mod piglit;
 mod port;
@@ -32,6 +33,7 @@ enum Task {
     Miscompiled,
     /// Check the name table against AMD's bindings.
     Names,
+    Opt(opt::Options),
     Piglit(piglit::Options),
     /// Check that ported code builds with hipcc, and that real code ports.
     Port,
@@ -48,6 +50,7 @@ fn main() -> anyhow::Result<()> {
         Task::Grammar(options) => grammar::run(&options),
         Task::Miscompiled => miscompiled::run(),
         Task::Names => names::run(),
+        Task::Opt(options) => opt::run(&options),
         Task::Piglit(options) => piglit::run(&options),
         Task::Port => port::run(),
         Task::Preprocess(options) => preprocess::run(&options),

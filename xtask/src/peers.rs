@@ -11,6 +11,11 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
 }
 
+/// Cargo's folder for what it builds.
+pub fn target() -> PathBuf {
+    workspace().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
 /// A file or folder that `scripts/setup PART` installs.
 pub fn installed(part: &str, relative: &str) -> Result<PathBuf> {
     let root = match env::var_os("KFERRY_PEERS") {
@@ -26,8 +31,7 @@ pub fn installed(part: &str, relative: &str) -> Result<PathBuf> {
 pub fn kferry() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     run(cargo.args(["build", "--release", "--locked", "--package", "kferry"]).current_dir(workspace()))?;
-    let target = workspace().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
-    Ok(target.join("release").join(format!("kferry{}", env::consts::EXE_SUFFIX)))
+    Ok(target().join("release").join(format!("kferry{}", env::consts::EXE_SUFFIX)))
 }
 
 /// Runs a command that must succeed.

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use tempfile::{NamedTempFile, TempDir};
 
 use crate::peers;
+pub use inputs::shaders;
 
 const DIS_FLAGS: &[&str] = &[
     "",
