@@ -20,6 +20,7 @@ pub const ALIASES: &[Alias] = &[
     Alias { name: "spirv-as", run: crate::commands::spirv_tools::spirv_as },
     Alias { name: "spirv-dis", run: crate::commands::spirv_tools::spirv_dis },
     Alias { name: "spirv-val", run: crate::commands::spirv_tools::spirv_val },
+    Alias { name: "spirv-opt", run: crate::commands::spirv_tools::spirv_opt },
     Alias { name: "spirv-lesspipe.sh", run: crate::commands::spirv_tools::spirv_lesspipe },
 ];
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf, is_separator};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use kferry_spirv::{DisassembleOptions, Module, disassemble};
 use rayon::prelude::*;
 
 use crate::input::{self, Content, is_standard_stream};
@@ -39,6 +40,15 @@ impl Job {
             output::print_with(fill)
         } else {
             output::write_file_with(&self.output, fill)
+        }
+    }
+
+    pub fn write_module(&self, words: &[u32], as_text: bool) -> Result<()> {
+        if as_text {
+            let module = Module::parse(words)?;
+            self.write(|sink| disassemble(&module, &DisassembleOptions::default(), sink))
+        } else {
+            self.write(|sink| sink.write_all(bytemuck::cast_slice(words)))
         }
     }
 }

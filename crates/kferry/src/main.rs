@@ -23,6 +23,7 @@ enum Command {
     As(commands::assemble::Options),
     Dis(commands::disassemble::Options),
     Val(commands::validate::Options),
+    Opt(Box<commands::optimize::Options>),
     Aliases(commands::aliases::Options),
 }
 
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
             Command::As(options) => commands::assemble::run(&options),
             Command::Dis(options) => commands::disassemble::run(&options),
             Command::Val(options) => commands::validate::run(&options),
+            Command::Opt(options) => commands::optimize::run(&options),
             Command::Aliases(options) => commands::aliases::run(&options),
         },
     };
@@ -53,6 +55,9 @@ fn parse(arguments: Vec<OsString>) -> Command {
         Some("as") => Command::As(parse_subcommand("kferry as", arguments, false)),
         Some("dis") => Command::Dis(parse_subcommand("kferry dis", arguments, false)),
         Some("val") => Command::Val(parse_subcommand("kferry val", arguments, false)),
+        Some("opt") => Command::Opt(Box::new(commands::optimize::parse(arguments, |rest| {
+            parse_subcommand("kferry opt", rest, false)
+        }))),
         _ => Command::parse_from(arguments),
     }
 }

@@ -1,5 +1,5 @@
 /// What holds for all passes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// Keeps unused variables that have a binding.
@@ -8,4 +8,17 @@ pub struct Options {
     pub preserve_interface: bool,
     /// Keeps unused specialization constants.
     pub preserve_spec_constants: bool,
+    /// Ids are compacted after a pass that goes beyond this.
+    pub max_id_bound: u32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            preserve_bindings: false,
+            preserve_interface: false,
+            preserve_spec_constants: false,
+            max_id_bound: kferry_spirv::limits::ID_BOUND,
+        }
+    }
 }

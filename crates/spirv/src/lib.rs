@@ -33,5 +33,6 @@ pub use disassemble::{DisassembleOptions, Names, disassemble};
 pub use environment::{Api, TargetEnv};
 pub use grammar::generated::constants as spec;
 pub use id_map::IdMap;
+pub use number::{Misfit, NumberType};
 pub use source::{SourceFile, SourceLine, SourceLines, source_files};
 pub use version::Version;

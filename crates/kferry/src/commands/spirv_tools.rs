@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use super::{assemble, disassemble, validate};
+use super::{assemble, disassemble, optimize, validate};
 use crate::batch::{Job, Outcome};
 use crate::output;
 
@@ -61,6 +61,22 @@ struct SpirvVal {
     rules: validate::Rules,
 }
 
+/// Optimize a SPIR-V module
+///
+/// Passes run in the order of their flags. -Oconfig=FILE stands for the flags in that file.
+#[derive(Parser)]
+#[command(name = "spirv-opt", version = VERSION, args_override_self = true, after_help = kferry_opt::FLAG_HELP)]
+struct SpirvOpt {
+    /// The module; `-` is the standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    input: PathBuf,
+    /// Where to write the result; `-` is the standard output
+    #[arg(short, value_name = "FILE", allow_hyphen_values = true)]
+    output: PathBuf,
+    #[command(flatten)]
+    flags: optimize::Flags,
+}
+
 pub fn spirv_as(arguments: Vec<OsString>) -> Result<ExitCode> {
     let SpirvAs { input, output, flags } = parse(arguments);
     let outcome = assemble::run_job(&Job { input, output }, &flags)?;
@@ -87,6 +103,12 @@ pub fn spirv_val(arguments: Vec<OsString>) -> Result<ExitCode> {
     let SpirvVal { input, rules } = parse(arguments);
     let inputs = if input.is_dir() { validate::files_in(&input, &["spv"])? } else { vec![input] };
     validate::check_all(&inputs, &rules, validate::Format::Text, false)
+}
+
+pub fn spirv_opt(arguments: Vec<OsString>) -> Result<ExitCode> {
+    let (steps, rest) = optimize::take_steps(arguments)?;
+    let SpirvOpt { input, output, flags } = parse(rest);
+    Ok(finish(&optimize::run_job(&Job { input, output }, &steps, &flags)?, |_| 1))
 }
 
 /// A filter for `LESSOPEN`: it lists a `.spv` file, and by printing nothing leaves any other to `less`.

@@ -34,7 +34,7 @@ pub enum Format {
 }
 
 /// The flags that choose the rules.
-pub struct Rules(kferry_validate::Options);
+pub struct Rules(pub kferry_validate::Options);
 
 impl clap::Args for Rules {
     fn augment_args(command: Command) -> Command {
@@ -122,14 +122,14 @@ fn check(input: &Path, Rules(rules): &Rules, format: Format, takes_text: bool) -
         Ok(words) => tell(validate(&words, rules), &[]),
         Err((_, error)) => {
             let text = decode_text(&bytes);
-            let is_listing = takes_text && error.code == "not-spirv" && looks_like_assembly(&text);
+            let is_listing = takes_text && looks_like_assembly(&error, &text);
             if is_listing { tell(validate_text(&text, rules), &text) } else { tell(Report::from_iter([error]), &[]) }
         }
     }
 }
 
 /// Any other file gets one message on what it is, and not an error for each of its lines.
-fn looks_like_assembly(text: &[u8]) -> bool {
+pub fn looks_like_assembly(refusal: &Diagnostic, text: &[u8]) -> bool {
     let is_opcode = |word: &[u8]| word.starts_with(b"Op") && Entries::CORE.named(word).is_some();
-    text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_opcode)
+    refusal.code == "not-spirv" && text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_opcode)
 }

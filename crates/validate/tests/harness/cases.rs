@@ -24,11 +24,12 @@
 use std::fs;
 use std::path::Path;
 
-use kferry_spirv::grammar::{Class, Entries};
 use kferry_spirv::{AssembleOptions, TargetEnv, assemble};
 
 #[path = "implied.rs"]
 mod implied;
+
+use implied::{CODE, FUNCTIONS, LOCALS, end_of_section, opcode, result, section};
 
 #[derive(Clone)]
 pub struct Case {
@@ -149,45 +150,4 @@ fn apply(edit: &str, module: &mut Vec<String>) -> Option<()> {
         module.insert(at, edit.to_owned());
     }
     Some(())
-}
-
-fn result(line: &str) -> Option<&str> {
-    line.split_whitespace().next().filter(|first| first.starts_with('%'))
-}
-
-fn opcode(line: &str) -> &str {
-    line.split_whitespace().find(|word| word.starts_with("Op")).unwrap_or_default()
-}
-
-const DECLARATIONS: u8 = 10;
-const FUNCTIONS: u8 = 11;
-const LOCALS: u8 = 12;
-const CODE: u8 = 13;
-
-/// An extended instruction counts as code, but does not end the declarations.
-fn end_of_section(own: u8, module: &[String]) -> usize {
-    let is_later =
-        |line: &String| section(line) > own && !(own == DECLARATIONS && opcode(line).starts_with("OpExtInst"));
-    module.iter().position(is_later).unwrap_or(module.len())
-}
-
-fn section(line: &str) -> u8 {
-    match opcode(line) {
-        "" | "OpCapability" | "OpConditionalCapabilityINTEL" => 0,
-        "OpExtension" | "OpConditionalExtensionINTEL" => 1,
-        "OpExtInstImport" => 2,
-        "OpMemoryModel" | "OpSamplerImageAddressingModeNV" => 3,
-        "OpEntryPoint" | "OpConditionalEntryPointINTEL" => 4,
-        "OpExecutionMode" | "OpExecutionModeId" => 5,
-        "OpString" | "OpSource" | "OpSourceContinued" | "OpSourceExtension" => 6,
-        "OpName" | "OpMemberName" => 7,
-        "OpModuleProcessed" => 8,
-        "OpAliasDomainDeclINTEL" | "OpAliasScopeDeclINTEL" => 9,
-        "OpFunction" | "OpGraphARM" | "OpGraphEntryPointARM" => FUNCTIONS,
-        "OpVariable" | "OpUntypedVariableKHR" if line.contains(" Function") => LOCALS,
-        "OpVariable" | "OpUntypedVariableKHR" | "OpUndef" | "OpGraphConstantARM" => DECLARATIONS,
-        name if ["OpType", "OpConstant", "OpSpecConstant"].iter().any(|start| name.starts_with(start)) => DECLARATIONS,
-        name if Entries::CORE.named(name).is_some_and(|entry| entry.class() == Some(Class::Annotation)) => 9,
-        _ => CODE,
-    }
 }

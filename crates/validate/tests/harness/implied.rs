@@ -11,7 +11,7 @@
 
 use std::collections::HashSet;
 
-use super::{DECLARATIONS, end_of_section, result, section};
+use kferry_spirv::grammar::{Class, Entries};
 
 /// Each goes before the first declaration that uses it, or else after all declarations.
 pub fn declare(module: Vec<String>) -> String {
@@ -60,4 +60,45 @@ fn declaration(name: &str) -> Option<String> {
         ("spec", false, Some(ty)) => format!("OpSpecConstant %{ty} 1"),
         _ => return None,
     })
+}
+
+pub fn result(line: &str) -> Option<&str> {
+    line.split_whitespace().next().filter(|first| first.starts_with('%'))
+}
+
+pub fn opcode(line: &str) -> &str {
+    line.split_whitespace().find(|word| word.starts_with("Op")).unwrap_or_default()
+}
+
+pub const DECLARATIONS: u8 = 10;
+pub const FUNCTIONS: u8 = 11;
+pub const LOCALS: u8 = 12;
+pub const CODE: u8 = 13;
+
+/// An extended instruction counts as code, but does not end the declarations.
+pub fn end_of_section(own: u8, module: &[String]) -> usize {
+    let is_later =
+        |line: &String| section(line) > own && !(own == DECLARATIONS && opcode(line).starts_with("OpExtInst"));
+    module.iter().position(is_later).unwrap_or(module.len())
+}
+
+pub fn section(line: &str) -> u8 {
+    match opcode(line) {
+        "" | "OpCapability" | "OpConditionalCapabilityINTEL" => 0,
+        "OpExtension" | "OpConditionalExtensionINTEL" => 1,
+        "OpExtInstImport" => 2,
+        "OpMemoryModel" | "OpSamplerImageAddressingModeNV" => 3,
+        "OpEntryPoint" | "OpConditionalEntryPointINTEL" => 4,
+        "OpExecutionMode" | "OpExecutionModeId" => 5,
+        "OpString" | "OpSource" | "OpSourceContinued" | "OpSourceExtension" => 6,
+        "OpName" | "OpMemberName" => 7,
+        "OpModuleProcessed" => 8,
+        "OpAliasDomainDeclINTEL" | "OpAliasScopeDeclINTEL" => 9,
+        "OpFunction" | "OpGraphARM" | "OpGraphEntryPointARM" => FUNCTIONS,
+        "OpVariable" | "OpUntypedVariableKHR" if line.contains(" Function") => LOCALS,
+        "OpVariable" | "OpUntypedVariableKHR" | "OpUndef" | "OpGraphConstantARM" => DECLARATIONS,
+        name if ["OpType", "OpConstant", "OpSpecConstant"].iter().any(|start| name.starts_with(start)) => DECLARATIONS,
+        name if Entries::CORE.named(name).is_some_and(|entry| entry.class() == Some(Class::Annotation)) => 9,
+        _ => CODE,
+    }
 }

@@ -86,7 +86,8 @@ impl Generator {
         self.bring("inputs.common_", &Type::Number(Kind::Uint, 4), false);
         self.bring("results.words[ID]", &words(4), true);
         // glslang's copies of truth values out of a buffer are not always valid.
-        let stored = std::iter::repeat_with(|| self.any_type()).find(|ty| !ty.holds(&Type::BOOL)).expect("it has no end");
+        let stored =
+            std::iter::repeat_with(|| self.any_type()).find(|ty| !ty.holds(&Type::BOOL)).expect("it has no end");
         let common = self.small_type();
         self.line(format!("layout(binding = 2) buffer Scratch {{ {stored} own[8]; }} scratch;"));
         self.line(format!("shared {common} tile[8];"));

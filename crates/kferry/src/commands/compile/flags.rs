@@ -8,6 +8,7 @@ use kferry_base::Severity;
 use kferry_opencl::{Definition, Feature, Features, Options, Standard, Warnings};
 use kferry_spirv::{TargetEnv, Version};
 
+use crate::commands::optimize::Level;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -52,9 +53,9 @@ pub struct Flags {
     /// Keep source lines and the names of variables
     #[arg(short = 'g', long = "gline-tables-only", help_heading = "Output")]
     source_lines: bool,
-    /// Only 0 is implemented
+    /// 1, 2 and 3 optimize alike, for speed; s and z for size
     #[arg(short = 'O', value_name = "LEVEL", default_value = "0", help_heading = "Output")]
-    optimization: String,
+    optimization: Level,
     /// Record this text in the module as its options [default: the -cl-* flags that a driver acts on]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Output")]
     cl_spir_compile_options: Option<String>,
@@ -195,12 +196,11 @@ fn triple(text: &str) -> Result<(u32, Option<Version>)> {
 }
 
 impl Flags {
+    pub fn level(&self) -> Level {
+        if self.math.cl_opt_disable { Level::default() } else { self.optimization }
+    }
+
     pub fn settings(&self) -> Result<Options> {
-        ensure!(
-            self.optimization == "0",
-            "-O{} is not implemented: give -O0, and let the driver optimize",
-            self.optimization
-        );
         ensure!(!self.spellings.emit_llvm, "LLVM IR and SPIR 1.2 are not implemented: give -emit-spirv");
         let mut options = Options::default();
         options.target.standard = self.cl_std;

@@ -8,7 +8,6 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use kferry_opencl::{Files, Goal, Product, compile};
 use kferry_port::MAX_SOURCE_BYTES;
-use kferry_spirv::{DisassembleOptions, disassemble};
 
 use crate::batch::{self, Job, Outcome};
 use crate::input::{self, is_standard_stream};
@@ -87,7 +86,7 @@ fn run_job(job: &Job, options: &Options, settings: &kferry_opencl::Options, goal
     let compiled = compile(path, source, settings, &Disk, goal);
     let mut outcome = Outcome { messages: compiled.messages, failure: None };
     let written = compiled.product.map(|product| {
-        write(job, &product, options.writes_text)?;
+        write(job, product, options)?;
         options.dependencies.write(job, &compiled.included)
     });
     match written {
@@ -100,17 +99,12 @@ fn run_job(job: &Job, options: &Options, settings: &kferry_opencl::Options, goal
     Ok(outcome)
 }
 
-fn write(job: &Job, product: &Product, as_text: bool) -> Result<()> {
+fn write(job: &Job, product: Product, options: &Options) -> Result<()> {
     match product {
-        Product::Text(text) => job.write(|sink| sink.write_all(text)),
-        Product::Module(module) if as_text => {
-            let words = module.to_words()?;
-            let module = kferry_spirv::Module::parse(&words)?;
-            job.write(|sink| disassemble(&module, &DisassembleOptions::default(), sink))
-        }
-        Product::Module(module) => {
-            let words = module.to_words()?;
-            job.write(|sink| sink.write_all(bytemuck::cast_slice(&words)))
+        Product::Text(text) => job.write(|sink| sink.write_all(&text)),
+        Product::Module(mut module) => {
+            options.flags.level().apply(&mut module)?;
+            job.write_module(&module.to_words()?, options.writes_text)
         }
         _ => Ok(()),
     }

@@ -1,0 +1,65 @@
+//! Sets, freezes and folds specialization constants.
+
+use kferry_base::Diagnostic;
+use kferry_ir::{Inst, Module, Operand, Section};
+use kferry_spirv::NumberType;
+use kferry_spirv::spec::{Decoration, Op};
+use rustc_hash::FxHashMap;
+
+/// A `SpecId` that the module lacks is no error, so that one list can serve many modules.
+pub fn set_defaults(module: &mut Module, values: &[(u32, String)]) -> Result<(), Diagnostic> {
+    let values: FxHashMap<u32, &str> = values.iter().map(|(number, text)| (*number, text.as_str())).collect();
+    for inst in module.section(Section::Globals).to_vec() {
+        let Some((number, &text)) = spec_id(module, inst).and_then(|number| values.get_key_value(&number)) else {
+            continue;
+        };
+        set_default(module, inst, text).map_err(|wanted| {
+            Diagnostic::error("spec-value", format!("specialization constant {number} takes {wanted}, not {text:?}"))
+        })?;
+    }
+    Ok(())
+}
+
+/// The error says what the constant takes.
+fn set_default(module: &mut Module, inst: Inst, text: &str) -> Result<(), String> {
+    if matches!(module.op(inst), Op::SpecConstantTrue | Op::SpecConstantFalse) {
+        let op = match text {
+            "true" | "1" => Op::SpecConstantTrue,
+            "false" | "0" => Op::SpecConstantFalse,
+            _ => return Err("true or false".to_owned()),
+        };
+        module.set_op(inst, op);
+        return Ok(());
+    }
+    let ty = module.result_type(inst);
+    let (op, operands) = module.made_by(ty);
+    let number = NumberType::declared_by(op, &[&[ty], operands].concat()).ok_or("no single value")?;
+    let mut words = Vec::new();
+    number.encode(text.as_bytes(), &mut words).map_err(|_| number.to_string())?;
+    module.set_operands(inst, Operand::literals(&words));
+    Ok(())
+}
+
+/// What is made of the frozen constants stays as it is, for [`fold`].
+pub fn freeze(module: &mut Module, chosen: Option<&[u32]>) {
+    let mut marks = Vec::new();
+    for inst in module.section(Section::Globals).to_vec() {
+        let frozen = match module.op(inst) {
+            Op::SpecConstant => Op::Constant,
+            Op::SpecConstantTrue => Op::ConstantTrue,
+            Op::SpecConstantFalse => Op::ConstantFalse,
+            _ => continue,
+        };
+        if chosen.is_none_or(|chosen| spec_id(module, inst).is_some_and(|number| chosen.contains(&number))) {
+            module.set_op(inst, frozen);
+            marks.extend(module.decorations(module.result(inst)).map(|(_, mark)| mark));
+        }
+    }
+    // Only now, since constants may share a decoration through a group.
+    marks.retain(|&mark| module.stated_by(mark).0 == Decoration::SpecId);
+    marks.into_iter().for_each(|mark| module.remove(mark));
+}
+
+fn spec_id(module: &Module, inst: Inst) -> Option<u32> {
+    module.decoration(module.result(inst), Decoration::SpecId)?.first().copied()
+}
