@@ -38,6 +38,14 @@ pub struct Options {
     verbose: bool,
 }
 
+impl Options {
+    /// For two commands that write SPIR-V for Intel's driver.
+    pub fn comparing(compile: String, peer: String, every: std::num::NonZeroUsize) -> Self {
+        let (format, pattern) = ("spirv".to_owned(), Regex::new("").expect("it is a pattern"));
+        Self { compile: Some(compile), peer, format, driver: Vendor::Intel, every, pattern, verbose: false }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Verdict {
     Passes,

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod compile;
+mod opt;
 mod port;
 mod validate;
 
@@ -20,6 +21,8 @@ pub enum Benchmark {
     Assembly(assembly::Options),
     /// The OpenCL C compiler, beside clang.
     Compile,
+    /// The optimizer, beside `spirv-opt` and `clang -O2`.
+    Opt(opt::Options),
     /// Porting, beside `cp`.
     Port,
     /// The validator, beside `spirv-val`.
@@ -30,6 +33,7 @@ pub fn run(benchmark: &Benchmark) -> Result<()> {
     match benchmark {
         Benchmark::Assembly(options) => assembly::run(options),
         Benchmark::Compile => compile::run(),
+        Benchmark::Opt(options) => opt::run(options),
         Benchmark::Port => port::run(),
         Benchmark::Validate => validate::run(),
     }

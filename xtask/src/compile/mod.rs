@@ -8,8 +8,9 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 
-use crate::driver::Vendor;
+use crate::driver::{Vendor, compiler};
 pub use generate::program;
+pub use runs::{generated, programs};
 
 /// Check `kferry cc` against clang, spirv-val and real drivers.
 #[derive(clap::Subcommand)]
@@ -51,8 +52,10 @@ pub fn run(check: &Check) -> Result<()> {
             (first..first + programs).for_each(|seed| print!("{}", program(seed)));
             Ok(())
         }
-        Check::Generated { driver, programs, first, .. } => runs::generated(driver, first..first + programs),
+        Check::Generated { driver, programs, first, .. } => {
+            generated(driver, &compiler(None)?, first..first + programs)
+        }
         Check::Loading => corpus::load(),
-        Check::Programs { driver } => runs::programs(driver),
+        Check::Programs { driver } => programs(driver, &compiler(None)?),
     }
 }

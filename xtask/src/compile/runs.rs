@@ -14,13 +14,13 @@ use crate::peers;
 const BATCH: usize = 10;
 const WORK_ITEMS: usize = 4;
 
-pub fn generated(vendor: Vendor, seeds: Range<u64>) -> Result<()> {
-    let (driver, compiler, seeds) = (Driver::new(vendor)?, driver::compiler(None)?, seeds.collect::<Vec<_>>());
+pub fn generated(vendor: Vendor, compiler: &str, seeds: Range<u64>) -> Result<()> {
+    let (driver, seeds) = (Driver::new(vendor)?, seeds.collect::<Vec<_>>());
     let differing = |batch: &[u64]| {
         let alone = |&seed: &u64| {
-            compare(&driver, &compiler, &[seed]).inspect_err(|error| println!("seed {seed}: {error:#}")).is_err()
+            compare(&driver, compiler, &[seed]).inspect_err(|error| println!("seed {seed}: {error:#}")).is_err()
         };
-        if batch.len() > 1 && compare(&driver, &compiler, batch).is_ok() {
+        if batch.len() > 1 && compare(&driver, compiler, batch).is_ok() {
             0
         } else {
             batch.iter().filter(|seed| alone(seed)).count().max(usize::from(batch.len() > 1))
@@ -51,8 +51,8 @@ fn compare(driver: &Driver, compiler: &str, seeds: &[u64]) -> Result<()> {
 }
 
 /// Each has a kernel `test`, which gets zeros, counts its checks in the first and lists the failed lines after it.
-pub fn programs(vendor: Vendor) -> Result<()> {
-    let (driver, compiler) = (Driver::new(vendor)?, driver::compiler(None)?);
+pub fn programs(vendor: Vendor, compiler: &str) -> Result<()> {
+    let driver = Driver::new(vendor)?;
     let folder = peers::workspace().join("crates/opencl/tests/programs");
     let (header, mut paths) =
         (fs::read_to_string(folder.join("check.h"))?, peers::files_with_extension(&folder, "cl")?);
@@ -65,7 +65,7 @@ pub fn programs(vendor: Vendor) -> Result<()> {
             "#include \"check.h\"",
             &format!("{header}#line {}", 1 + text.lines().take_while(|line| !line.contains("check.h")).count() + 1),
         );
-        let module = driver::compile(&compiler, &source, options)?;
+        let module = driver::compile(compiler, &source, options)?;
         let mut count = 0;
         for (way, program) in
             [("from source", Program::Source { text: &source, options }), ("from SPIR-V", Program::Spirv(&module))]

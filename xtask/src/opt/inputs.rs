@@ -26,7 +26,7 @@ const ILLEGAL: &[&str] = &["--target-env=vulkan1.3", "--before-hlsl-legalization
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// Only the files under these folders: modules, and shaders named as SPIRV-Cross names its own.
+    /// Only the modules under these folders. `cargo xtask validate compile` makes one of SPIRV-Cross's shaders.
     #[arg(long, value_name = "DIR")]
     folder: Vec<PathBuf>,
     /// Take every Nth file of each set.
@@ -59,7 +59,10 @@ impl Selection {
         let mut sets = Vec::new();
         for folder in &self.folder {
             let name = folder.file_name().unwrap_or_default().to_string_lossy();
-            sets.push(valid(&name, modules_under(folder, self.every.get())?)?);
+            sets.push(valid(
+                &name,
+                peers::files_with_extension(folder, "spv")?.into_iter().step_by(self.every.get()).collect(),
+            )?);
         }
         let is_wanted =
             |name: &&str| self.folder.is_empty() && (self.set.is_empty() || self.set.iter().any(|own| own == name));
@@ -103,56 +106,41 @@ fn rules_of(path: &Path) -> Result<Option<&'static [&'static str]>> {
 }
 
 fn stages() -> Result<Vec<PathBuf>> {
-    let folder = cached(include_str!("../assembly/stages.glsl"))?;
-    if !folder.exists() {
-        let work = tempfile::tempdir_in(kept_folder("cache")?)?;
-        assembly::shaders(work.path())?;
-        fs::rename(work.keep(), &folder)?;
-    }
-    peers::files_under(&folder)
+    made_once(include_str!("../assembly/stages.glsl"), |folder| assembly::shaders(folder).map(drop))
 }
 
 /// Not legalized, since that is the optimizer's job.
 fn hlsl() -> Result<Vec<PathBuf>> {
-    let source = peers::workspace().join("xtask/src/opt/stages.hlsl");
-    let compile = |(stage, debug): (&str, &str)| {
-        let flags = ["-D", "-Od", debug, "-S", stage, "-e", &format!("{stage}_main")];
-        glslang(&source, &format!("hlsl-{stage}{debug}"), &flags)?.ok_or_else(|| anyhow::anyhow!("{flags:?} failed"))
-    };
-    let stages = ["vert", "frag", "comp", "geom"].into_iter();
-    stages.flat_map(|stage| ["-V", "-g", "-gVS"].map(|debug| (stage, debug))).map(compile).collect()
-}
-
-/// One GLSL or HLSL shader in four has debug information. Those that do not compile are left out.
-fn modules_under(folder: &Path, every: usize) -> Result<Vec<PathBuf>> {
-    let module = |(index, path): (usize, &PathBuf)| -> Result<Option<PathBuf>> {
-        let name = path.strip_prefix(folder)?.to_string_lossy().replace('/', "+");
-        let debug = ["-V", "-V", "-V", "-g", "-V", "-V", "-V", "-gVS"][index % 8];
-        let version = [(".spv16.", "spv1.6"), (".spv14.", "spv1.4")].iter().find(|mark| name.contains(mark.0));
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("spv") => Ok(Some(path.clone())),
-            _ if name.contains(".asm.") => {
-                let mut assemble = Command::new(peers::installed("khronos", "khronos/bin/spirv-as")?);
-                made_by(assemble.args(["--target-env", version.map_or("spv1.3", |mark| mark.1)]), path, &name)
+    made_once(include_str!("stages.hlsl"), |folder| {
+        for stage in ["vert", "frag", "comp", "geom"] {
+            for debug in ["-V", "-g", "-gVS"] {
+                let mut glslang = Command::new(peers::installed("khronos", "glsl/bin/glslang")?);
+                glslang.args([
+                    "-D",
+                    "-V",
+                    "-Od",
+                    "--auto-map-locations",
+                    debug,
+                    "-S",
+                    stage,
+                    "-e",
+                    &format!("{stage}_main"),
+                ]);
+                glslang.arg(peers::workspace().join("xtask/src/opt/stages.hlsl"));
+                peers::run(glslang.arg("-o").arg(folder.join(format!("hlsl-{stage}{debug}.spv"))))?;
             }
-            _ if name.ends_with(".hlsl") => glslang(path, &name, &["-D", "-Od", debug, "-e", "main"]),
-            _ => glslang(path, &name, &[debug, "--target-env", version.map_or("vulkan1.1", |_| "vulkan1.3")]),
         }
-    };
-    let files = peers::files_under(folder)?;
-    files.par_iter().enumerate().step_by(every).filter_map(|file| module(file).transpose()).collect()
+        Ok(())
+    })
 }
 
-fn glslang(source: &Path, name: &str, flags: &[&str]) -> Result<Option<PathBuf>> {
-    let mut glslang = Command::new(peers::installed("khronos", "glsl/bin/glslang")?);
-    made_by(glslang.args(["-V", "--auto-map-bindings", "--auto-map-locations"]).args(flags), source, name)
-}
-
-fn made_by(command: &mut Command, source: &Path, name: &str) -> Result<Option<PathBuf>> {
-    let stem = cached((fs::read(source)?, format!("{command:?}")))?;
-    let module = stem.with_extension(format!("{name}.spv"));
-    if !module.exists() && !command.arg(source).arg("-o").arg(&module).output()?.status.success() {
-        fs::write(&module, "")?;
+/// The files that `compile` puts in a folder. They are kept while `source` stays the same.
+fn made_once(source: &str, compile: impl Fn(&Path) -> Result<()>) -> Result<Vec<PathBuf>> {
+    let folder = cached(source)?;
+    if !folder.exists() {
+        let work = tempfile::tempdir_in(kept_folder("cache")?)?;
+        compile(work.path())?;
+        fs::rename(work.keep(), &folder)?;
     }
-    Ok((fs::metadata(&module)?.len() > 0).then_some(module))
+    peers::files_under(&folder)
 }

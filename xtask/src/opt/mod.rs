@@ -4,6 +4,7 @@ mod corpus;
 mod generate;
 mod generated;
 mod inputs;
+mod kernels;
 mod lavapipe;
 mod optimizer;
 mod size;
@@ -27,6 +28,8 @@ enum Check {
     Corpus(corpus::Options),
     /// Generated compute shaders give the same results on lavapipe before and after.
     Generated(generated::Options),
+    /// Piglit's tests, the compiler's and generated kernels pass on Intel's driver when optimized.
+    Kernels(kernels::Options),
     /// The outputs are as small as spirv-opt's.
     Size(size::Options),
 }
@@ -36,6 +39,7 @@ pub fn run(options: &Options) -> Result<()> {
     match &options.check {
         Check::Corpus(options) => corpus::run(options, &optimizer),
         Check::Generated(options) => generated::run(options, &optimizer),
+        Check::Kernels(options) => kernels::run(options, &optimizer),
         Check::Size(options) => size::run(options, &optimizer),
     }
 }

@@ -79,7 +79,7 @@ void comp_main(uint3 id : SV_DispatchThreadID, uint local : SV_GroupIndex) {
     push(particles, id.x, blend(sums[local ^ 1]));
     RWTexture2D<float4> target = canvas;
     uint before;
-    bytes.InterlockedAdd(0, 1, before);
+    bytes.InterlockedAdd(0, 1u, before);
     target[id.xy] = asfloat(bytes.Load4(before * 16));
 }
 

@@ -69,7 +69,7 @@ pub fn run(folders: &[PathBuf], peer: &Peer) -> Result<()> {
 }
 
 /// In SPIRV-Cross's tests, `.asm.` in a name marks assembly text, and `.spv14.` or `.spv16.` the version.
-pub fn compile(sources: &Path, folder: &Path) -> Result<()> {
+pub fn compile(sources: &Path, folder: &Path, flags: &[String]) -> Result<()> {
     let glslang = peers::installed("khronos", "glsl/bin/glslang")?;
     let assembler = peers::installed("khronos", "khronos/bin/spirv-as")?;
     fs::create_dir_all(folder)?;
@@ -81,7 +81,7 @@ pub fn compile(sources: &Path, folder: &Path) -> Result<()> {
         if name.contains(".asm.") {
             command.args(["--target-env", &format!("spv1.{minor}")]);
         } else {
-            command.args(["--amb", "--aml", "-V", "--target-env", &format!("spirv1.{minor}")]);
+            command.args(["--amb", "--aml", "-V", "--target-env", &format!("spirv1.{minor}")]).args(flags);
         }
         Ok(command.arg(source).arg("-o").arg(folder.join(name + ".spv")).output()?.status.success())
     };

@@ -48,7 +48,13 @@ enum Check {
     /// On mutants of those modules.
     Mutants(mutants::Options),
     /// Make a folder of modules for those two checks, from a folder of SPIRV-Cross's test shaders.
-    Compile { sources: PathBuf, folder: PathBuf },
+    Compile {
+        sources: PathBuf,
+        folder: PathBuf,
+        /// More flags for glslang, after `--`, such as -gVS.
+        #[arg(last = true)]
+        flags: Vec<String>,
+    },
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -56,7 +62,7 @@ pub fn run(options: &Options) -> Result<()> {
     match &options.check {
         Check::Corpus { folders } => corpus::run(folders, &peer()?),
         Check::Mutants(options) => mutants::run(options, &peer()?),
-        Check::Compile { sources, folder } => corpus::compile(sources, folder),
+        Check::Compile { sources, folder, flags } => corpus::compile(sources, folder, flags),
         Check::Rules { filter } => rules::run(filter, &peer()?),
         Check::Cases { folder, filter, reasons } => cases::run(folder, filter, *reasons),
     }
