@@ -6,6 +6,7 @@ mod builtins;
 mod compile;
 mod driver;
 mod grammar;
+mod lanes;
 mod miscompiled;
 mod names;
 mod opt;
@@ -29,6 +30,7 @@ enum Task {
     #[command(subcommand)]
     Compile(compile::Check),
     Grammar(grammar::Options),
+    Lanes(lanes::Options),
     /// Check that rustc has not miscompiled the release build in the one way that it is known to.
     Miscompiled,
     /// Check the name table against AMD's bindings.
@@ -48,6 +50,7 @@ fn main() -> anyhow::Result<()> {
         Task::Builtins(options) => builtins::run(&options),
         Task::Compile(check) => compile::run(&check),
         Task::Grammar(options) => grammar::run(&options),
+        Task::Lanes(options) => lanes::run(&options),
         Task::Miscompiled => miscompiled::run(),
         Task::Names => names::run(),
         Task::Opt(options) => opt::run(&options),

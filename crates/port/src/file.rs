@@ -6,13 +6,14 @@ use crate::Options;
 pub struct File<'a> {
     pub(crate) path: &'a Path,
     pub(crate) text: &'a [u8],
+    pub(crate) depth: usize,
     read: &'a dyn Fn(&Path) -> Option<Vec<u8>>,
 }
 
 impl<'a> File<'a> {
     /// The path's extension tells whether only a GPU compiler builds the file.
     pub fn new(path: &'a Path, text: &'a [u8]) -> Self {
-        Self { path, text, read: &|_| None }
+        Self { path, text, depth: 0, read: &|_| None }
     }
 
     /// Lets the porter read the project's headers, to tell them from the SDK's of the same name and
@@ -20,6 +21,12 @@ impl<'a> File<'a> {
     #[must_use]
     pub fn with_header_reader(self, read: &'a dyn Fn(&Path) -> Option<Vec<u8>>) -> Self {
         Self { read, ..self }
+    }
+
+    /// Says how many folders lie between the project's top, which gets the helper header, and the file.
+    #[must_use]
+    pub fn at_depth(self, depth: usize) -> Self {
+        Self { depth, ..self }
     }
 
     pub(crate) fn has_extension(&self, extensions: &[&str]) -> bool {

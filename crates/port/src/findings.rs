@@ -5,19 +5,22 @@ use std::ops::Range;
 use kferry_base::{Diagnostic, lines_of};
 
 use crate::edits::{self, Edits};
+use crate::markers::Markers;
 use crate::table::{Entry, Library};
-use crate::{Ported, Reference, Statistics};
+use crate::{Code, Options, Ported, Reference, Statistics};
 
 #[derive(Default)]
 pub struct Findings {
     pub edits: Edits,
     pub statistics: Statistics,
+    pub needs_helper: bool,
     warnings: Vec<Diagnostic>,
 }
 
 impl Findings {
-    /// Every `code` has a row in `docs/porting.md`.
+    /// Every `code` has a block in `data/codes.txt`.
     pub fn warn(&mut self, code: &'static str, span: Range<usize>, message: impl Into<String>, advice: &str) {
+        debug_assert!(Code::find(code).is_some(), "data/codes.txt lacks `{code}`");
         self.warnings.push(Diagnostic::warning(code, message).at(span).with_advice(advice));
     }
 
@@ -38,8 +41,14 @@ impl Findings {
         self.count(entry, Some(target));
     }
 
+    /// Drops the warnings that the user has silenced.
+    pub fn obey(&mut self, mut markers: Markers, options: &Options) {
+        self.warnings.append(&mut markers.faults);
+        self.warnings.retain(|warning| !markers.silences(warning) && !options.allowed_codes.contains(&warning.code));
+    }
+
     pub fn finish(self, input: &[u8]) -> Ported {
-        let Self { edits, mut statistics, mut warnings } = self;
+        let Self { edits, mut statistics, needs_helper, mut warnings } = self;
         let edits = edits.finish();
         let mut changed_lines: Vec<_> = lines_of(input, edits.iter().map(|edit| edit.range.start)).collect();
         changed_lines.dedup();
@@ -53,6 +62,6 @@ impl Findings {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut lines = lines_of(input, warnings.iter().map(start).collect::<Vec<_>>());
         warnings.retain(|warning| seen.insert((lines.next(), warning.message.clone())));
-        Ported { text: edits::apply(input, 0..input.len(), edits.iter()), edits, warnings, statistics }
+        Ported { text: edits::apply(input, 0..input.len(), edits.iter()), edits, warnings, statistics, needs_helper }
     }
 }

@@ -6,6 +6,7 @@ use kferry_lex::Kind;
 
 use crate::branches::Branches;
 use crate::findings::Findings;
+use crate::markers::Markers;
 use crate::mentions::{Mention, Mentions};
 use crate::source::Source;
 use crate::table::Entry;
@@ -20,10 +21,13 @@ pub struct Job<'a> {
     pub source: &'a Source<'a>,
     pub file: &'a File<'a>,
     pub options: &'a Options,
+    pub markers: Markers,
     pub branches: Branches,
     pub mentions: Mentions<'a>,
     /// The file includes `cublas.h` and not `cublas_v2.h`.
     pub has_legacy_cublas: bool,
+    /// The file calls, or will call, the functions of the helper header.
+    pub has_helper: bool,
     device_bodies: Vec<DeviceBody>,
 }
 
@@ -34,7 +38,8 @@ pub struct DeviceBody {
 
 impl<'a> Job<'a> {
     pub fn new(source: &'a Source<'a>, file: &'a File<'a>, options: &'a Options) -> Self {
-        let branches = Branches::new(source, file, options);
+        let markers = Markers::in_source(source);
+        let branches = Branches::new(source, file, options, &markers);
         let mentions = Mentions::new(source, &branches, options);
         let includes = |name: &str| {
             mentions.headers.iter().any(|&at| source.header(at).is_some_and(|found| found.0 == name.as_bytes()))
@@ -43,12 +48,18 @@ impl<'a> Job<'a> {
         let has_legacy_cublas =
             (includes("cublas.h") || mentions.headers.iter().any(is_marked)) && !includes("cublas_v2.h");
         let device_bodies = device_bodies(source, &mentions.names);
-        Self { source, file, options, branches, mentions, has_legacy_cublas, device_bodies }
+        Self { source, file, options, markers, branches, mentions, has_legacy_cublas, has_helper: false, device_bodies }
     }
 
     /// The mentions whose name passes a test.
     pub fn named(&self, test: impl Fn(&str) -> bool) -> impl Iterator<Item = Mention> {
         self.mentions.names.iter().copied().filter(move |mention| test(mention.entry.name()))
+    }
+
+    /// Whether the file was written, or has been ported, with HIP in mind.
+    pub fn knows_hip(&self) -> bool {
+        let is_hip = |&at: &usize| self.source.header(at).is_some_and(|(name, _)| name.starts_with(b"hip/"));
+        self.branches.tests_for_hip || self.file.has_extension(&["hip"]) || self.mentions.headers.iter().any(is_hip)
     }
 
     /// The body of the kernel or device function that a token is in.

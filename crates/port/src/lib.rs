@@ -13,12 +13,15 @@
 //! ```
 
 mod branches;
+mod codes;
 mod edits;
 mod file;
 mod findings;
 mod hazards;
+mod intrinsics;
 mod job;
 mod limits;
+mod markers;
 mod mentions;
 mod options;
 mod release;
@@ -27,11 +30,13 @@ mod source;
 mod statistics;
 mod table;
 
+pub use codes::{Code, Impact};
 pub use edits::Edit;
 pub use file::File;
+pub use intrinsics::{HELPER_NAME, HELPER_TEXT, LaneFacts, ProjectLanes};
 pub use kferry_base::Diagnostic;
 pub use kferry_lex::MAX_SOURCE_BYTES;
-pub use options::{MacroSetting, Options};
+pub use options::{MacroSetting, Options, Rewrites};
 pub use release::Rocm;
 pub use statistics::{Reference, Statistics};
 
@@ -44,15 +49,20 @@ pub struct Ported {
     /// In the order of their places in the input.
     pub warnings: Vec<Diagnostic>,
     pub statistics: Statistics,
+    /// `text` has gained an include of [`HELPER_NAME`], which the caller must supply.
+    pub needs_helper: bool,
 }
 
 /// Ports one file. It fails only on what is not C++ text, or is past a limit.
 pub fn port(file: &File, options: &Options) -> Result<Ported, Diagnostic> {
     let source = source::Source::new(file.text)?;
-    let job = job::Job::new(&source, file, options);
+    let mut job = job::Job::new(&source, file, options);
     let mut findings = findings::Findings::default();
+    let claims = intrinsics::Claims::new(&mut job, &mut findings);
     for rule in rewrites::ALL.iter().chain(hazards::ALL) {
         rule(&job, &mut findings);
     }
+    claims.finish(&job, &mut findings);
+    findings.obey(job.markers, options);
     Ok(findings.finish(file.text))
 }

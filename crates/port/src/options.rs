@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::Rocm;
+use crate::{ProjectLanes, Rocm};
 
 /// How to port. The default needs no knowledge of the project.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +14,9 @@ pub struct Options {
     pub hipdnn: bool,
     /// Also convert names whose counterparts AMD calls experimental.
     pub experimental: bool,
+    pub rewrites: Rewrites,
+    /// Without it, the warp code of each file is judged alone.
+    pub lanes: ProjectLanes,
     /// Write launches as `hipLaunchKernelGGL`.
     pub launch_macro: bool,
     /// Leave the `x` and `y` of a `half2` without their cast.
@@ -26,6 +29,20 @@ pub struct Options {
     pub include_directories: Vec<PathBuf>,
     /// Names and headers not to warn of.
     pub quiet_names: Vec<String>,
+    /// Codes not to warn of.
+    pub allowed_codes: Vec<&'static str>,
+}
+
+/// Which of the rewrites beyond names to apply.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rewrites {
+    /// The result needs no file beside it.
+    #[default]
+    None,
+    /// Those that keep the meaning.
+    Safe,
+    /// Also those that keep it only in part.
+    Unsafe,
 }
 
 /// A compiler's `-D` or `-U`.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use kferry_port::{File, Options, Ported, port};
+use kferry_port::{File, Options, Ported, Rewrites, port};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -18,6 +18,7 @@ fn run(text: &[u8], options: &Options) -> Ported {
 fn option_sets() -> [Options; 2] {
     let mut other = Options::default();
     (other.roc, other.launch_macro, other.experimental) = (true, true, true);
+    other.rewrites = Rewrites::Unsafe;
     [Options::default(), other]
 }
 
@@ -133,7 +134,8 @@ fn nesting_past_the_limit_is_refused_and_up_to_it_works() {
 const WORDS: &str = "( ) ( ) [ ] { } , , ; ; < > << >> <<< >>> :: . -> * & = + ## # ... : ? ! a x y k 0 32 'N' \"cudaFree\" \
     cudaError cudaError_t CUresult CUdeviceptr cudaSuccess cudaFree cudaMallocHost cudaMemcpyToSymbol cudaFuncSetAttribute \
     cudaGraphKernelNodeCopyAttributes cuCtxCreate cublasSgemm cuda cub thrust half2 __global__ __device__ __CUDA_ARCH__ \
-    __CUDACC__ __HIP__ __ballot __shfl_sync __launch_bounds__ threadIdx asm struct enum class typedef using namespace const \
+    __CUDACC__ __HIP__ __ballot __shfl_sync __syncwarp warpSize else if \"=r\" \"popc.b32\t%0,%1;\" cooperative_groups reduce kferry: off allow \
+    __launch_bounds__ threadIdx asm struct enum class typedef using namespace const \
     auto int case operator template defined return <cuda.h> <cublas.h> <device_launch_parameters.h> \
     \n \n \n#if \n#ifdef \n#ifndef \n#elif \n#else \n#endif \n#define \n#include \n#pragma /**/ //";
 

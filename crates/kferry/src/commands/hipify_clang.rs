@@ -139,6 +139,7 @@ impl Options {
 
         let temporary = self.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
         let task = |input: &PathBuf| Task {
+            depth: 0,
             input: input.clone(),
             destination: self.destination(input),
             options: Cow::Owned(self.port_options(input, &database)),

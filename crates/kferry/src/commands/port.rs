@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
@@ -5,9 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::PossibleValuesParser;
+use kferry_port::Rewrites;
 
 use crate::porting::mirror::Mirror;
-use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, tree};
+use crate::porting::questions::Questions;
+use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, lanes, supplied, tree};
 use crate::{batch, input, output};
 
 /// Port CUDA source to HIP
@@ -18,7 +22,7 @@ use crate::{batch, input, output};
 #[command(args_override_self = true)]
 pub struct Options {
     /// Files and directories; - is the standard input
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH", required_unless_present = "question")]
     paths: Vec<PathBuf>,
     /// Write the one input's result here; - prints
     #[arg(short = 'o', value_name = "FILE", group = "writes")]
@@ -41,8 +45,13 @@ pub struct Options {
     /// Count the warnings without showing them
     #[arg(long)]
     quiet_warnings: bool,
+    /// Which rewrites of warp functions, PTX and the like to apply
+    #[arg(long, value_name = "GRADE", default_value = "safe", value_parser = PossibleValuesParser::new(["none", "safe", "unsafe"]))]
+    rewrites: String,
     #[command(flatten)]
     target: TargetFlags,
+    #[command(flatten)]
+    questions: Questions,
 }
 
 enum Step<'a> {
@@ -63,21 +72,41 @@ struct Plan<'a> {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
+    if let Some(answer) = options.questions.answer()? {
+        return output::print(answer.as_bytes()).map(|()| ExitCode::SUCCESS);
+    }
     let mut port_options = options.target.options();
     port_options.rocm = options.rocm;
-    let plan = options.plan(&port_options)?;
+    port_options.rewrites = match &*options.rewrites {
+        "none" => Rewrites::None,
+        "safe" => Rewrites::Safe,
+        _ => Rewrites::Unsafe,
+    };
+    let mut plan = options.plan(&port_options)?;
+    let sources: Vec<_> =
+        plan.steps.iter().filter(|step| matches!(step, Step::Port(_))).filter_map(Step::input).collect();
+    let mut surveyed = port_options.clone();
+    surveyed.lanes = lanes::survey(&sources, &port_options);
+    for step in &mut plan.steps {
+        if let Step::Port(task) = step {
+            task.options = Cow::Borrowed(&surveyed);
+        }
+    }
     let mirror = options.mirror.as_ref().map(|root| Mirror::create(root, &plan.directories)).transpose()?;
     let mut outcomes = batch::each(&plan.steps, |step| step.run(mirror.as_ref()));
     outcomes.extend(mirror.map(|mirror| Outcome::of(mirror.finish())));
+    let tasks = plan.steps.iter().zip(&outcomes).filter_map(|(step, outcome)| match step {
+        Step::Port(task) => Some((task, outcome)),
+        _ => None,
+    });
+    let helpers = supplied::helpers(tasks);
+    outcomes.extend(helpers);
     porting::deliver(&outcomes, !options.quiet_warnings)?;
 
-    let only_looks =
-        |step: &Step| matches!(step, Step::Port(Task { destination: Destination::Nowhere | Destination::Patch, .. }));
-    let pending: Vec<_> =
-        plan.steps.iter().zip(&outcomes).filter(|(step, outcome)| outcome.is_changed && only_looks(step)).collect();
+    let pending: Vec<_> = outcomes.iter().filter(|outcome| outcome.is_pending).collect();
     let mut report = String::new();
     if !options.diff {
-        report.extend(pending.iter().map(|(_, outcome)| format!("would change {}\n", outcome.name.escape_debug())));
+        report.extend(pending.iter().map(|outcome| format!("would change {}\n", outcome.name.escape_debug())));
     }
     report += &summary(&outcomes, !pending.is_empty());
     if !pending.is_empty() && !options.diff && !options.check {
@@ -144,7 +173,8 @@ impl Options {
                 mirror.as_ref().map(|mirror| mirror.join(entry.path().strip_prefix(root).unwrap_or(entry.path())));
             if tree::code_kind(&entry).is_some() {
                 let destination = self.destination(mirrored).unwrap_or(Destination::Nowhere);
-                plan.steps.push(Step::Port(Task::new(entry.into_path(), destination, port_options)));
+                let depth = entry.depth() - 1;
+                plan.steps.push(Step::Port(Task { depth, ..Task::new(entry.into_path(), destination, port_options) }));
             } else if let Some(to) = mirrored {
                 if entry.file_type().is_dir() {
                     plan.directories.push((entry.into_path(), to));

@@ -1,9 +1,12 @@
 //! What `kferry port` and HIPIFY's aliases share: their common flags, and the porting of files.
 
 pub mod compiler_flags;
+pub mod lanes;
 pub mod mirror;
 mod patch;
+pub mod questions;
 pub mod statistics;
+pub mod supplied;
 pub mod tree;
 
 use std::borrow::Cow;
@@ -74,6 +77,8 @@ pub struct Task<'a> {
     pub options: Cow<'a, Options>,
     /// A folder that keeps a copy of the result.
     pub copy_to: Option<&'a Path>,
+    /// How many folders lie between the project's top and the input.
+    pub depth: usize,
 }
 
 #[derive(Default)]
@@ -87,6 +92,9 @@ pub struct Outcome {
     /// Absent if the file could not be ported.
     pub statistics: Option<Statistics>,
     pub is_changed: bool,
+    /// It would change, but nothing was written.
+    pub is_pending: bool,
+    needs_helper: bool,
     pub elapsed: Duration,
 }
 
@@ -117,7 +125,7 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 impl<'a> Task<'a> {
     pub fn new(input: PathBuf, destination: Destination, options: &'a Options) -> Self {
-        Self { input, destination, options: Cow::Borrowed(options), copy_to: None }
+        Self { input, destination, options: Cow::Borrowed(options), copy_to: None, depth: 0 }
     }
 
     pub fn run(&self) -> Outcome {
@@ -133,7 +141,8 @@ impl<'a> Task<'a> {
         let text = input::read(&self.input, MAX_SOURCE_BYTES)?;
         let read_header = |path: &Path| path.is_file().then(|| input::read(path, MAX_SOURCE_BYTES).ok()).flatten();
         let path = if input::is_standard_stream(&self.input) { Path::new("stdin.cu") } else { &self.input };
-        let ported = match kferry_port::port(&File::new(path, &text).with_header_reader(&read_header), &self.options) {
+        let file = File::new(path, &text).with_header_reader(&read_header).at_depth(self.depth);
+        let ported = match kferry_port::port(&file, &self.options) {
             Ok(ported) => ported,
             Err(error) => {
                 outcome.errors = kferry_base::render(&[error], &outcome.name, &text);
@@ -143,6 +152,9 @@ impl<'a> Task<'a> {
         outcome.warnings = kferry_base::render(&ported.warnings, &outcome.name, &text);
         outcome.warning_codes = ported.warnings.iter().map(|warning| warning.code).collect();
         outcome.is_changed = ported.text != text;
+        outcome.is_pending =
+            outcome.is_changed && matches!(self.destination, Destination::Nowhere | Destination::Patch);
+        outcome.needs_helper = ported.needs_helper;
         if let Some(folder) = self.copy_to {
             keep_copy(folder, path, &ported.text)
                 .with_context(|| format!("cannot keep a copy in {}", folder.display()))?;

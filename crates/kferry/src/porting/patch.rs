@@ -42,6 +42,17 @@ pub fn unified(path: &Path, old: &[u8], new: &[u8], edits: &[Edit]) -> Vec<u8> {
     patch
 }
 
+/// Replaces all of a file, or makes it.
+pub fn whole(path: &Path, old: Option<&[u8]>, new: &[u8]) -> Vec<u8> {
+    let old_name = old.map_or(b"/dev/null".to_vec(), |_| file_name("a", path));
+    let (old, new) = (lines(old.unwrap_or_default()), lines(new));
+    let head = format!("\n@@ -{},{} +1,{} @@\n", old.len().min(1), old.len(), new.len());
+    let mut patch = [&b"--- "[..], &old_name, b"\n+++ ", &file_name("b", path), head.as_bytes()].concat();
+    write_lines(&mut patch, b'-', &old);
+    write_lines(&mut patch, b'+', &new);
+    patch
+}
+
 fn lines(text: &[u8]) -> Vec<&[u8]> {
     text.split_inclusive(|&byte| byte == b'\n').collect()
 }

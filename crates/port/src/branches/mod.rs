@@ -6,6 +6,7 @@ mod platform;
 
 use std::ops::Range;
 
+use crate::markers::Markers;
 use crate::source::{Directive, DirectiveKind, Source};
 use crate::{File, Options};
 
@@ -34,12 +35,14 @@ pub struct Branches {
     untouched: Vec<Range<usize>>,
     /// The `#define` of the include guard.
     pub guard: Option<Directive>,
+    /// A conditional chooses between HIP and CUDA.
+    pub tests_for_hip: bool,
     /// Directives that lack their `#if` or `#endif`.
     pub unbalanced: Vec<Directive>,
 }
 
 impl Branches {
-    pub fn new(source: &Source, file: &File, options: &Options) -> Self {
+    pub fn new(source: &Source, file: &File, options: &Options, markers: &Markers) -> Self {
         let mut this = Self::default();
         this.read_structure(source);
         let mut untouched = platform::decide(source, &mut this);
@@ -47,6 +50,7 @@ impl Branches {
         if let Some(macros) = &options.active_branches_only {
             untouched.extend(inactive::find(source, file, options, macros));
         }
+        untouched.extend(markers.off().iter().map(|off| source.token_from(off.start)..source.token_from(off.end)));
         untouched.sort_by_key(|range| range.start);
         for range in untouched {
             match this.untouched.last_mut() {
@@ -117,6 +121,12 @@ impl Branches {
 
     pub fn is_unconditional(&self, at: usize) -> bool {
         self.reach(at).start == 0
+    }
+
+    /// Whether a token is in a branch that its author meant for HIP.
+    pub fn is_for_hip(&self, at: usize) -> bool {
+        let is_guard = |branch: &Branch| self.guard.is_some_and(|guard| guard.hash == branch.body.start);
+        self.around(at).any(|branch| branch.is_certain && !is_guard(branch))
     }
 
     /// Whether two tokens are in different branches of one conditional.

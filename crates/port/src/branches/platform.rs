@@ -36,6 +36,7 @@ pub fn decide(source: &Source, all: &mut Branches) -> Vec<Range<usize>> {
         if !names_in(source, all, chain).any(|name| hip_macro(name).is_some()) && !has_hip_twin(source, all, chain) {
             continue;
         }
+        all.tests_for_hip = true;
         let in_hip_build = |name: &[u8]| {
             hip_macro(name).unwrap_or(if is_cuda_macro(name) { Macro::Undefined } else { Macro::Unknown })
         };

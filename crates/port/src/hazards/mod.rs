@@ -6,7 +6,7 @@ mod device_side;
 mod launch_bounds;
 mod ptx;
 mod unbalanced;
-mod warp;
+pub mod warp;
 
 use crate::job::Rule;
 

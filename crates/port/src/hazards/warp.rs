@@ -8,29 +8,42 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::findings::Findings;
 use crate::job::Job;
+use crate::mentions::Mention;
 use crate::source::{DirectiveKind, Source};
 
 const WIDE_TYPES: &[&str] = &["long", "uint64_t", "int64_t", "size_t", "uint64", "u64", "ull"];
-const BALLOTS: &[&str] = &["__ballot", "__ballot_sync", "__activemask", "__match_any_sync", "__match_all_sync"];
+pub const BALLOTS: &[&str] = &["__ballot", "__ballot_sync", "__activemask", "__match_any_sync", "__match_all_sync"];
 const NARROW_BIT_COUNTS: &[&str] = &["__popc", "__ffs", "__clz", "__brev"];
 
-fn takes_mask(name: &str) -> bool {
-    let families = ["__shfl", "__ballot", "__all_", "__any_", "__match_", "__reduce_"];
+pub fn takes_mask(name: &str) -> bool {
+    let families = ["__shfl", "__ballot", "__all_", "__any_", "__uni_", "__match_", "__reduce_"];
     name == "__syncwarp" || (name.ends_with("_sync") && families.iter().any(|family| name.starts_with(family)))
 }
 
-pub fn masks(job: &Job, findings: &mut Findings) {
+/// Whether the function's result depends on how many lanes a warp has.
+pub fn spans_lanes(name: &str) -> bool {
+    let maskless = ["shfl", "shfl_up", "shfl_down", "shfl_xor", "ballot", "any", "all", "activemask"];
+    name.strip_prefix("__").is_some_and(|rest| maskless.contains(&rest) || (takes_mask(name) && rest != "syncwarp"))
+}
+
+/// The calls whose mask is not evidently 64 bits wide, with that mask.
+pub fn narrow_masks(job: &Job) -> Vec<(Mention, Range<usize>)> {
     let source = job.source;
     let calls =
         job.named(takes_mask).filter(|mention| !source.is_macro_name(mention.at) && !job.is_quiet(mention.entry));
-    let masks: Vec<_> = calls
-        .filter_map(|call| Some((call.entry.name(), source.arguments(call.at + 1)?.into_iter().next()?)))
-        .collect();
+    let mut masks: Vec<_> =
+        calls.filter_map(|call| Some((call, source.arguments(call.at + 1)?.into_iter().next()?))).collect();
     if masks.is_empty() {
-        return;
+        return masks;
     }
     let widths = Widths::new(job, masks.iter().flat_map(|(_, mask)| source.outline(mask.clone())));
-    for (name, mask) in masks.into_iter().filter(|(_, mask)| !mask.is_empty() && !widths.is_wide(mask.clone())) {
+    masks.retain(|(_, mask)| !mask.is_empty() && !widths.is_wide(mask.clone()));
+    masks
+}
+
+pub fn masks(job: &Job, findings: &mut Findings) {
+    for (call, mask) in narrow_masks(job) {
+        let (source, name) = (job.source, call.entry.name());
         findings.warn(
             "warp-mask",
             source.span_of(&mask),
@@ -81,7 +94,7 @@ fn assigned_name(source: &Source, at: usize) -> Option<usize> {
 }
 
 /// Whether a ballot is only tested for zero, or goes to something that takes 64 bits.
-fn is_used_whole(source: &Source, at: usize) -> bool {
+pub fn is_used_whole(source: &Source, at: usize) -> bool {
     let (open, next) = (source.parent(at), source.after(at + 1));
     let callee = source.shown(open.saturating_sub(1));
     let is_tested = source.kind(at - 1) == Kind::Not
@@ -154,6 +167,10 @@ impl<'a> Widths<'a> {
 /// `WARP_SIZE = 32`, and `threadIdx.x % 32` beside intrinsics that work across the warp.
 pub fn sizes(job: &Job, findings: &mut Findings) {
     let source = job.source;
+    // The helper's warps have 32 lanes where the code counts on that. hipCUB's do not.
+    if job.has_helper && job.named(|name| spans_lanes(name) || name.starts_with("cub::Warp")).next().is_none() {
+        return;
+    }
     let mut warn = |span, message: &str| {
         findings.warn("warp-size", span, message, "Use warpSize, or pass a width of 32 to each shuffle.");
     };
@@ -185,7 +202,7 @@ pub fn sizes(job: &Job, findings: &mut Findings) {
     }
 }
 
-fn names_warp_size(name: &[u8]) -> bool {
+pub fn names_warp_size(name: &[u8]) -> bool {
     let letters: Vec<u8> = name.iter().filter(|&&byte| byte != b'_').map(u8::to_ascii_lowercase).collect();
     ["warpsize", "warpsz", "warpwidth", "threadsperwarp", "lanesperwarp", "warpthreads"]
         .iter()

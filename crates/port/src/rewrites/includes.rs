@@ -92,7 +92,7 @@ pub fn sdk_header(job: &Job, at: usize) -> Option<&'static Entry> {
 }
 
 /// Deletes a directive, with its line if no comment shares that.
-fn remove(source: &Source, findings: &mut Findings, directive: &Directive) {
+pub fn remove(source: &Source, findings: &mut Findings, directive: &Directive) {
     let bytes = source.bytes;
     let words = source.span_of(&(directive.hash..directive.end));
     let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');

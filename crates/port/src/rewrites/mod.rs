@@ -3,11 +3,11 @@
 mod arch;
 mod calls;
 mod half2;
-mod includes;
+pub mod includes;
 mod launches;
 mod names;
 mod pasting;
-mod runtime_header;
+pub mod runtime_header;
 mod strings;
 
 use crate::job::Rule;

@@ -49,9 +49,13 @@ pub fn apply(job: &Job, findings: &mut Findings) {
     } else {
         &["#ifdef __HIPCC__", "#include <hip/hip_runtime.h>", "#endif"]
     };
+    insert_lines(job, findings, place(job), lines);
+}
 
+pub fn insert_lines(job: &Job, findings: &mut Findings, offset: usize, lines: &[&str]) {
+    let source = job.source;
     let line_end = first_line_end(source.bytes);
-    let offset = place(job);
+    let offset = job.markers.off_around(offset).map_or(offset, |off| off.start);
     let starts_line = matches!(source.bytes[..offset], [] | [.., b'\n' | b'\r'] | [0xEF, 0xBB, 0xBF]);
     let text = [if starts_line { "" } else { line_end }, &lines.join(line_end), line_end].concat();
     findings.edits.suffix(offset, text.into_bytes());
@@ -102,7 +106,7 @@ fn first_line_end(bytes: &[u8]) -> &'static str {
 }
 
 /// After the guard or `#pragma once`; without one, after the licence.
-fn place(job: &Job) -> usize {
+pub fn place(job: &Job) -> usize {
     let source = job.source;
     let after_guard = job.branches.guard.map_or(0, |define| define.end);
     let last = if source.reads(after_guard + 1, &["#", "pragma", "once"]) {
@@ -113,7 +117,7 @@ fn place(job: &Job) -> usize {
     if last == 0 { after_licence(source) } else { next_line(source.bytes, source.span(last).start..source.bytes.len()) }
 }
 
-fn next_line(bytes: &[u8], within: Range<usize>) -> usize {
+pub fn next_line(bytes: &[u8], within: Range<usize>) -> usize {
     match memchr::memchr2(b'\n', b'\r', &bytes[within.clone()]).map(|at| within.start + at) {
         Some(at) => at + if bytes[at..].starts_with(b"\r\n") { 2 } else { 1 },
         None => within.end,

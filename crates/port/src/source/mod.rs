@@ -49,6 +49,11 @@ impl<'a> Source<'a> {
         self.tokens.get(at.wrapping_sub(1)).map_or(edge..edge, |token| token.span())
     }
 
+    /// The token that holds a byte, or else the next one.
+    pub fn token_from(&self, offset: usize) -> usize {
+        self.tokens.partition_point(|token| token.span().end <= offset) + 1
+    }
+
     /// The bytes of a run of tokens, which must not be empty.
     pub fn span_of(&self, tokens: &Range<usize>) -> Range<usize> {
         self.span(tokens.start).start..self.span(tokens.end - 1).end
