@@ -101,6 +101,12 @@ fn core_effect(op: Op) -> Effect {
         | Op::ImageQueryFormat | Op::ImageQueryOrder | Op::ImageQuerySizeLod | Op::ImageQuerySize
         | Op::ImageQueryLevels | Op::ImageQuerySamples => Effect::Guarded,
 
+        // What is sampled is not written meanwhile.
+        Op::ImageSampleExplicitLod | Op::ImageSampleDrefExplicitLod | Op::ImageSampleProjExplicitLod
+        | Op::ImageSampleProjDrefExplicitLod | Op::ImageFetch | Op::ImageGather | Op::ImageDrefGather
+        | Op::ImageSparseSampleExplicitLod | Op::ImageSparseSampleDrefExplicitLod | Op::ImageSparseFetch
+        | Op::ImageSparseGather | Op::ImageSparseDrefGather => Effect::Guarded,
+
         // A sampled image must be used in the block that makes it.
         Op::SampledImage
         | Op::ImageSampleImplicitLod | Op::ImageSampleDrefImplicitLod | Op::ImageSampleProjImplicitLod
@@ -113,11 +119,7 @@ fn core_effect(op: Op) -> Effect {
         | Op::GroupNonUniformRotateKHR => Effect::Convergent,
 
         Op::Variable | Op::Load | Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixLoadNV | Op::CooperativeVectorLoadNV
-        | Op::ImageSampleExplicitLod | Op::ImageSampleDrefExplicitLod | Op::ImageSampleProjExplicitLod
-        | Op::ImageSampleProjDrefExplicitLod | Op::ImageFetch | Op::ImageGather | Op::ImageDrefGather | Op::ImageRead
-        | Op::ImageSparseSampleExplicitLod | Op::ImageSparseSampleDrefExplicitLod | Op::ImageSparseFetch
-        | Op::ImageSparseGather | Op::ImageSparseDrefGather | Op::ImageSparseRead | Op::IsHelperInvocationEXT
-        | Op::FreezeKHR => Effect::Reads,
+        | Op::ImageRead | Op::ImageSparseRead | Op::IsHelperInvocationEXT | Op::FreezeKHR => Effect::Reads,
 
         Op::CompositeConstructContinuedINTEL | Op::ConditionalCopyObjectINTEL => Effect::Any,
         _ => match op.entry().and_then(|entry| entry.class()) {

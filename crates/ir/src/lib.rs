@@ -23,6 +23,7 @@ mod declare;
 mod decorations;
 mod edit;
 mod effects;
+mod evaluate;
 mod flow;
 mod load;
 mod module;
@@ -32,6 +33,7 @@ mod write;
 
 pub use builder::Builder;
 pub use effects::{Effect, Set};
+pub use evaluate::{Float, Number};
 pub use flow::Flow;
 pub use module::{Block, Function, Id, Inst, Module, Operand, Section};
 pub use types::Type;

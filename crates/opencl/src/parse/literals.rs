@@ -4,7 +4,7 @@ use kferry_builtins::{Feature, Scalar};
 use kferry_lex::Kind;
 use kferry_lex::preprocess::{Lexeme, character_value, integer_value, string_value};
 
-use crate::arithmetic::{fits, from_float, from_integer, infinity, round};
+use crate::arithmetic::{fits, format, from_float, from_integer};
 use crate::front::{Checked, Front};
 use crate::tree::Node;
 use crate::types::Type;
@@ -53,7 +53,7 @@ impl Front<'_> {
         let Some(bits) = bits else {
             return self.fail(token.place, "literal", format!("`{}` is no number", self.unit.text(token.symbol)));
         };
-        if bits == infinity(ty) {
+        if bits == format(ty).infinity() {
             self.warn(
                 token.place,
                 "literal-range",
@@ -101,5 +101,5 @@ fn hexadecimal_float(text: &str, ty: Scalar) -> Option<u64> {
         (whole, scale) =
             if whole >> 100 == 0 { (whole << 4 | digit, scale) } else { (whole | u128::from(digit != 0), scale + 4) };
     }
-    Some(round(ty, false, whole, scale))
+    Some(format(ty).round(false, whole, scale))
 }
