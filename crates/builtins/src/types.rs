@@ -251,6 +251,14 @@ impl Type {
     }
 }
 
+/// The sampler that OpenCL C's `CLK_` flags describe.
+pub fn constant_sampler(builder: &mut Builder, flags: u32) -> Id {
+    let ty = Base::Sampler.declare(builder);
+    builder.require(Capability::LiteralSampler);
+    // The addressing modes stand in SPIR-V's order, from bit 1. Bit 5 is linear filtering.
+    builder.declare(Op::ConstantSampler, ty, &[flags >> 1 & 7, flags & 1, flags >> 5 & 1].map(Operand::Literal))
+}
+
 fn declare_image(image: Image, access: Access, builder: &mut Builder) -> Id {
     builder.require(Capability::ImageBasic);
     match image.dim {

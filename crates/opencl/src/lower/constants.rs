@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use kferry_builtins::Space;
+use kferry_builtins::{Space, constant_sampler};
 use kferry_ir::{self as ir, Id, Operand};
-use kferry_spirv::spec::{Capability, Decoration, LinkageType, Op, SamplerAddressingMode, StorageClass};
+use kferry_spirv::spec::{Decoration, LinkageType, Op, StorageClass};
 
 use super::Lowering;
 use super::objects::{Memory, Storage};
@@ -55,16 +55,7 @@ impl Lowering<'_> {
                 let parts: Vec<Id> = lanes.iter().map(|&bits| self.builder.constant(component, bits)).collect();
                 self.builder.composite(id, &parts)
             }
-            (TypeKind::Sampler, &[bits]) => {
-                self.builder.require(Capability::LiteralSampler);
-                // The addressing modes stand in SPIR-V's order, from bit 1. Bit 5 is linear filtering.
-                let mode = SamplerAddressingMode(bits as u32 >> 1 & 7);
-                self.builder.declare(
-                    Op::ConstantSampler,
-                    id,
-                    &[mode.0, bits as u32 & 1, bits as u32 >> 5 & 1].map(Operand::Literal),
-                )
-            }
+            (TypeKind::Sampler, &[bits]) => constant_sampler(&mut self.builder, bits as u32),
             (_, &[address @ (1..)]) => {
                 let address = self.size(address);
                 self.builder.value(Op::ConvertUToPtr, id, &[address])
