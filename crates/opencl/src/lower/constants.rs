@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use kferry_builtins::{Space, constant_sampler};
-use kferry_ir::{self as ir, Id, Operand};
+use kferry_ir::{self as ir, Id};
 use kferry_spirv::spec::{Decoration, LinkageType, Op, StorageClass};
 
 use super::Lowering;
