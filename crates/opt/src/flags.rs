@@ -67,6 +67,7 @@ fn pass(name: &str, argument: Option<&str>) -> Result<Pass, Refusal> {
     Ok(match name {
         "canonicalize-ids" => Pass::CanonicalizeIds,
         "compact-ids" => Pass::CompactIds,
+        "fold-spec-const-op-composite" => Pass::FoldSpecConstants,
         "freeze-spec-const" => {
             Pass::FreezeSpecConstants(argument.map(|list| list.split([',', ' ']).map(parse).collect()).transpose()?)
         }

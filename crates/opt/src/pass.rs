@@ -16,6 +16,7 @@ pub enum Pass {
     SetSpecDefaults(Vec<(u32, String)>),
     /// The constants with these `SpecId`s, or all.
     FreezeSpecConstants(Option<Vec<u32>>),
+    FoldSpecConstants,
 }
 
 impl Pass {
@@ -30,6 +31,7 @@ impl Pass {
             Self::CanonicalizeIds => ids::canonicalize(module),
             Self::SetSpecDefaults(values) => specialize::set_defaults(module, values)?,
             Self::FreezeSpecConstants(chosen) => specialize::freeze(module, chosen.as_deref()),
+            Self::FoldSpecConstants => specialize::fold(module),
         }
         module.sweep();
         ids::keep_below(module, options.max_id_bound)?;

@@ -60,6 +60,33 @@ pub fn freeze(module: &mut Module, chosen: Option<&[u32]>) {
     marks.into_iter().for_each(|mark| module.remove(mark));
 }
 
+/// Each keeps its id. Merging it with an equal constant could make two types the same, which is not valid.
+pub fn fold(module: &mut Module) {
+    for inst in module.section(Section::Globals).to_vec() {
+        if !module.ids(inst).all(|id| module.is_constant(id)) {
+            continue;
+        }
+        match module.op(inst) {
+            Op::SpecConstantComposite => module.set_op(inst, Op::ConstantComposite),
+            Op::SpecConstantCompositeReplicateEXT => module.set_op(inst, Op::ConstantCompositeReplicateEXT),
+            Op::SpecConstantOp => fold_operation(module, inst),
+            _ => {}
+        }
+    }
+    module.order_globals();
+}
+
+fn fold_operation(module: &mut Module, inst: Inst) {
+    let (operands, first_new) = (module.operands(inst).to_vec(), module.bound());
+    let value = module.evaluate(Op(operands[0] as u16), module.result_type(inst), &operands[1..]);
+    let Some(made) = value.filter(|&id| module.is_constant(id)).and_then(|id| module.definition(id)) else { return };
+    module.set_op(inst, module.op(made));
+    module.set_operands(inst, module.marked_operands(made).collect::<Vec<_>>());
+    if module.result(made) >= first_new {
+        module.remove(made);
+    }
+}
+
 fn spec_id(module: &Module, inst: Inst) -> Option<u32> {
     module.decoration(module.result(inst), Decoration::SpecId)?.first().copied()
 }
