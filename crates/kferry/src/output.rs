@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -61,6 +61,30 @@ pub fn create_directory(path: &Path) -> Result<()> {
 /// pipe such as `/dev/null` is written to directly.
 pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
     write_file_with(path, |file| file.write_all(content))
+}
+
+/// Like [`write_file`], but a file that has this content already keeps its time, so that builds skip it.
+pub fn update_file(path: &Path, content: &[u8]) -> Result<()> {
+    let is_current = fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() == content.len() as u64);
+    if is_current && !path.starts_with("/dev") && holds(path, content) { Ok(()) } else { write_file(path, content) }
+}
+
+/// Whether a file can be read, and has just this content.
+pub fn holds(path: &Path, mut content: impl Read) -> bool {
+    let mut compare = || -> io::Result<bool> {
+        let (mut file, mut theirs) = (BufReader::with_capacity(1 << 16, File::open(path)?), Vec::new());
+        loop {
+            let ours = file.fill_buf()?;
+            let length = ours.len();
+            theirs.clear();
+            content.by_ref().take(length.max(1) as u64).read_to_end(&mut theirs)?;
+            if ours != theirs || length == 0 {
+                return Ok(ours == theirs);
+            }
+            file.consume(length);
+        }
+    };
+    compare().unwrap_or(false)
 }
 
 /// Like [`write_file`], for content that need not be held in memory.

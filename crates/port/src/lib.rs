@@ -21,6 +21,7 @@ mod hazards;
 mod intrinsics;
 mod job;
 mod limits;
+mod mappings;
 mod markers;
 mod mentions;
 mod options;
@@ -28,6 +29,7 @@ mod release;
 mod rewrites;
 mod source;
 mod statistics;
+mod support;
 mod table;
 
 pub use codes::{Code, Impact};
@@ -39,6 +41,9 @@ pub use kferry_lex::MAX_SOURCE_BYTES;
 pub use options::{MacroSetting, Options, Rewrites};
 pub use release::Rocm;
 pub use statistics::{Reference, Statistics};
+pub use support::{
+    Document, RocTables, TableFormat, TableRows, counterpart, describe, perl_script, python_map, support_tables,
+};
 
 /// The result for one file.
 #[non_exhaustive]
@@ -58,6 +63,7 @@ pub fn port(file: &File, options: &Options) -> Result<Ported, Diagnostic> {
     let source = source::Source::new(file.text)?;
     let mut job = job::Job::new(&source, file, options);
     let mut findings = findings::Findings::default();
+    mappings::claim(&mut job, &mut findings);
     let claims = intrinsics::Claims::new(&mut job, &mut findings);
     for rule in rewrites::ALL.iter().chain(hazards::ALL) {
         rule(&job, &mut findings);

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::{ProjectLanes, Rocm};
@@ -29,6 +30,10 @@ pub struct Options {
     pub include_directories: Vec<PathBuf>,
     /// Names and headers not to warn of.
     pub quiet_names: Vec<String>,
+    /// Identifiers to rename, whatever the table says. One that maps to itself just stays.
+    pub extra_names: BTreeMap<String, String>,
+    /// The same for headers.
+    pub extra_headers: BTreeMap<String, String>,
     /// Codes not to warn of.
     pub allowed_codes: Vec<&'static str>,
 }

@@ -45,6 +45,12 @@ impl Statistics {
         self.counts.iter().map(|(&reference, &count)| (reference, count))
     }
 
+    /// How many references got another name.
+    pub fn renamed(&self) -> usize {
+        let is_renamed = |reference: &Reference| reference.target.is_some_and(|target| target != reference.name);
+        self.references().filter(|(reference, _)| is_renamed(reference)).map(|(_, count)| count).sum()
+    }
+
     /// The converted or the unconverted references, summed by HIPIFY's "type" and in its order.
     pub fn by_category(&self, converted: bool) -> Vec<(&'static str, usize)> {
         self.sum(converted, |reference| (reference.category, reference.category.label()))

@@ -1,4 +1,3 @@
-use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -6,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 
 use crate::porting::compiler_flags::{self, Database};
+use crate::porting::generators::Generators;
 use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, statistics};
 use crate::{batch, dashes, output};
 
@@ -101,13 +101,8 @@ struct Options {
     clang_resource_directory: Option<OsString>,
     #[arg(long, hide = true, alias = "help-hidden", action = clap::ArgAction::Help)]
     help_list: (),
-    #[arg(
-        long = "md",
-        aliases = ["csv", "perl", "python", "doc-format", "doc-roc", "o-hipify-perl-dir", "o-python-map-dir"],
-        hide = true,
-        num_args = 0..=1
-    )]
-    generator: Option<Option<OsString>>,
+    #[command(flatten)]
+    generators: Generators,
 }
 
 pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
@@ -116,7 +111,14 @@ pub fn run(arguments: Vec<OsString>) -> Result<ExitCode> {
 
 impl Options {
     fn run(&self) -> Result<ExitCode> {
-        ensure!(self.generator.is_none(), "the generators of HIPIFY's documents and scripts are not implemented");
+        if self.generators.are_wanted() {
+            let has_inputs = !self.inputs.is_empty() || self.database.is_some();
+            let directory = self.output_directory.as_ref().or(self.output.as_ref().filter(|_| !has_inputs));
+            self.generators.run(directory.map(PathBuf::as_path), &self.target.options())?;
+            if !has_inputs {
+                return Ok(ExitCode::SUCCESS);
+            }
+        }
         if self.versions {
             output::print(b"Supported ROCm versions: 5.0 - 7.0\nSupported CUDA versions: 7.0 - 12.9\nNeither LLVM nor a CUDA SDK is needed.\n")?;
             if self.inputs.is_empty() {
@@ -138,14 +140,12 @@ impl Options {
         );
 
         let temporary = self.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
-        let task = |input: &PathBuf| Task {
-            depth: 0,
-            input: input.clone(),
-            destination: self.destination(input),
-            options: Cow::Owned(self.port_options(input, &database)),
+        let options: Vec<_> = inputs.iter().map(|input| self.port_options(input, &database)).collect();
+        let tasks = inputs.iter().zip(&options).map(|(input, options)| Task {
             copy_to: self.save_temps.then_some(&temporary),
-        };
-        let tasks: Vec<_> = inputs.iter().map(task).collect();
+            ..Task::new(input.clone(), self.destination(input), options)
+        });
+        let tasks: Vec<_> = tasks.collect();
         let csv = self.csv_path(inputs);
         let outputs = tasks.iter().filter_map(|task| Some((task.destination.path()?, &*task.input)));
         output::check_distinct(

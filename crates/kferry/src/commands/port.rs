@@ -1,7 +1,5 @@
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -9,8 +7,11 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use kferry_port::Rewrites;
 
+use crate::porting::config::{self, Exclusions};
+use crate::porting::generators::Generators;
 use crate::porting::mirror::Mirror;
 use crate::porting::questions::Questions;
+use crate::porting::report::ReportFlags;
 use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, lanes, supplied, tree};
 use crate::{batch, input, output};
 
@@ -22,7 +23,7 @@ use crate::{batch, input, output};
 #[command(args_override_self = true)]
 pub struct Options {
     /// Files and directories; - is the standard input
-    #[arg(value_name = "PATH", required_unless_present = "question")]
+    #[arg(value_name = "PATH", required_unless_present_any = ["question", "generates"], conflicts_with = "generates")]
     paths: Vec<PathBuf>,
     /// Write the one input's result here; - prints
     #[arg(short = 'o', value_name = "FILE", group = "writes")]
@@ -48,10 +49,17 @@ pub struct Options {
     /// Which rewrites of warp functions, PTX and the like to apply
     #[arg(long, value_name = "GRADE", default_value = "safe", value_parser = PossibleValuesParser::new(["none", "safe", "unsafe"]))]
     rewrites: String,
+    /// Read this file, not the nearest kferry.toml above the inputs
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     #[command(flatten)]
     target: TargetFlags,
     #[command(flatten)]
+    reports: ReportFlags,
+    #[command(flatten, next_help_heading = "Questions")]
     questions: Questions,
+    #[command(flatten, next_help_heading = "Generators")]
+    generators: Generators,
 }
 
 enum Step<'a> {
@@ -72,9 +80,6 @@ struct Plan<'a> {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    if let Some(answer) = options.questions.answer()? {
-        return output::print(answer.as_bytes()).map(|()| ExitCode::SUCCESS);
-    }
     let mut port_options = options.target.options();
     port_options.rocm = options.rocm;
     port_options.rewrites = match &*options.rewrites {
@@ -82,26 +87,31 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         "safe" => Rewrites::Safe,
         _ => Rewrites::Unsafe,
     };
-    let mut plan = options.plan(&port_options)?;
-    let sources: Vec<_> =
-        plan.steps.iter().filter(|step| matches!(step, Step::Port(_))).filter_map(Step::input).collect();
+    if let Some(answer) = options.questions.answer(&port_options)? {
+        return output::print(answer.as_bytes()).map(|()| ExitCode::SUCCESS);
+    }
+    if options.generators.are_wanted() {
+        let directory = options.output.as_ref().or(options.mirror.as_ref());
+        return options.generators.run(directory.map(PathBuf::as_path), &port_options).map(|()| ExitCode::SUCCESS);
+    }
+    let exclusions = config::apply(options.config.as_deref(), &options.paths, &mut port_options)?;
+    let mut plan = options.plan(&port_options, &exclusions)?;
+    options.reports.check(plan.steps.iter().filter_map(Step::task))?;
+    let sources: Vec<_> = plan.steps.iter().filter_map(Step::task).map(|task| &*task.input).collect();
     let mut surveyed = port_options.clone();
     surveyed.lanes = lanes::survey(&sources, &port_options);
     for step in &mut plan.steps {
         if let Step::Port(task) = step {
-            task.options = Cow::Borrowed(&surveyed);
+            (task.options, task.detail) = (&surveyed, options.reports.detail());
         }
     }
     let mirror = options.mirror.as_ref().map(|root| Mirror::create(root, &plan.directories)).transpose()?;
     let mut outcomes = batch::each(&plan.steps, |step| step.run(mirror.as_ref()));
     outcomes.extend(mirror.map(|mirror| Outcome::of(mirror.finish())));
-    let tasks = plan.steps.iter().zip(&outcomes).filter_map(|(step, outcome)| match step {
-        Step::Port(task) => Some((task, outcome)),
-        _ => None,
-    });
+    let tasks = plan.steps.iter().zip(&outcomes).filter_map(|(step, outcome)| Some((step.task()?, outcome)));
     let helpers = supplied::helpers(tasks);
     outcomes.extend(helpers);
-    porting::deliver(&outcomes, !options.quiet_warnings)?;
+    porting::deliver(&outcomes, !options.quiet_warnings && !options.reports.prints())?;
 
     let pending: Vec<_> = outcomes.iter().filter(|outcome| outcome.is_pending).collect();
     let mut report = String::new();
@@ -113,11 +123,12 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         report += "No directory was written to: give -o-dir DIR, -inplace or --diff.\n";
     }
     output::report(&report);
+    options.reports.deliver(&outcomes, options.rocm)?;
     Ok(ExitCode::from(u8::from(outcomes.iter().any(Outcome::has_failed) || (options.check && !pending.is_empty()))))
 }
 
 impl Options {
-    fn plan<'a>(&self, port_options: &'a kferry_port::Options) -> Result<Plan<'a>> {
+    fn plan<'a>(&self, port_options: &'a kferry_port::Options, exclusions: &Exclusions) -> Result<Plan<'a>> {
         if let Some(output) = &self.output {
             ensure!(!self.paths.iter().any(|path| path.is_dir()), "-o takes a file; for a directory, give -o-dir");
             ensure!(self.paths.len() == 1 || output.as_os_str() == "-", "-o takes one input; for several, give -o-dir");
@@ -127,14 +138,14 @@ impl Options {
         let mut plan = Plan::default();
         for path in &self.paths {
             if path.is_dir() {
-                self.plan_tree(&mut plan, path, port_options)?;
+                self.plan_tree(&mut plan, path, port_options, exclusions)?;
                 continue;
             }
             let mirrored = self.mirror.as_ref().map(|mirror| mirror.join(path.file_name().unwrap_or_default()));
             let destination = self.output.clone().map(Destination::named).or(self.destination(mirrored));
             plan.steps.push(Step::Port(Task::new(
                 path.clone(),
-                destination.unwrap_or_else(|| Destination::beside(path)),
+                destination.unwrap_or_else(|| Destination::beside(path)).only_if_changed(),
                 port_options,
             )));
         }
@@ -154,7 +165,13 @@ impl Options {
             .is_some_and(|mirror| self.paths.iter().filter_map(real).any(|path| path.starts_with(&mirror)))
     }
 
-    fn plan_tree<'a>(&self, plan: &mut Plan<'a>, root: &Path, port_options: &'a kferry_port::Options) -> Result<()> {
+    fn plan_tree<'a>(
+        &self,
+        plan: &mut Plan<'a>,
+        root: &Path,
+        port_options: &'a kferry_port::Options,
+        exclusions: &Exclusions,
+    ) -> Result<()> {
         let real_root = fs::canonicalize(root).with_context(|| format!("cannot read {}", root.display()))?;
         let real_mirror = self.mirror.as_ref().and_then(|mirror| fs::canonicalize(mirror).ok());
         // Several trees keep their own names, so that they stay apart.
@@ -169,9 +186,9 @@ impl Options {
                     continue;
                 }
             };
-            let mirrored =
-                mirror.as_ref().map(|mirror| mirror.join(entry.path().strip_prefix(root).unwrap_or(entry.path())));
-            if tree::code_kind(&entry).is_some() {
+            let inner = entry.path().strip_prefix(root).unwrap_or(entry.path());
+            let mirrored = mirror.as_ref().map(|mirror| mirror.join(inner));
+            if tree::code_kind(&entry).is_some() && !exclusions.cover(&real_root, inner) {
                 let destination = self.destination(mirrored).unwrap_or(Destination::Nowhere);
                 let depth = entry.depth() - 1;
                 plan.steps.push(Step::Port(Task { depth, ..Task::new(entry.into_path(), destination, port_options) }));
@@ -198,6 +215,10 @@ impl Options {
 }
 
 impl Step<'_> {
+    fn task(&self) -> Option<&Task<'_>> {
+        if let Self::Port(task) = self { Some(task) } else { None }
+    }
+
     fn input(&self) -> Option<&Path> {
         match self {
             Self::Port(Task { input, .. }) | Self::Copy { from: input, .. } => Some(input),
@@ -221,7 +242,7 @@ impl Step<'_> {
                 if outcome.has_failed() {
                     // The mirror stays whole. The failure is already on record, so a second one adds nothing.
                     let _ = mirror.copy(&task.input, to);
-                } else if let Err(error) = mirror.write(&task.input, to, |file| file.write_all(&text)) {
+                } else if let Err(error) = mirror.write(&task.input, to, &text) {
                     outcome.fail(&error);
                 }
                 outcome
@@ -236,11 +257,7 @@ impl Step<'_> {
 fn summary(outcomes: &[Outcome], is_pending: bool) -> String {
     let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let ported = || outcomes.iter().filter_map(|outcome| Some((outcome, outcome.statistics.as_ref()?)));
-    let references = ported().flat_map(|(_, statistics)| statistics.references());
-    let names = references
-        .filter(|(reference, _)| reference.target.is_some_and(|target| target != reference.name))
-        .map(|row| row.1)
-        .sum();
+    let names = ported().map(|(_, statistics)| statistics.renamed()).sum();
     let changed = ported().filter(|(outcome, _)| outcome.is_changed).count();
     let verb = if is_pending { "would change" } else { "changed" };
     let mut text =

@@ -1,7 +1,7 @@
 //! The output tree of `-o-dir`.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -41,8 +41,23 @@ impl<'a> Mirror<'a> {
         Some(self.staging.as_ref()?.path().join(path.strip_prefix(self.root).ok()?))
     }
 
-    /// Writes `path` with the mode that `original` has.
-    pub fn write(&self, original: &Path, path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    /// Writes `path` with the mode that `original` has. A file that is up to date keeps its time.
+    pub fn write(&self, original: &Path, path: &Path, text: &[u8]) -> Result<()> {
+        if self.is_current(original, path, text) {
+            Ok(())
+        } else {
+            self.fill(original, path, |file| file.write_all(text))
+        }
+    }
+
+    fn is_current(&self, original: &Path, path: &Path, content: impl Read) -> bool {
+        let has_its_mode = |copy: fs::Metadata| {
+            copy.is_file() && fs::metadata(original).is_ok_and(|found| found.permissions() == copy.permissions())
+        };
+        self.staging.is_none() && fs::symlink_metadata(path).is_ok_and(has_its_mode) && output::holds(path, content)
+    }
+
+    fn fill(&self, original: &Path, path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
         let Some(staged) = self.staged(path) else { return output::write_like(original, path, fill) };
         let written = File::create_new(&staged).and_then(|mut file| {
             let mode = fs::metadata(original)?.permissions();
@@ -60,11 +75,17 @@ impl<'a> Mirror<'a> {
         let kind = fs::symlink_metadata(from).with_context(unreadable)?.file_type();
         if kind.is_symlink() {
             let target = fs::read_link(from).with_context(unreadable)?;
+            if fs::read_link(to).is_ok_and(|old| old == target) {
+                return Ok(());
+            }
             return output::write_link(self.staged(to).as_deref().unwrap_or(to), &target);
         }
         ensure!(kind.is_file(), "cannot copy {}: it is a pipe, a socket or a device", from.display());
         let mut original = File::open(from).with_context(unreadable)?;
-        self.write(from, to, |file| io::copy(&mut original, file).map(drop))
+        if self.is_current(from, to, &original) {
+            return Ok(());
+        }
+        self.fill(from, to, |file| original.rewind().and_then(|()| io::copy(&mut original, file)).map(drop))
     }
 
     pub fn finish(self) -> Result<()> {

@@ -1,15 +1,17 @@
 //! What `kferry port` and HIPIFY's aliases share: their common flags, and the porting of files.
 
 pub mod compiler_flags;
+pub mod config;
+pub mod generators;
 pub mod lanes;
 pub mod mirror;
 mod patch;
 pub mod questions;
+pub mod report;
 pub mod statistics;
 pub mod supplied;
 pub mod tree;
 
-use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -17,6 +19,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use kferry_port::{File, MAX_SOURCE_BYTES, Options, Statistics};
 
+use self::report::{Detail, Finding};
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -58,6 +61,8 @@ pub enum Destination {
     Stdout,
     Patch,
     File(PathBuf),
+    /// A file that is written only if its content would change.
+    Update(PathBuf),
     /// A file of a mirrored tree, which the caller writes.
     Mirror(PathBuf),
     InPlace(Backup),
@@ -74,11 +79,12 @@ pub enum Backup {
 pub struct Task<'a> {
     pub input: PathBuf,
     pub destination: Destination,
-    pub options: Cow<'a, Options>,
+    pub options: &'a Options,
     /// A folder that keeps a copy of the result.
     pub copy_to: Option<&'a Path>,
     /// How many folders lie between the project's top and the input.
     pub depth: usize,
+    pub detail: Detail,
 }
 
 #[derive(Default)]
@@ -95,6 +101,10 @@ pub struct Outcome {
     /// It would change, but nothing was written.
     pub is_pending: bool,
     needs_helper: bool,
+    /// For the reports, as the task's [`Detail`] asks.
+    findings: Vec<Finding>,
+    /// The same: a patch.
+    changes: Vec<u8>,
     pub elapsed: Duration,
 }
 
@@ -109,9 +119,13 @@ impl Destination {
         if input::is_standard_stream(input) { Self::Stdout } else { Self::File(with_suffix(input, ".hip")) }
     }
 
+    pub fn only_if_changed(self) -> Self {
+        if let Self::File(path) = self { Self::Update(path) } else { self }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::File(path) | Self::Mirror(path) => Some(path),
+            Self::File(path) | Self::Update(path) | Self::Mirror(path) => Some(path),
             _ => None,
         }
     }
@@ -125,7 +139,7 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 impl<'a> Task<'a> {
     pub fn new(input: PathBuf, destination: Destination, options: &'a Options) -> Self {
-        Self { input, destination, options: Cow::Borrowed(options), copy_to: None, depth: 0 }
+        Self { input, destination, options, copy_to: None, depth: 0, detail: Detail::Messages }
     }
 
     pub fn run(&self) -> Outcome {
@@ -142,10 +156,12 @@ impl<'a> Task<'a> {
         let read_header = |path: &Path| path.is_file().then(|| input::read(path, MAX_SOURCE_BYTES).ok()).flatten();
         let path = if input::is_standard_stream(&self.input) { Path::new("stdin.cu") } else { &self.input };
         let file = File::new(path, &text).with_header_reader(&read_header).at_depth(self.depth);
-        let ported = match kferry_port::port(&file, &self.options) {
+        let ported = match kferry_port::port(&file, self.options) {
             Ok(ported) => ported,
             Err(error) => {
-                outcome.errors = kferry_base::render(&[error], &outcome.name, &text);
+                let errors = [error];
+                outcome.errors = kferry_base::render(&errors, &outcome.name, &text);
+                outcome.findings = Finding::all(&errors, &text);
                 return Ok(());
             }
         };
@@ -155,6 +171,12 @@ impl<'a> Task<'a> {
         outcome.is_pending =
             outcome.is_changed && matches!(self.destination, Destination::Nowhere | Destination::Patch);
         outcome.needs_helper = ported.needs_helper;
+        if self.detail >= Detail::Findings {
+            outcome.findings = Finding::all(&ported.warnings, &text);
+        }
+        if self.detail == Detail::Changes {
+            outcome.changes = patch::unified(path, &text, &ported.text, &ported.edits);
+        }
         if let Some(folder) = self.copy_to {
             keep_copy(folder, path, &ported.text)
                 .with_context(|| format!("cannot keep a copy in {}", folder.display()))?;
@@ -164,6 +186,7 @@ impl<'a> Task<'a> {
             Destination::Stdout | Destination::Mirror(_) => outcome.text = ported.text,
             Destination::Patch => outcome.text = patch::unified(path, &text, &ported.text, &ported.edits),
             Destination::File(output) => output::write_file(output, &ported.text)?,
+            Destination::Update(output) => output::update_file(output, &ported.text)?,
             &Destination::InPlace(backup) => {
                 self.replace_input(&text, outcome.is_changed.then_some(&ported.text), backup)?
             }
@@ -201,6 +224,7 @@ impl Outcome {
 
     pub fn fail(&mut self, error: &anyhow::Error) {
         self.errors += &output::error_line(error);
+        self.findings.push(Finding::of_file(error));
     }
 
     pub fn has_failed(&self) -> bool {

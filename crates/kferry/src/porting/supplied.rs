@@ -47,13 +47,16 @@ fn supply(path: &Path, text: &str, destination: &Destination, outcome: &mut Outc
     let is_ours =
         |old: &[u8]| String::from_utf8_lossy(old).lines().next().is_some_and(|line| line.contains("kferry port"));
     ensure!(old.as_deref().is_none_or(is_ours), "cannot write {}: the project has a file of that name", path.display());
-    outcome.is_changed = old.as_deref() != Some(text.as_bytes());
+    let is_stale = old.as_deref() != Some(text.as_bytes());
+    // A second run into one mirror writes nothing, but reports what the first did.
+    outcome.is_changed = is_stale || destination.path().is_some();
+    if outcome.is_changed {
+        outcome.changes = patch::whole(path, old.as_deref().filter(|_| destination.path().is_none()), text.as_bytes());
+    }
     match destination {
-        _ if !outcome.is_changed => {}
+        _ if !is_stale => {}
         Destination::Nowhere => outcome.is_pending = true,
-        Destination::Patch => {
-            (outcome.text, outcome.is_pending) = (patch::whole(path, old.as_deref(), text.as_bytes()), true)
-        }
+        Destination::Patch => (outcome.text, outcome.is_pending) = (outcome.changes.clone(), true),
         _ => output::replace(path, None, |file| file.write_all(text.as_bytes()))
             .with_context(|| format!("cannot write {}", path.display()))?,
     }

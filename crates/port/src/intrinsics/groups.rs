@@ -7,7 +7,12 @@ use crate::findings::Findings;
 use crate::job::Job;
 use crate::source::Source;
 
+pub const HEADER: &str = "cooperative_groups/reduce.h";
 const OPERATORS: &[&str] = &["plus", "less", "greater", "bit_and", "bit_or", "bit_xor"];
+
+pub fn is_rewritten(name: &str) -> bool {
+    name.strip_prefix("cooperative_groups::").is_some_and(|name| name == "reduce" || OPERATORS.contains(&name))
+}
 
 pub fn claim(job: &Job, findings: &mut Findings, claims: &mut Claims) {
     let source = job.source;
@@ -16,7 +21,7 @@ pub fn claim(job: &Job, findings: &mut Findings, claims: &mut Claims) {
         let at = mention.at;
         match mention.entry.name().split_once("::") {
             None => is_namespace_used |= source.reads(at.saturating_sub(2), &["using", "namespace"]),
-            Some((_, name)) if name == "reduce" || OPERATORS.contains(&name) => {
+            Some((_, name)) if is_rewritten(mention.entry.name()) => {
                 let is_rooted = source.kind(at - 3) == Kind::ColonColon;
                 claims.convert(
                     job,
@@ -32,7 +37,7 @@ pub fn claim(job: &Job, findings: &mut Findings, claims: &mut Claims) {
     let names = |at: usize, header: &str| source.header(at).is_some_and(|found| found.0 == header.as_bytes());
     let includes = job.mentions.headers.iter().copied().filter(|&at| source.is(at - 1, "include"));
     let mut has_reduce = false;
-    for at in includes.clone().filter(|&at| names(at, "cooperative_groups/reduce.h")) {
+    for at in includes.clone().filter(|&at| names(at, HEADER)) {
         has_reduce = true;
         let is_main =
             |other: usize| names(other, "cooperative_groups.h") || names(other, "hip/hip_cooperative_groups.h");

@@ -31,6 +31,11 @@ pub const HELPER_NAME: &str = "kferry_hip.h";
 /// Its text.
 pub const HELPER_TEXT: &str = include_str!("../../include/kferry_hip.h");
 
+/// Whether a row of the name table has a rewrite here.
+pub fn is_rewritten(name: &str) -> bool {
+    warp::is_rewritten(name) || groups::is_rewritten(name) || name == groups::HEADER
+}
+
 /// What is still to be done when the other rules have run.
 #[derive(Default)]
 pub struct Claims {
@@ -52,10 +57,7 @@ impl Claims {
         ptx::claim(job, &lanes, findings, &mut claims);
         groups::claim(job, findings, &mut claims);
         job.has_helper = !claims.helper_uses.is_empty() || includes_helper(job).is_some();
-        if !claims.tokens.is_empty() {
-            job.mentions.names.retain(|mention| !claims.tokens.contains(&mention.at));
-            job.mentions.headers.retain(|at| !claims.tokens.contains(at));
-        }
+        job.mentions.forget(&claims.tokens);
         claims
     }
 

@@ -11,10 +11,13 @@ use crate::job::Job;
 use crate::mentions::Mention;
 use crate::source::DirectiveKind;
 
+pub fn is_rewritten(name: &str) -> bool {
+    spans_lanes(name) || matches!(name, "__syncwarp" | "__trap" | "__nanosleep")
+}
+
 /// The calls that may be rewritten, and whether those across lanes have CUDA's meaning.
 pub fn calls(job: &Job) -> (Vec<Mention>, bool) {
-    let is_wanted = |name: &str| spans_lanes(name) || matches!(name, "__syncwarp" | "__trap" | "__nanosleep");
-    let mut calls: Vec<_> = job.named(is_wanted).collect();
+    let mut calls: Vec<_> = job.named(is_rewritten).collect();
     // Whoever defines one of these names has chosen what it means in HIP.
     let own: FxHashSet<_> = calls.iter().filter(|call| defines(job, call.at)).map(|call| call.entry.name()).collect();
     let is_open =

@@ -73,6 +73,14 @@ impl<'a> Mentions<'a> {
         found.names.sort_by_key(|mention| mention.at);
         found
     }
+
+    /// Hides names and headers from the rules, once something else has dealt with them.
+    pub fn forget(&mut self, tokens: &FxHashSet<usize>) {
+        if !tokens.is_empty() {
+            self.names.retain(|mention| !tokens.contains(&mention.at));
+            self.headers.retain(|at| !tokens.contains(at));
+        }
+    }
 }
 
 fn opens_chevrons(source: &Source, at: usize) -> bool {
