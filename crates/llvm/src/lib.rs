@@ -3,8 +3,30 @@
 //! A [`Module`] keeps what its file said: typed pointers stay typed, and old intrinsics keep their old signatures.
 
 pub mod bitcode;
+mod debug_schema;
+mod fault;
 mod layout;
+pub mod limits;
 mod model;
+mod typing;
+mod verify;
+mod wide;
 
+use kferry_base::Diagnostic;
+
+pub use bitcode::is_bitcode;
 pub use layout::Layout;
 pub use model::*;
+pub use verify::verify;
+
+/// Reads bitcode or text, of any LLVM from 3.2 on. The module has passed [`verify`].
+///
+/// An error in text has a span. One in bitcode names its byte or its function.
+pub fn read(bytes: &[u8]) -> Result<Module, Diagnostic> {
+    if bytes.len() > limits::INPUT_BYTES {
+        return Err(*fault::too_large(format!("the input is larger than {} MiB", limits::INPUT_BYTES >> 20)));
+    }
+    let module = bitcode::read(bytes).map_err(|fault| *fault)?;
+    verify(&module)?;
+    Ok(module)
+}

@@ -25,7 +25,7 @@ pub enum Attribute {
     /// Also `byval` and `sret` before they had a type, which is then the pointee.
     Flag(AttributeKind),
     Type(AttributeKind, TypeId),
-    /// An alignment is in bytes. `memory`, `captures` and the like are packed as bitcode packs them.
+    /// An alignment is in bytes. `memory`, `captures` and the like are packed as LLVM 22's bitcode packs them.
     Number(AttributeKind, u64),
     /// `range`, between two constant integers.
     Range(Value, Value),

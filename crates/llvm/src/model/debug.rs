@@ -1,12 +1,12 @@
 //! The `!DI...` nodes of debug information, as lists of named fields.
 
-use super::{Metadata, MetadataId, Module};
+use super::{Metadata, MetadataId, Module, Name};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct DebugNode {
     pub kind: DebugKind,
     pub distinct: bool,
-    /// A field that is null is left out.
+    /// A field that is null, zero or false is left out, but for a bound and the like.
     pub fields: Vec<(Field, FieldValue)>,
 }
 
@@ -16,8 +16,8 @@ pub enum FieldValue {
     Number(u64),
     /// A node or a string.
     Reference(MetadataId),
-    /// An enumerator's value: two's complement, low word first.
-    Wide(Box<[u64]>),
+    /// An integer of any width, such as an enumerator's value, as text.
+    Decimal(Name),
 }
 
 impl FieldValue {
@@ -103,6 +103,32 @@ macro_rules! fields {
 }
 
 fields! {
-    Tag "tag", Name "name", LinkageName "linkageName", Scope "scope", File "file", Line "line", Column "column",
-    Type "type", Filename "filename", Directory "directory",
+    Align "align", Allocated "allocated", Annotations "annotations", Apinotes "apinotes", Arg "arg",
+    Associated "associated", Attributes "attributes", BaseType "baseType", Bias "bias", BitStride "bitStride", Cc "cc",
+    Checksum "checksum", Checksumkind "checksumkind", Column "column", ConfigMacros "configMacros",
+    ContainingType "containingType", CoroSuspendIdx "coroSuspendIdx", Count "count", DataLocation "dataLocation",
+    DataSize "dataSize", DebugInfoForProfiling "debugInfoForProfiling", Declaration "declaration",
+    Defaulted "defaulted", Denominator "denominator", Directory "directory", Discriminator "discriminator",
+    DwarfAddressSpace "dwarfAddressSpace", DwoId "dwoId", Elements "elements", EmissionKind "emissionKind",
+    Encoding "encoding", Entity "entity", EnumKind "enumKind", Enums "enums", ExportSymbols "exportSymbols",
+    Expr "expr", ExtraData "extraData", Factor "factor", File "file", Filename "filename", Flags "flags",
+    Getter "getter", Globals "globals", Header "header", Identifier "identifier", Imports "imports",
+    IncludePath "includePath", IsArtificial "isArtificial", IsDecl "isDecl", IsDefinition "isDefinition",
+    IsLocal "isLocal", IsOptimized "isOptimized", IsUnsigned "isUnsigned", KeyInstructions "keyInstructions",
+    Kind "kind", Language "language", Line "line", LinkageName "linkageName", LowerBound "lowerBound", Macros "macros",
+    Name "name", NameTableKind "nameTableKind", Nodes "nodes", NumExtraInhabitants "num_extra_inhabitants",
+    Numerator "numerator", Offset "offset", Operands "operands", Producer "producer",
+    PtrAuthAuthenticatesNullValues "ptrAuthAuthenticatesNullValues",
+    PtrAuthExtraDiscriminator "ptrAuthExtraDiscriminator",
+    PtrAuthIsAddressDiscriminated "ptrAuthIsAddressDiscriminated", PtrAuthIsaPointer "ptrAuthIsaPointer",
+    PtrAuthKey "ptrAuthKey", RangesBaseAddress "rangesBaseAddress", Rank "rank", RetainedNodes "retainedNodes",
+    RetainedTypes "retainedTypes", RuntimeLang "runtimeLang", RuntimeVersion "runtimeVersion", Scope "scope",
+    ScopeLine "scopeLine", Sdk "sdk", Setter "setter", Size "size", Source "source",
+    SourceLanguageName "sourceLanguageName", SourceLanguageVersion "sourceLanguageVersion",
+    Specification "specification", SpFlags "spFlags", SplitDebugFilename "splitDebugFilename",
+    SplitDebugInlining "splitDebugInlining", Stride "stride", StringLength "stringLength",
+    StringLengthExpression "stringLengthExpression", StringLocationExpression "stringLocationExpression",
+    Sysroot "sysroot", Tag "tag", TargetFuncName "targetFuncName", TemplateParams "templateParams",
+    ThisAdjustment "thisAdjustment", ThrownTypes "thrownTypes", Type "type", Types "types", Unit "unit",
+    UpperBound "upperBound", Value "value", Var "var", VirtualIndex "virtualIndex", VtableHolder "vtableHolder",
 }

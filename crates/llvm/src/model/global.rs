@@ -35,6 +35,13 @@ keywords! {
         SameSize = 5 "samesize",
     }
 }
+keywords!(CodeModel { Tiny = 1 "tiny", Small = 2 "small", Kernel = 3 "kernel", Medium = 4 "medium", Large = 5 "large" });
+keywords! {
+    Sanitizer {
+        NoAddress = 0 "no_sanitize_address", NoHwAddress = 1 "no_sanitize_hwaddress", MemTag = 2 "sanitize_memtag",
+        DynamicInitializer = 3 "sanitize_address_dyninit",
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CallingConvention(pub u32);
@@ -101,12 +108,22 @@ pub struct Variable {
     pub externally_initialized: bool,
     /// In the function slot.
     pub attributes: AttributesId,
+    pub code_model: Option<CodeModel>,
+    /// Bit `n` is the [`Sanitizer`] with the code `n`.
+    pub sanitizers: u8,
 }
 
 impl Variable {
     pub fn new(symbol: Symbol) -> Self {
-        let attributes = AttributesId::NONE;
-        Self { symbol, constant: false, initializer: None, externally_initialized: false, attributes }
+        Self {
+            symbol,
+            constant: false,
+            initializer: None,
+            externally_initialized: false,
+            attributes: AttributesId::NONE,
+            code_model: None,
+            sanitizers: 0,
+        }
     }
 }
 

@@ -119,6 +119,20 @@ impl Module {
         self.as_unsigned(self.metadata_value(id)?)
     }
 
+    /// Before LLVM 3.6 a location was the node `!{i32 line, i32 column, scope, inlined at}`. This rewrites such a
+    /// node, and those that it is inlined at.
+    pub(crate) fn upgrade_location(&mut self, id: MetadataId) {
+        let mut next = Some(id);
+        while let Some(id) = next
+            && let [Some(line), Some(column), Some(scope), inlined_at] = *self.operands(id)
+            && let (Some(line), Some(column)) = (self.metadata_number(line), self.metadata_number(column))
+        {
+            let (line, column) = (line as u32, column as u32);
+            self[id] = Metadata::Location(Location { line, column, scope, inlined_at, ..Location::default() });
+            next = inlined_at;
+        }
+    }
+
     pub fn location(&self, id: MetadataId) -> Option<&Location> {
         if let Metadata::Location(location) = &self[id] { Some(location) } else { None }
     }

@@ -72,6 +72,17 @@ keywords! {
     }
 }
 
+impl Ordering {
+    /// The ordering of a `cmpxchg` that fails, which LLVM before 3.5 did not state.
+    pub fn on_failure(self) -> Self {
+        match self {
+            Self::Release => Self::Monotonic,
+            Self::AcqRel => Self::Acquire,
+            _ => self,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Atomic {
     pub ordering: Ordering,

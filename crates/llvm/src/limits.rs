@@ -1,0 +1,28 @@
+//! Every cap on size and nesting.
+
+/// The most bytes of bitcode or text, so that every index fits 31 bits.
+pub const INPUT_BYTES: usize = 1 << 28;
+
+/// How deeply types, constants and metadata written in place may nest. Code may recurse over these.
+pub const NESTING: u32 = 200;
+
+/// Types and constants share their parts, so a small file can describe a huge one. These are the most parts that one
+/// may have when it is spelled out, not counting the repeats in an array type.
+pub const TYPE_PARTS: u64 = 1 << 20;
+pub const CONSTANT_PARTS: u64 = 1 << 26;
+
+/// LLVM's own limits.
+pub const INTEGER_BITS: u32 = 1 << 23;
+pub const ADDRESS_SPACE: u32 = (1 << 24) - 1;
+
+pub const VECTOR_LANES: u32 = 1 << 16;
+
+/// The most digits of a decimal number, whose conversion takes quadratic time. Wider constants are printed in
+/// hexadecimal.
+pub const DECIMAL_DIGITS: usize = 5000;
+
+/// The most operands, arguments, lanes and so on that an input may expand to. Abbreviations, splats and ranges of
+/// cases all say much in few bytes.
+pub fn expansion(input_bytes: usize) -> u64 {
+    (1 << 22) + 16 * input_bytes as u64
+}

@@ -1,0 +1,42 @@
+//! Integers of any width, as words with the low one first.
+
+use std::fmt::Write;
+
+use crate::limits;
+
+/// The largest power of ten in a word.
+const CHUNK_DIGITS: usize = 19;
+const CHUNK: u128 = 10u128.pow(CHUNK_DIGITS as u32);
+
+pub fn negate(words: &mut [u64]) {
+    let mut carry = true;
+    for word in words {
+        (*word, carry) = (!*word).overflowing_add(u64::from(carry));
+    }
+}
+
+/// Spells an integer of `bits` bits as LLVM's text does. Words beyond those given are zero.
+pub fn spell(words: &[u64], bits: u32, signed: bool) -> String {
+    let count = bits.div_ceil(64) as usize;
+    let mut words = words[..words.len().min(count)].to_vec();
+    if words.len() * (CHUNK_DIGITS + 1) > limits::DECIMAL_DIGITS {
+        return words.iter().rev().fold("u0x".to_owned(), |text, word| text + &format!("{word:016X}"));
+    }
+    let mut text = String::new();
+    if signed && count > 0 && words.get(count - 1).is_some_and(|top| top >> ((bits - 1) % 64) & 1 == 1) {
+        negate(&mut words);
+        words[count - 1] &= u64::MAX >> (bits.wrapping_neg() % 64);
+        text.push('-');
+    }
+    let mut chunks = Vec::new();
+    while words.iter().any(|&word| word != 0) {
+        chunks.push(words.iter_mut().rev().fold(0, |rest, word| {
+            let both = rest << 64 | u128::from(*word);
+            *word = (both / CHUNK) as u64;
+            both % CHUNK
+        }));
+    }
+    _ = write!(text, "{}", chunks.pop().unwrap_or(0));
+    chunks.iter().rev().for_each(|chunk| _ = write!(text, "{chunk:0CHUNK_DIGITS$}"));
+    text
+}
