@@ -8,6 +8,7 @@ mod fault;
 mod layout;
 pub mod limits;
 mod model;
+mod text;
 mod typing;
 mod verify;
 mod wide;
@@ -17,6 +18,7 @@ use kferry_base::Diagnostic;
 pub use bitcode::is_bitcode;
 pub use layout::Layout;
 pub use model::*;
+pub use text::{print, type_text};
 pub use verify::verify;
 
 /// Reads bitcode or text, of any LLVM from 3.2 on. The module has passed [`verify`].

@@ -3,6 +3,9 @@
 /// The most bytes of bitcode or text, so that every index fits 31 bits.
 pub const INPUT_BYTES: usize = 1 << 28;
 
+/// The most bytes that the printer writes.
+pub const TEXT_BYTES: usize = 1 << 30;
+
 /// How deeply types, constants and metadata written in place may nest. Code may recurse over these.
 pub const NESTING: u32 = 200;
 
