@@ -5,6 +5,7 @@ mod bench;
 mod builtins;
 mod compile;
 mod driver;
+mod generated;
 mod grammar;
 mod lanes;
 mod miscompiled;
@@ -29,6 +30,7 @@ enum Task {
     Builtins(builtins::Options),
     #[command(subcommand)]
     Compile(compile::Check),
+    Generated(generated::Options),
     Grammar(grammar::Options),
     Lanes(lanes::Options),
     /// Check that rustc has not miscompiled the release build in the one way that it is known to.
@@ -49,6 +51,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(benchmark) => bench::run(&benchmark),
         Task::Builtins(options) => builtins::run(&options),
         Task::Compile(check) => compile::run(&check),
+        Task::Generated(options) => generated::run(&options),
         Task::Grammar(options) => grammar::run(&options),
         Task::Lanes(options) => lanes::run(&options),
         Task::Miscompiled => miscompiled::run(),

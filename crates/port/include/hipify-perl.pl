@@ -31,7 +31,7 @@ fail("-o takes one input, and not -inplace\n") if defined $flag{o} && (@ARGV > 1
 sub fail { print STDERR @_; exit 2 }
 
 # A row is a name, its counterparts in the hip* and the roc* libraries, and its marks. A counterpart is `=` for the
-# same name, `-` for none, and ends in `*` if a call may need other arguments. The marks are header, function,
+# same name, `-` for none, and ends in `*` if a call may need other arguments. The marks are header, guard, type,
 # namespace, dnn, language, experimental and caution.
 my (%target, %marks);
 while (<DATA>) {
@@ -64,20 +64,33 @@ sub convert {
 
 sub include {
     my ($start, $opener, $name, $closer) = @_;
-    my $is_known = ($marks{$name} // '') =~ /h/ && !($opener eq '"' && -f dirname($file) . "/$name");
-    return '' if $is_known && $target{$name} eq 'drop';
-    return $start . $opener . ($is_known ? convert($name, $name) : $name) . $closer;
+    my $row = !exists $marks{$name} && $name =~ m{^cub/.*\.cuh$} ? 'cub/cub.cuh' : $name;
+    my $is_known = ($marks{$row} // '') =~ /h/ && !($opener eq '"' && -f dirname($file) . "/$name");
+    return '' if $is_known && $target{$row} eq 'drop' && $start =~ /^#/;
+    return $start . $opener . ($is_known ? convert($row, $name) : $name) . $closer;
+}
+
+sub preceding { $offset > 200 ? substr $text, $offset - 200, 200 : substr $text, 0, $offset }
+
+sub is_return_type { ($marks{$_[0]} // '') =~ /t/ && preceding() =~ /\)\s*\z/ }
+
+sub is_macro_body {
+    return preceding() =~ /#\s*define\s+\w+[ \t]+(?:::)?\z/
+        && substr($text, $offset, 200) =~ /^\w+[ \t]*(?:[\r\n]|\z)/;
 }
 
 # A name with its qualifiers. Only a namespace of the table has CUDA's names inside it.
 sub name {
     my ($written, $before) = @_;
-    my @parts = split /(\s*::\s*)/, $written;
+    # A member is the user's, but `->` also leads to a return type.
+    return $written if $before =~ /^\./ || ($before =~ /^->/ && !is_return_type($written));
+    my @parts = split /(::\s*)/, $written;
     my $scope = @parts > 1 ? $aliases{$parts[0]} : undef;
     for (my $at = defined $scope ? 2 : 0; $at < @parts; $at += 2) {
         my $name = defined $scope ? "${scope}::$parts[$at]" : $parts[$at];
         last if ($marks{$name} // 'h') =~ /h/;
-        last if $marks{$name} =~ /n/ && @parts == 1 && $before !~ /^(?:namespace|#)/;
+        last if $marks{$name} =~ /n/ && @parts == 1 && $before !~ /^namespace/ && !is_macro_body();
+        last if $marks{$name} =~ /g/ && $before =~ /^#/;
         $parts[$at] = convert($name, $parts[$at]);
         $scope = $name;
     }
@@ -101,12 +114,12 @@ sub port {
           (?<kept> //(?:[^\\\r\n]++|\\\r?\n?)*+ | /\*.*?\*/ | \.?\d(?:[\w.]++|'\w)*+ | (?:u8|[uUL])?'(?:[^'\\\r\n]|\\.)++' )
         | (?<string> (?:u8|[uUL])?R"(?<end>[^\s()\\]{0,16})\(.*?\)\k<end>" | "(?:[^"\\\r\n]++|\\\r?.)*+" )
         | (?<start> \#[ \t]*include[ \t]* | __has_include\s*\(\s* ) (?<opener>[<"]) (?<header>[^>"\r\n]*) (?<closer>[>"])
-        | (?<before> \bnamespace\s+(?:\w+\s*=\s*(?:::)?)? | \#[ \t]*define[ \t]+\w+[ \t]+(?=cub\b) | (?<!\.)\.\s* | (?<![-)])->\s* | )
-          (?<name> [A-Za-z_]\w*+(?:\s*::\s*[A-Za-z_]\w*+)*+ )
+        | (?<before> \bnamespace\s+(?:\w+\s*=\s*(?:::)?)? | \#[ \t]*undef[ \t]+ | (?<!\.)\.\s* | (?<![-)])->\s* | )
+          (?<name> [A-Za-z_]\w*+(?:::\s*[A-Za-z_]\w*+)*+ )
     }{
         my ($before, $name, $kept) = @+{qw(before name kept)};
         $offset = $-[0];
-        defined $name ? $before . ($before =~ /^[.-]/ || (!exists $marks{$name} && $name !~ /::/) ? $name : name($name, $before))
+        defined $name ? $before . (exists $marks{$name} || $name =~ /::/ ? name($name, $before) : $name)
             : $kept // (defined $+{string} ? string("$+{string}") : include(map "$_", @+{qw(start opener header closer)}))
     }gsex;
     my $needs_runtime = $result =~ /\b__global__\b|<<</ && $result !~ m{hip/hip_runtime\.h};

@@ -57,7 +57,8 @@ impl Markers {
             }
         }
         markers.off.extend(off_since.map(|since| since..text.len()));
-        markers.allowed.sort_by_key(|(line, _)| line.start);
+        markers.allowed.sort_by_key(|(line, code)| (line.start, *code));
+        markers.allowed.dedup();
         markers
     }
 

@@ -36,15 +36,13 @@ pub fn claim(job: &Job, findings: &mut Findings, claims: &mut Claims) {
     }
     let names = |at: usize, header: &str| source.header(at).is_some_and(|found| found.0 == header.as_bytes());
     let includes = job.mentions.headers.iter().copied().filter(|&at| source.is(at - 1, "include"));
+    let main =
+        includes.clone().find(|&at| names(at, "cooperative_groups.h") || names(at, "hip/hip_cooperative_groups.h"));
     let mut has_reduce = false;
-    for at in includes.clone().filter(|&at| names(at, HEADER)) {
+    for at in includes.filter(|&at| names(at, HEADER)) {
         has_reduce = true;
-        let is_main =
-            |other: usize| names(other, "cooperative_groups.h") || names(other, "hip/hip_cooperative_groups.h");
         match source.directive_of(at) {
-            Some(include)
-                if includes.clone().any(|other| is_main(other) && job.branches.reach(other).contains(&at)) =>
-            {
+            Some(include) if main.is_some_and(|main| job.branches.reach(main).contains(&at)) => {
                 crate::rewrites::includes::remove(source, findings, include);
                 claims.tokens.insert(at);
             }

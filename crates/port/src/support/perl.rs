@@ -16,7 +16,8 @@ pub fn perl_script(options: &Options) -> Document {
         let [hip, roc] = families.each_ref().map(|family| target(entry, family));
         let marks = [
             (entry.is_header(), 'h'),
-            (entry.is_function(), 'f'),
+            (entry.has(Mark::Guard), 'g'),
+            (entry.is_type(), 't'),
             (entry.category == Category::Namespace, 'n'),
             (entry.library == Library::Dnn, 'd'),
             (entry.library == Library::Language, 'l'),
