@@ -1,0 +1,143 @@
+//! What each declared function stands for.
+
+use kferry_builtins::{Access, Base, Builtin, Features, Overload, Special, Standard, Target, Type};
+use kferry_llvm::{Function, Module};
+use rustc_hash::FxHashMap;
+
+use super::demangle::{self, DIALECTS, Parameter};
+use super::facts::Fact;
+use super::friendly::Friendly;
+use super::handles::Handle;
+
+pub struct Callee {
+    pub meaning: Meaning,
+    /// What its symbol tells of its parameters. It may end early.
+    pub parameters: Vec<Fact>,
+    pub result: Fact,
+}
+
+pub enum Meaning {
+    /// It is defined here, or imported.
+    Function,
+    /// It has the name of a built-in, and no meaning that kferry knows. It is imported.
+    UnknownBuiltIn,
+    Intrinsic,
+    /// Several overloads differ only in how they access an image.
+    BuiltIn(Vec<Overload>),
+    SamplerInitializer,
+    Friendly(Friendly),
+}
+
+/// One for each of the module's functions.
+pub fn classify(module: &Module, address_bits: u32) -> Vec<Callee> {
+    let mut target = Target::default();
+    (target.standard, target.address_bits, target.features) = (Standard::Cl3_0, address_bits, Features::ALL);
+    let mut table = Table { target, overloads: FxHashMap::default() };
+    module.functions.iter().map(|function| table.callee(module, function)).collect()
+}
+
+impl From<Meaning> for Callee {
+    fn from(meaning: Meaning) -> Self {
+        Self { meaning, parameters: Vec::new(), result: Fact::Unknown }
+    }
+}
+
+struct Table {
+    target: Target,
+    overloads: FxHashMap<Builtin, Vec<Overload>>,
+}
+
+impl Table {
+    fn callee(&mut self, module: &Module, function: &Function) -> Callee {
+        let symbol = str::from_utf8(&module[function.symbol.name]).unwrap_or_default();
+        if !function.is_declaration() {
+            return Meaning::Function.into();
+        } else if symbol.starts_with("llvm.") {
+            return Meaning::Intrinsic.into();
+        } else if symbol == "__translate_sampler_initializer" {
+            return Callee { result: Fact::Handle(Handle::Plain(Base::Sampler)), ..Meaning::SamplerInitializer.into() };
+        }
+        let (name, mangled) = demangle::split(symbol).map_or((symbol, None), |(name, rest)| (name, Some(rest)));
+        let found = match mangled {
+            _ if name.starts_with("__spirv_") => None,
+            Some(mangled) => self.mangled(name, mangled),
+            None => self.unmangled(name, function.arguments.len()),
+        };
+        found.unwrap_or_else(|| {
+            let parameters = mangled.and_then(|rest| demangle::parameters(rest, DIALECTS[0])).unwrap_or_default();
+            let is_reserved = name.starts_with("__spirv_") || mangled.is_some() && Builtin::named(name.as_bytes()).is_some();
+            let unknown = if is_reserved { Meaning::UnknownBuiltIn } else { Meaning::Function };
+            let friendly = Friendly::named(name);
+            let result = friendly.as_ref().map_or(Fact::Unknown, |friendly| friendly.result(&parameters));
+            let meaning = friendly.map_or(unknown, Meaning::Friendly);
+            Callee { meaning, parameters: parameters.into_iter().map(Fact::from).collect(), result }
+        })
+    }
+
+    fn overloads(&mut self, name: &str) -> Option<&[Overload]> {
+        let builtin = Builtin::named(name.as_bytes())?;
+        Some(self.overloads.entry(builtin).or_insert_with(|| builtin.overloads(&self.target)))
+    }
+
+    /// Headers have differed in the signs of counts and flags, so a symbol that fits no overload may fit one loosely.
+    fn mangled(&mut self, name: &str, mangled: &str) -> Option<Callee> {
+        let overloads = self.overloads(name)?;
+        let attempts = [true, false].into_iter().flat_map(|is_exact| DIALECTS.map(|dialect| (is_exact, dialect)));
+        attempts.into_iter().find_map(|(is_exact, dialect)| {
+            let parameters = demangle::parameters(mangled, dialect)?;
+            let takes = |overload: &&Overload| {
+                overload.parameters.len() == parameters.len()
+                    && overload.parameters.iter().zip(&parameters).all(|(&ty, &given)| fits(given, ty, is_exact))
+            };
+            built_in(overloads.iter().filter(takes).cloned().collect())
+        })
+    }
+
+    /// Those that clang itself knows, and so does not mangle: `printf`, `__to_global`, `__read_pipe_2` and the like.
+    fn unmangled(&mut self, symbol: &str, count: usize) -> Option<Callee> {
+        let name = if symbol == "printf" { symbol } else { symbol.strip_prefix("__")? };
+        let stem = ["_2", "_4", "_ro", "_wo"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
+        let takes = |overload: &&Overload| match overload.special {
+            Special::None => false,
+            Special::Packet => {
+                let excluded = if name.ends_with("_ro") { Access::WriteOnly } else { Access::ReadOnly };
+                overload.parameters.len() + 2 == count
+                    && !(name.ends_with('o') && overload.parameters[0].base == Base::Pipe(excluded))
+            }
+            _ => overload.parameters.len() >= count,
+        };
+        built_in(self.overloads(stem)?.iter().filter(takes).cloned().collect())
+    }
+}
+
+fn fits(given: Parameter, ty: Type, is_exact: bool) -> bool {
+    let outline = |base| match base {
+        Base::Number(scalar, lanes) => Some((scalar.is_float(), scalar.bits(), lanes)),
+        Base::Atomic(scalar) => Some((scalar.is_float(), scalar.bits(), 1)),
+        Base::MemoryOrder | Base::MemoryScope => Some((false, 32, 1)),
+        _ => None,
+    };
+    match (given, ty.pointer) {
+        (Parameter::Handle(handle), None) => handle.fits(ty.base),
+        (Parameter::Pointer(Some(Base::Number(given, 1))), Some(_)) if matches!(ty.base, Base::Atomic(_)) => {
+            !is_exact && ty.base == Base::Atomic(given)
+        }
+        (Parameter::Data(base), None) | (Parameter::Pointer(Some(base)), Some(_)) if base == ty.base => true,
+        (Parameter::Data(base), None) => !is_exact && outline(base).is_some() && outline(base) == outline(ty.base),
+        _ => false,
+    }
+}
+
+fn built_in(overloads: Vec<Overload>) -> Option<Callee> {
+    let first = overloads.first()?;
+    let fact = |ty: Type| match Handle::of_base(ty.base) {
+        _ if ty.pointer.is_some() => Fact::from(Parameter::Pointer(Some(ty.base))),
+        handle => handle.map_or(Fact::Unknown, Fact::Handle),
+    };
+    let parameter = |(place, &ty): (usize, &Type)| {
+        let is_open = matches!(ty.base, Base::Image(..)) && overloads.iter().any(|other| other.parameters[place] != ty);
+        if is_open { Fact::Handle(Handle::Unqualified(ty.base)) } else { fact(ty) }
+    };
+    let (parameters, result) = (first.parameters.iter().enumerate().map(parameter).collect(), fact(first.result));
+    Some(Callee { meaning: Meaning::BuiltIn(overloads), parameters, result })
+}

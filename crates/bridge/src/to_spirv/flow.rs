@@ -1,0 +1,284 @@
+//! The blocks of a function, the edges between them, and source lines.
+
+use kferry_base::graph::Graph;
+use kferry_ir::{Id, Operand};
+use kferry_llvm::{self as llvm, BlockId, Function, FunctionId, Inst, InstId, IntPredicate, MetadataId, Value, VariableId};
+use kferry_spirv::Version;
+use kferry_spirv::spec::{LoopControl, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::functions::as_string;
+use super::handles::is_unselectable;
+use super::legal::Shape;
+use super::{Result, Translator, limits, refuse};
+
+#[derive(Default)]
+pub struct Body {
+    pub function: FunctionId,
+    pub parameters: Vec<Id>,
+    /// By LLVM's ids.
+    pub results: Vec<Id>,
+    /// The private constants that it has its own copies of.
+    pub copies: FxHashMap<VariableId, Id>,
+    /// The instructions whose results reach a `freeze`.
+    pub frozen: FxHashSet<InstId>,
+    pub block: BlockId,
+    graph: Graph,
+    labels: Vec<Id>,
+    /// Sorted: each block, with each phi that it gives a value.
+    departures: Vec<(BlockId, InstId, Value)>,
+    /// Each phi, with a value and the label that it comes from.
+    arrivals: Vec<(InstId, [Id; 2])>,
+    /// For the phis of images and samplers, which only memory can merge.
+    slots: FxHashMap<InstId, Id>,
+    /// By a loop's first block: its merge block, its last block and its hint.
+    hints: FxHashMap<BlockId, (BlockId, BlockId, Vec<u32>)>,
+    location: Option<MetadataId>,
+    files: FxHashMap<MetadataId, Option<Id>>,
+}
+
+impl Body {
+    pub fn start(&mut self, id: FunctionId, function: &Function) {
+        let files = std::mem::take(&mut self.files);
+        *self = Self { function: id, results: vec![0; function.insts.len()], files, ..Self::default() };
+    }
+
+    /// Whether the current block can run more than once in a call.
+    pub fn is_in_loop(&self) -> bool {
+        self.block.0 != 0 && self.graph.postorder(self.graph.successors(self.block.0).iter().copied()).contains(&self.block.0)
+    }
+}
+
+impl Translator<'_> {
+    /// In reverse postorder each value is made before its uses, and blocks that cannot run are left out.
+    pub(super) fn blocks(&mut self) -> Result<()> {
+        let function = &self.module[self.body.function];
+        self.body.graph = function.block_ids().map(|block| function.successors(block).map(|next| next.0)).collect();
+        let order: Vec<BlockId> = self.body.graph.postorder([0]).into_iter().rev().map(BlockId).collect();
+        self.body.labels = function.blocks.iter().map(|_| self.code.new_id()).collect();
+        self.survey(function, &order);
+        for block in order {
+            self.body.block = block;
+            self.code.begin_block(self.body.labels[block.index()]);
+            if block.0 == 0 {
+                self.clean_parameters(function);
+            }
+            self.phis(function, block)?;
+            for (id, inst) in function.insts_of(block).filter(|(_, inst)| !matches!(inst.op, llvm::Op::Phi(_))) {
+                self.set_line(inst);
+                if inst.op.is_terminator() {
+                    self.leave(&inst.op)?;
+                } else {
+                    self.body.results[id.index()] = self.operation(&inst.op, inst.ty, inst.flags, Some(id))?;
+                }
+                self.check_size()?;
+            }
+        }
+        self.body.arrivals.sort_by_key(|arrival| arrival.0);
+        for arrivals in self.body.arrivals.chunk_by(|one, next| one.0 == next.0) {
+            let pairs: Vec<Id> = arrivals.iter().flat_map(|arrival| arrival.1).collect();
+            self.code.set_incoming(self.body.results[arrivals[0].0.index()], &pairs);
+        }
+        Ok(())
+    }
+
+    fn survey(&mut self, function: &Function, order: &[BlockId]) {
+        let (mut thawed, mut latches) = (Vec::new(), Vec::new());
+        for &block in order {
+            for (id, inst) in function.insts_of(block) {
+                match inst.op {
+                    llvm::Op::Phi(ref incoming) => self.body.departures.extend(incoming.iter().map(|&(value, from)| (from, id, value))),
+                    llvm::Op::Freeze(value) => thawed.push(value),
+                    llvm::Op::Branch(_) | llvm::Op::BranchIf { .. } => latches.extend(self.unroll_hint(inst).map(|hint| (block, hint))),
+                    _ => {}
+                }
+            }
+        }
+        // A switch may reach a phi by several edges, and SPIR-V names each block once.
+        self.body.departures.sort_unstable();
+        self.body.departures.dedup_by_key(|departure| (departure.0, departure.1));
+        while let Some(value) = thawed.pop() {
+            if let Value::Inst(id) = value
+                && self.body.frozen.insert(id)
+            {
+                function[id].op.for_each_operand(|operand| thawed.push(operand));
+            }
+        }
+        if !latches.is_empty() {
+            self.place_hints(latches);
+        }
+    }
+
+    fn clean_parameters(&mut self, function: &Function) {
+        for (place, argument) in function.arguments.iter().enumerate() {
+            if let Ok(shape) = self.shape(argument.ty) {
+                self.body.parameters[place] = self.code.cleaned(shape.of(self.body.parameters[place])).id;
+            }
+        }
+    }
+
+    /// The type that an instruction's result gets where no operand decides it.
+    pub(super) fn inferred_type(&mut self, id: InstId) -> Result<Id> {
+        let ty = self.module[self.body.function][id].ty;
+        let fact = self.facts.about(self.body.function, Value::Inst(id), ty);
+        self.type_given(ty, fact)
+    }
+
+    fn phis(&mut self, function: &Function, block: BlockId) -> Result<()> {
+        let mut in_memory = Vec::new();
+        for (id, _) in function.insts_of(block).take_while(|(_, inst)| matches!(inst.op, llvm::Op::Phi(_))) {
+            let ty = self.inferred_type(id)?;
+            match self.body.slots.get(&id) {
+                Some(&slot) => in_memory.push((id, ty, slot)),
+                None => self.body.results[id.index()] = self.code.value(Op::Phi, ty, &[]),
+            }
+        }
+        for (id, ty, slot) in in_memory {
+            self.body.results[id.index()] = self.code.value(Op::Load, ty, &[slot]);
+        }
+        Ok(())
+    }
+
+    fn leave(&mut self, terminator: &llvm::Op) -> Result<()> {
+        let label = |translator: &Self, block: BlockId| translator.body.labels[block.index()];
+        let (op, operands) = match *terminator {
+            llvm::Op::Return(None) => (Op::Return, Vec::new()),
+            llvm::Op::Return(Some(value)) => {
+                let ty = self.signature(self.body.function)?[0];
+                (Op::ReturnValue, vec![Operand::Id(self.value_as(value, ty)?)])
+            }
+            llvm::Op::Unreachable => (Op::Unreachable, Vec::new()),
+            llvm::Op::Branch(target) => (Op::Branch, vec![Operand::Id(label(self, target))]),
+            llvm::Op::BranchIf { then, otherwise, .. } if then == otherwise => (Op::Branch, vec![Operand::Id(label(self, then))]),
+            llvm::Op::BranchIf { condition, then, otherwise } => {
+                (Op::BranchConditional, Operand::ids(&[self.value(condition)?, label(self, then), label(self, otherwise)]).collect())
+            }
+            llvm::Op::Switch { value, default, ref cases } => (Op::Switch, self.switch(value, default, cases)?),
+            _ => return refuse(format!("the instruction `{}`", terminator.keyword())),
+        };
+        self.feed_phis()?;
+        let (block, current) = (self.body.block, self.code.current_block());
+        // A hint is lost if legalizing has split the loop's first block.
+        if let Some((merge, last, control)) = self.body.hints.remove(&block).filter(|_| current == label(self, block))
+            && matches!(op, Op::Branch | Op::BranchConditional)
+        {
+            let blocks = [label(self, merge), label(self, last)];
+            self.code.effect_with(Op::LoopMerge, Operand::ids(&blocks).chain(Operand::literals(&control)));
+        }
+        self.code.effect_with(op, operands);
+        Ok(())
+    }
+
+    fn feed_phis(&mut self) -> Result<()> {
+        let block = self.body.block;
+        let first = self.body.departures.partition_point(|departure| departure.0 < block);
+        let (count, fed) = (self.body.departures[first..].partition_point(|it| it.0 == block), self.body.arrivals.len());
+        for place in first..first + count {
+            let (_, phi, value) = self.body.departures[place];
+            let ty = self.inferred_type(phi)?;
+            let value = self.value_as(value, ty)?;
+            if is_unselectable(&self.code, ty) {
+                let slot = *self.body.slots.entry(phi).or_insert_with(|| self.code.variable(ty));
+                self.code.effect(Op::Store, &[slot, value]);
+            } else {
+                self.body.arrivals.push((phi, [value, 0]));
+            }
+        }
+        let label = self.code.current_block();
+        self.body.arrivals[fed..].iter_mut().for_each(|arrival| arrival.1[1] = label);
+        Ok(())
+    }
+
+    fn switch(&mut self, value: Value, default: BlockId, cases: &[(Value, BlockId)]) -> Result<Vec<Operand>> {
+        if cases.len() > limits::CASES {
+            return refuse(format!("a switch with more than {} cases", limits::CASES));
+        }
+        let value = self.number(value)?;
+        let is_wide = value.shape.bits > 64;
+        let mut selector = self.code.resize(value, value.shape.bits.next_power_of_two().clamp(8, 64), false);
+        if is_wide {
+            // The selector is then the place of the case that matches.
+            selector = self.code.number(Shape::int(32), cases.len() as u64);
+            for (&(case, _), place) in cases.iter().zip(0..) {
+                let (case, place) = (self.number(case)?, self.code.number(selector.shape, place));
+                let matches = self.code.compare(IntPredicate::Eq, value, case);
+                selector = self.code.select(matches, place, selector);
+            }
+        }
+        let mut operands = vec![Operand::Id(selector.id), Operand::Id(self.body.labels[default.index()])];
+        for (&(case, target), place) in cases.iter().zip(0..) {
+            let bits = if is_wide { place } else { self.module.as_unsigned(case).unwrap_or_default() };
+            operands.extend(Operand::literals(&[bits as u32, (bits >> 32) as u32][..selector.shape.bits.div_ceil(32) as usize]));
+            operands.push(Operand::Id(self.body.labels[target.index()]));
+        }
+        Ok(operands)
+    }
+
+    /// The `LoopControl` that `!llvm.loop` asks for, with its operand.
+    fn unroll_hint(&mut self, branch: &Inst) -> Option<Vec<u32>> {
+        let module = self.module;
+        module.operands(module.attachment(&branch.attachments, "llvm.loop")?).iter().flatten().find_map(|&hint| {
+            let count = module.operand(hint, 1).and_then(|count| module.metadata_number(count));
+            match (module.metadata_string(module.operand(hint, 0)?)?.strip_prefix(b"llvm.loop.unroll.")?, count) {
+                (b"disable", _) | (b"count", Some(1)) => Some(vec![LoopControl::DontUnroll.0]),
+                (b"count", Some(count)) if self.use_version(Version::new(1, 4)) => Some(vec![LoopControl::PartialCount.0, count as u32]),
+                (b"enable" | b"full" | b"count", _) => Some(vec![LoopControl::Unroll.0]),
+                _ => None,
+            }
+        })
+    }
+
+    /// Raises the module's version, if that is allowed.
+    pub(super) fn use_version(&mut self, version: Version) -> bool {
+        if self.max_version >= version {
+            self.code.require_version(version);
+        }
+        self.max_version >= version
+    }
+
+    /// A hint stands on an `OpLoopMerge`, so it needs a loop with one way back, whose first or last block leaves it.
+    fn place_hints(&mut self, latches: Vec<(BlockId, Vec<u32>)>) {
+        let graph = &self.body.graph;
+        let (dominators, backward) = (kferry_base::graph::Dominators::new(graph, [0]), graph.reversed());
+        let mut merges = FxHashSet::default();
+        for (BlockId(last), control) in latches {
+            let Some(&head) = graph.successors(last).iter().find(|&&next| dominators.dominates(next, last)) else { continue };
+            let (mut inside, mut pending) = (FxHashSet::from_iter([head]), vec![last]);
+            while let Some(block) = pending.pop() {
+                pending.extend(backward.successors(block).iter().filter(|_| !inside.contains(&block)));
+                inside.insert(block);
+            }
+            let has_one_way_back = backward.successors(head).iter().all(|&from| from == last || !dominators.dominates(head, from));
+            let exits = [last, head].into_iter().flat_map(|block| graph.successors(block));
+            let merge = exits.copied().find(|&next| !inside.contains(&next) && dominators.dominates(head, next));
+            if let Some(merge) = merge.filter(|&merge| has_one_way_back && merges.insert(merge)) {
+                self.body.hints.insert(BlockId(head), (BlockId(merge), BlockId(last), control));
+            }
+        }
+    }
+
+    #[inline]
+    fn set_line(&mut self, inst: &Inst) {
+        let Some(location) = inst.location.and_then(|id| self.module.location(id)).filter(|location| location.line != 0) else {
+            return;
+        };
+        self.body.location = inst.location;
+        let file = *self.body.files.entry(location.scope).or_insert_with(|| {
+            source_path(self.module, location.scope).map(|path| self.code.string(path.as_bytes()))
+        });
+        file.inspect(|&file| self.code.set_line(file, location.line, location.column));
+    }
+
+    /// For a message: where the last instruction came from, if that is known.
+    pub(super) fn source_line(&self) -> String {
+        let location = self.body.location.and_then(|id| self.module.location(id));
+        let line = location.and_then(|location| Some((source_path(self.module, location.scope)?, location.line)));
+        line.map(|(path, line)| format!(", at {path}:{line}")).unwrap_or_default()
+    }
+}
+
+fn source_path(module: &llvm::Module, scope: MetadataId) -> Option<String> {
+    let (directory, name) = module.source_file(scope)?;
+    let is_whole = directory.is_empty() || name.starts_with(b"/") || name.get(1) == Some(&b':');
+    Some(if is_whole { as_string(name).into_owned() } else { format!("{}/{}", as_string(directory), as_string(name)) })
+}

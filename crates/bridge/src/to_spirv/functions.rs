@@ -1,0 +1,202 @@
+//! The signatures of functions, and what names, links and decorates functions and variables alike.
+
+use std::rc::Rc;
+
+use kferry_ir::{Id, Operand};
+use kferry_llvm::{self as llvm, Align, AttributeKind, FunctionId, Linkage, MetadataId, Module, Name, Slot, Symbol, TypeId, Value};
+use kferry_spirv::spec::{Capability, Decoration, FunctionControl, FunctionParameterAttribute as Passing, LinkageType};
+
+use super::callees::Meaning;
+use super::facts::Fact;
+use super::{Result, Translator, is_exported, limits, refuse};
+
+/// The result's type, and then those of the parameters.
+pub type Signature = Rc<[Id]>;
+
+pub struct Functions {
+    /// By LLVM's ids. 0 is for what has not been met yet.
+    pub ids: Vec<Id>,
+    signatures: Vec<Option<Signature>>,
+    /// SPIR-V lets nothing call an entry point, so that of a kernel that is called only calls it too.
+    pub is_called: Vec<bool>,
+    /// Those that have an id, and are not translated yet.
+    pub pending: Vec<FunctionId>,
+    pub has_freeze: bool,
+}
+
+impl Functions {
+    pub fn new(module: &Module) -> Self {
+        let (count, mut has_freeze) = (module.functions.len(), false);
+        let mut is_called = vec![false; count];
+        for (function, id) in module.functions.iter().zip((0..).map(FunctionId)) {
+            for inst in &function.insts {
+                match &inst.op {
+                    llvm::Op::Freeze(_) => has_freeze = true,
+                    llvm::Op::Call(call) => {
+                        if let Value::Function(callee) = super::facts::origin(module, id, call.callee, |_| true) {
+                            is_called[callee.index()] = true;
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Self { ids: vec![0; count], signatures: vec![None; count], is_called, pending: Vec::new(), has_freeze }
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn function_id(&mut self, function: FunctionId) -> Id {
+        if self.functions.ids[function.index()] == 0 {
+            self.functions.ids[function.index()] = self.code.new_id();
+            self.functions.pending.push(function);
+        }
+        self.functions.ids[function.index()]
+    }
+
+    pub(super) fn signature(&mut self, id: FunctionId) -> Result<Signature> {
+        if let Some(known) = &self.functions.signatures[id.index()] {
+            return Ok(known.clone());
+        }
+        let (function, attributes) = (&self.module[id], &self.module[self.module[id].attributes]);
+        let name = || self.module.names.text(function.symbol.name);
+        if self.module.types.signature(function.symbol.value_type).is_some_and(|signature| signature.2) {
+            return refuse(format!("the variadic function `{}`", name()));
+        } else if function.arguments.len() > limits::PARAMETERS {
+            return refuse(format!("`{}`, which has more than {} parameters", name(), limits::PARAMETERS));
+        }
+        let result = self.facts.about_result(id, function.result);
+        let mut types = vec![self.type_given(function.result, result)?];
+        for (argument, place) in function.arguments.iter().zip(0..) {
+            let kinds = [AttributeKind::ByVal, AttributeKind::SRet, AttributeKind::ByRef];
+            let passed = kinds.iter().find_map(|&kind| attributes.ty(Slot::Parameter(place), kind));
+            let fact = match (passed, self.kernels.parameter(self.module, id, place as usize)) {
+                (Some(pointee), _) => Fact::PointsTo(pointee),
+                (_, stated @ Fact::PointsToBase(_)) => stated,
+                _ => self.facts.about(id, Value::Argument(place), argument.ty),
+            };
+            types.push(self.type_given(argument.ty, fact)?);
+        }
+        Ok(self.functions.signatures[id.index()].insert(types.into()).clone())
+    }
+
+    pub(super) fn function(&mut self, id: FunctionId) -> Result<()> {
+        let (function, made) = (&self.module[id], self.function_id(id));
+        self.body.start(id, function);
+        self.body.parameters = self.begin_function(id, made)?;
+        if matches!(self.callees[id.index()].meaning, Meaning::UnknownBuiltIn) {
+            let name = self.module.names.text(function.symbol.name);
+            self.warn(format!("`{name}` is not a built-in function that kferry knows, so the module imports it"));
+        }
+        if !self.kernels.contains(id) {
+            self.name(made, function.symbol.name);
+            self.link(made, &function.symbol, !function.is_declaration());
+        } else if !self.functions.is_called[id.index()] {
+            self.name(made, function.symbol.name);
+        }
+        if !function.is_declaration() {
+            self.blocks()?;
+        }
+        self.code.end_function();
+        Ok(())
+    }
+
+    /// Opens the SPIR-V function `made` with the signature of `id`, and gives its parameters.
+    pub(super) fn begin_function(&mut self, id: FunctionId, made: Id) -> Result<Vec<Id>> {
+        let (function, signature) = (&self.module[id], self.signature(id)?);
+        let has = |kind| self.module[function.attributes].has(Slot::Function, kind);
+        let control = match (has(AttributeKind::AlwaysInline), has(AttributeKind::NoInline)) {
+            (true, _) => FunctionControl::Inline,
+            (_, true) => FunctionControl::DontInline,
+            _ => FunctionControl::None,
+        };
+        let parameters = self.code.begin_function(made, signature[0], &signature[1..], control);
+        self.describe_passing(id, Slot::Result, made);
+        let stated = self.module.attachment(&function.symbol.attachments, "spirv.ParameterDecorations");
+        for (place, (&parameter, argument)) in parameters.iter().zip(&function.arguments).enumerate() {
+            self.describe_passing(id, Slot::Parameter(place as u32), parameter);
+            self.name(parameter, self.kernels.parameter_name(self.module, id, place).unwrap_or(argument.name));
+            self.decorate_as_stated(parameter, stated.and_then(|lists| self.module.operand(lists, place)));
+        }
+        Ok(parameters)
+    }
+
+    fn describe_passing(&mut self, function: FunctionId, slot: Slot, id: Id) {
+        let attributes = &self.module[self.module[function].attributes];
+        let is_pointer = slot != Slot::Result && self.code.target(id).is_some();
+        let llvm_type = match slot {
+            Slot::Parameter(place) => self.module[function].arguments[place as usize].ty,
+            _ => self.module[function].result,
+        };
+        let is_narrow = matches!(llvm_type, TypeId::I1 | TypeId::I8 | TypeId::I16);
+        for attribute in attributes.of(slot) {
+            let passing = match attribute.kind() {
+                Some(AttributeKind::ZeroExt) if is_narrow => Passing::Zext,
+                Some(AttributeKind::SignExt) if is_narrow => Passing::Sext,
+                Some(AttributeKind::ByVal) if is_pointer => Passing::ByVal,
+                Some(AttributeKind::SRet) if is_pointer => Passing::Sret,
+                Some(AttributeKind::NoAlias) if is_pointer => Passing::NoAlias,
+                Some(AttributeKind::ReadOnly) if is_pointer => Passing::NoWrite,
+                _ => continue,
+            };
+            self.code.decorate(id, Decoration::FuncParamAttr, &[passing.0]);
+        }
+        if let Some(alignment @ 1..=0x8000_0000) = attributes.number(slot, AttributeKind::Align).filter(|_| is_pointer) {
+            self.code.decorate(id, Decoration::Alignment, &[alignment as u32]);
+        }
+    }
+
+    pub(super) fn align(&mut self, variable: Id, stated: Align, ty: TypeId) {
+        let alignment = stated.bytes().unwrap_or_else(|| self.alignment_of(ty));
+        self.code.decorate(variable, Decoration::Alignment, &[alignment.min(1 << 31) as u32]);
+    }
+
+    /// SPIR-V's strings end at a zero, and are UTF-8.
+    pub(super) fn name(&mut self, id: Id, name: Name) {
+        if !name.is_empty() {
+            self.code.name(id, as_string(&self.module[name]).as_bytes());
+        }
+    }
+
+    pub(super) fn link(&mut self, id: Id, symbol: &Symbol, is_defined: bool) {
+        let may_repeat = matches!(symbol.linkage, Linkage::LinkOnceOdr | Linkage::WeakOdr);
+        let linkage = match () {
+            () if !is_defined => LinkageType::Import,
+            () if !is_exported(symbol) => return,
+            () if may_repeat && self.options.allows("SPV_KHR_linkonce_odr") == Some(true) => {
+                self.code.require_extension("SPV_KHR_linkonce_odr");
+                LinkageType::LinkOnceODR
+            }
+            () => LinkageType::Export,
+        };
+        self.code.require(Capability::Linkage);
+        self.code.link(id, as_string(&self.module[symbol.name]).as_bytes(), linkage);
+    }
+
+    /// Each node of the list is a decoration's number and its literals.
+    pub(super) fn decorate_as_stated(&mut self, id: Id, list: Option<MetadataId>) {
+        for &node in list.iter().flat_map(|&list| self.module.operands(list)).flatten() {
+            let words = literals(self.module, self.module.operands(node));
+            let Some((&decoration, rest)) = words.split_first() else { continue };
+            if self.code.decoration(id, Decoration(decoration)).is_none() {
+                self.code.decorate(id, Decoration(decoration), rest);
+                self.has_verbatim_parts = true;
+            }
+        }
+    }
+}
+
+pub fn as_string(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    let text = String::from_utf8_lossy(bytes);
+    if text.contains('\0') { text.replace('\0', "\u{FFFD}").into() } else { text }
+}
+
+/// The numbers and strings among a node's operands, as words.
+pub fn literals(module: &Module, operands: &[Option<MetadataId>]) -> Vec<u32> {
+    let mut words = Vec::new();
+    for &operand in operands.iter().flatten() {
+        words.extend(module.metadata_number(operand).map(|number| number as u32));
+        words.extend(module.metadata_string(operand).into_iter().flat_map(Operand::string).map(Operand::word));
+    }
+    words
+}

@@ -1,0 +1,145 @@
+//! The instructions that are no terminators, whether in a block or in a constant expression.
+
+use kferry_ir::{Id, Operand};
+use kferry_llvm::{self as llvm, BinaryOp, CastOp, Flags, InstId, Type, TypeId, Value};
+use kferry_spirv::Version;
+use kferry_spirv::spec::{Decoration, FPFastMathMode, Op};
+
+use super::handles::is_unselectable;
+use super::legal::Number;
+use super::{Result, Translator, refuse};
+
+impl Translator<'_> {
+    /// Gives the result, or 0 if there is none.
+    pub(super) fn operation(&mut self, op: &llvm::Op, ty: TypeId, flags: Flags, inst: Option<InstId>) -> Result<Id> {
+        use llvm::Op::*;
+        Ok(match (op, inst) {
+            (&Binary { op, left, right }, _) => {
+                let (left, right) = (self.number(left)?, self.number(right)?);
+                let result = self.code.binary(op, left, right);
+                if flags != Flags::NONE && inst.is_some_and(|inst| !self.body.frozen.contains(&inst)) {
+                    self.promise(op, result, flags);
+                }
+                result.id
+            }
+            (&Negate(value), _) => {
+                let value = self.number(value)?;
+                self.code.apply(Op::FNegate, value.shape, [value]).id
+            }
+            (&CompareInts { predicate, left, right }, _) => {
+                let (left, right) = (self.number_or_address(left)?, self.number_or_address(right)?);
+                self.code.compare(predicate, left, right).id
+            }
+            (&CompareFloats { predicate, left, right }, _) => {
+                let (left, right) = (self.number(left)?, self.number(right)?);
+                self.code.compare_floats(predicate, left, right).id
+            }
+            (&Cast { op, value }, _) => self.cast(op, value, ty, inst)?,
+            (&Select { condition, then, otherwise }, _) => self.select([condition, then, otherwise], ty, inst)?,
+            (&Freeze(value), _) => self.freeze(value)?,
+            (&ExtractElement { vector, index }, _) => self.extract_element(vector, index, ty, inst)?,
+            (&InsertElement { vector, element, index }, _) => self.insert_element(vector, element, index)?,
+            (&ShuffleVector { left, right, mask }, _) => self.shuffle([left, right], mask, ty)?,
+            (&ExtractValue { aggregate, ref indexes }, _) => {
+                let aggregate = self.value(aggregate)?;
+                indexes.iter().fold(aggregate, |whole, &index| self.code.part(whole, index))
+            }
+            (&InsertValue { aggregate, element, ref indexes }, _) => {
+                let (aggregate, ty) = (self.value(aggregate)?, self.value_type(ty)?);
+                let part = indexes.iter().try_fold(ty, |whole, &index| self.code.part_type(whole, index));
+                let operands = [self.value_as(element, part.unwrap_or_default())?, aggregate];
+                self.code.value_with(Op::CompositeInsert, ty, Operand::ids(&operands).chain(Operand::literals(indexes)))
+            }
+            (&GetElementPtr { source, pointer, ref indexes }, _) => self.element_pointer(source, pointer, indexes, ty, flags)?,
+            (&Alloca { allocated, count, align }, Some(inst)) => self.alloca(allocated, count, align, inst)?,
+            (&Load { pointer, align, atomic: None }, Some(inst)) => self.load(pointer, align, inst)?,
+            (&Store { pointer, value, align, atomic: None }, Some(inst)) => self.store(pointer, value, align, inst)?,
+            (Load { .. } | Store { .. } | AtomicRmw { .. } | CompareExchange { .. } | Fence(_), Some(inst)) => self.atomic(inst)?,
+            (Call(call), Some(inst)) => self.call(call, inst)?,
+            (DebugRecord { .. }, _) => 0,
+            _ => return refuse(format!("the instruction `{}`", op.keyword())),
+        })
+    }
+
+    /// Passes on what the flags allow the driver to assume.
+    fn promise(&mut self, op: BinaryOp, result: Number, flags: Flags) {
+        if !result.shape.is_native() {
+            return;
+        } else if op.is_float() {
+            let modes = [
+                (Flags::NNAN, FPFastMathMode::NotNaN),
+                (Flags::NINF, FPFastMathMode::NotInf),
+                (Flags::NSZ, FPFastMathMode::NSZ),
+                (Flags::ARCP, FPFastMathMode::AllowRecip),
+                (Flags::FAST, FPFastMathMode::Fast),
+            ];
+            let mask = modes.iter().filter(|mode| flags.contains(mode.0)).fold(0, |mask, mode| mask | mode.1.0);
+            if mask != 0 {
+                self.code.decorate(result.id, Decoration::FPFastMathMode, &[mask]);
+            }
+            return;
+        }
+        for (flag, decoration) in [(Flags::NSW, Decoration::NoSignedWrap), (Flags::NUW, Decoration::NoUnsignedWrap)] {
+            if flags.contains(flag)
+                && (self.options.allows("SPV_KHR_no_integer_wrap_decoration") == Some(true) || self.use_version(Version::new(1, 4)))
+            {
+                self.code.decorate(result.id, decoration, &[]);
+            }
+        }
+    }
+
+    /// SPIR-V has no `freeze`. Instead nothing that leads to one has flags, or is an undefined scalar.
+    fn freeze(&mut self, value: Value) -> Result<Id> {
+        let id = self.value(value)?;
+        let ty = self.code.type_of(id);
+        Ok(if self.code.made_by(id).0 == Op::Undef && !is_unselectable(&self.code, ty) { self.code.null(ty) } else { id })
+    }
+
+    fn cast(&mut self, op: CastOp, value: Value, ty: TypeId, inst: Option<InstId>) -> Result<Id> {
+        let is_pointer = |ty| matches!(self.module[ty], Type::Pointer { .. });
+        let (is_from_pointer, is_to_pointer) = (is_pointer(self.type_of(value)), is_pointer(ty));
+        match op {
+            // Each use casts a pointer as it needs.
+            CastOp::Bitcast if is_from_pointer && is_to_pointer => return self.value(value),
+            CastOp::AddrSpaceCast if is_to_pointer => return self.cast_space(value, ty),
+            CastOp::AddrSpaceCast => return self.cast_spaces_of_lanes(value, ty),
+            CastOp::Bitcast if self.type_of(value) == ty => return self.value(value),
+            _ => {}
+        }
+        let number = self.number_or_address(value)?;
+        if is_to_pointer {
+            return self.to_pointer(number, ty, inst);
+        }
+        let to = self.shape(ty)?;
+        let result = match op {
+            CastOp::FpToUi | CastOp::FpToSi => self.code.float_to_int(number, to, op == CastOp::FpToSi),
+            CastOp::UiToFp | CastOp::SiToFp => self.code.int_to_float(number, to, op == CastOp::SiToFp),
+            CastOp::FpTrunc | CastOp::FpExt => self.code.apply(Op::FConvert, to, [number]),
+            CastOp::Bitcast => self.code.reinterpret(number, to),
+            _ => self.code.resize(number, to.bits, op == CastOp::SExt),
+        };
+        Ok(result.id)
+    }
+
+    fn select(&mut self, [condition, then, otherwise]: [Value; 3], ty: TypeId, inst: Option<InstId>) -> Result<Id> {
+        let made = if let Some(inst) = inst { self.inferred_type(inst)? } else { self.value_type(ty)? };
+        let (condition, then, otherwise) = (self.number(condition)?, self.value_as(then, made)?, self.value_as(otherwise, made)?);
+        match self.shape(ty) {
+            Ok(shape) if !is_unselectable(&self.code, made) => Ok(self.code.select(condition, shape.of(then), shape.of(otherwise)).id),
+            _ if self.code.target(then).is_some() => Ok(self.code.value(Op::Select, made, &[condition.id, then, otherwise])),
+            _ => Ok(self.select_by_branch(condition.id, then, otherwise)),
+        }
+    }
+
+    /// `OpSelect` takes no handle, and before SPIR-V 1.4 no aggregate.
+    pub(super) fn select_by_branch(&mut self, condition: Id, then: Id, otherwise: Id) -> Id {
+        let (ty, taken, after) = (self.code.type_of(then), self.code.new_id(), self.code.new_id());
+        let slot = self.code.variable(ty);
+        self.code.effect(Op::Store, &[slot, otherwise]);
+        self.code.effect(Op::BranchConditional, &[condition, taken, after]);
+        self.code.begin_block(taken);
+        self.code.effect(Op::Store, &[slot, then]);
+        self.code.begin_block(after);
+        self.code.value(Op::Load, ty, &[slot])
+    }
+}

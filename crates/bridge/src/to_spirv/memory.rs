@@ -1,0 +1,266 @@
+//! Variables of functions, loads and stores, and filling and copying memory.
+
+use kferry_ir::{Id, Operand};
+use kferry_llvm::{Align, BinaryOp, Flags, InstId, IntPredicate, Type, TypeId, Value};
+use kferry_spirv::spec::{Decoration, MemoryAccess, Op, StorageClass};
+
+use super::facts::Fact;
+use super::friendly::built_in_variable;
+use super::legal::{Number, Shape};
+use super::{Result, Translator, refuse};
+
+/// Up to these sizes, memory is filled by a copy of a constant and moved through a variable. Beyond them loops do it.
+const LONGEST_PATTERN: u64 = 4096;
+const LONGEST_DETOUR: u64 = 256;
+
+/// A place in memory, and how to access it.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub pointer: Id,
+    pub alignment: u64,
+    pub is_volatile: bool,
+}
+
+impl Place {
+    fn access(self) -> [Operand; 2] {
+        let mask = MemoryAccess::Aligned.0 | if self.is_volatile { MemoryAccess::Volatile.0 } else { 0 };
+        [mask, self.alignment.clamp(1, 1 << 31) as u32].map(Operand::Literal)
+    }
+}
+
+/// The offset and width, in bits, of each of the native integers that cover just the bytes of a number.
+fn chunks(shape: Shape) -> impl Iterator<Item = (u32, u32)> {
+    let end = (shape.bits * shape.lanes).next_multiple_of(8);
+    let chunk_at = move |start: u32| Some((start, 1 << (end - start).min(64).checked_ilog2()?));
+    std::iter::successors(chunk_at(0), move |&(start, bits)| chunk_at(start + bits))
+}
+
+impl Translator<'_> {
+    pub(super) fn alloca(&mut self, allocated: TypeId, count: Value, align: Align, inst: InstId) -> Result<Id> {
+        let Some(count) = self.module.as_unsigned(count) else { return refuse("an `alloca` whose size is not constant") };
+        let own = &self.module[self.body.function][inst];
+        if self.module.types.address_space(own.ty) != Some(0) {
+            return refuse("an `alloca` outside private memory");
+        } else if self.body.is_in_loop() {
+            return refuse("an `alloca` in a loop");
+        }
+        let one = self.slot_type(allocated, inst)?;
+        let ty = if count > 1 { self.code.array(one, count) } else { one };
+        let variable = self.code.variable(ty);
+        self.align(variable, align, allocated);
+        self.name(variable, own.name);
+        Ok(variable)
+    }
+
+    /// A variable takes the type of the handles or pointers that are stored in it.
+    fn slot_type(&mut self, ty: TypeId, alloca: InstId) -> Result<Id> {
+        match (self.facts.about_content(self.body.function, Value::Inst(alloca), ty), &self.module[ty]) {
+            (_, &Type::Array { element, count: count @ 1.. }) if matches!(self.module[element], Type::Pointer { .. }) => {
+                let element = self.slot_type(element, alloca)?;
+                Ok(self.code.array(element, count))
+            }
+            (Fact::Unknown, _) => Ok(self.stored(ty).id),
+            (fact, _) => self.type_given(ty, fact),
+        }
+    }
+
+    #[inline]
+    fn place(&mut self, pointer: Value, align: Align, ty: TypeId, inst: InstId) -> Result<Place> {
+        let is_volatile = self.module[self.body.function][inst].flags.contains(Flags::VOLATILE);
+        Ok(Place { pointer: self.pointer(pointer)?, alignment: align.bytes().unwrap_or_else(|| self.alignment_of(ty)), is_volatile })
+    }
+
+    fn place_at(&mut self, whole: Place, offset: u64) -> Place {
+        let alignment = 1 << (whole.alignment | offset).trailing_zeros().min(31);
+        Place { pointer: self.step_by(Op::InBoundsPtrAccessChain, whole.pointer, offset), alignment, ..whole }
+    }
+
+    pub(super) fn load(&mut self, pointer: Value, align: Align, inst: InstId) -> Result<Id> {
+        let ty = self.module[self.body.function][inst].ty;
+        let fact = self.facts.about(self.body.function, Value::Inst(inst), ty);
+        if let Value::Variable(id) = pointer {
+            let variable = &self.module[id];
+            match (built_in_variable(&self.module[variable.symbol.name]), variable.initializer) {
+                (Some(built_in), _) if ty == variable.symbol.value_type => return self.read_built_in(built_in, None, ty),
+                (_, Some(bits)) if ty == TypeId::I32 && matches!(fact, Fact::Handle(_)) => {
+                    let sampler = self.type_given(ty, fact)?;
+                    return self.value_as(bits, sampler);
+                }
+                _ => {}
+            }
+        }
+        let place = self.place(pointer, align, ty, inst)?;
+        if !matches!(fact, Fact::Handle(_)) && !self.stored(ty).is_faithful {
+            return self.read(place, ty);
+        }
+        let made = self.type_given(ty, fact)?;
+        self.check_room(place, ty, made)?;
+        Ok(self.read_as(place, made))
+    }
+
+    /// SPIR 1.2's samplers are integers. A real sampler has another size, so only a variable made for it can hold it.
+    fn check_room(&self, place: Place, ty: TypeId, made: Id) -> Result<()> {
+        let is_sampler = ty == TypeId::I32 && self.code.made_by(made).0 == Op::TypeSampler;
+        let fits = !is_sampler || self.code.target(place.pointer).is_some_and(|target| target.1 == made);
+        if fits { Ok(()) } else { refuse("a sampler that is kept in memory as a number") }
+    }
+
+    #[inline]
+    fn read_as(&mut self, place: Place, ty: Id) -> Id {
+        let pointer = self.view(place.pointer, ty);
+        self.code.value_with(Op::Load, ty, [Operand::Id(pointer)].into_iter().chain(place.access()))
+    }
+
+    /// Part by part, if the type is not faithful.
+    fn read(&mut self, place: Place, ty: TypeId) -> Result<Id> {
+        let made = self.value_type(ty)?;
+        if self.stored(ty).is_faithful {
+            return Ok(self.read_as(place, made));
+        }
+        self.check_size()?;
+        if matches!(self.module[ty], Type::Array { .. } | Type::Struct { .. }) {
+            let parts = self.members(ty)?.into_iter().map(|(offset, member)| {
+                let place = self.place_at(place, offset);
+                self.read(place, member)
+            });
+            let parts = parts.collect::<Result<Vec<_>>>()?;
+            return Ok(self.code.assemble(made, &parts));
+        }
+        let shape = self.shape(ty)?;
+        let units = units(shape).map(|(start, unit)| {
+            let (place, ty) = (self.place_at(place, u64::from(start / 8)), self.code.type_for(unit));
+            (start, unit.of(self.read_as(place, ty)))
+        });
+        let units = units.collect::<Vec<_>>();
+        if shape.scalar().is_native() {
+            return Ok(self.code.make_lanes(shape, |_, lane| units[lane as usize].1).id);
+        }
+        Ok(self.code.join_pieces(shape, &units).id)
+    }
+
+    pub(super) fn store(&mut self, pointer: Value, value: Value, align: Align, inst: InstId) -> Result<Id> {
+        let ty = self.type_of(value);
+        let place = self.place(pointer, align, ty, inst)?;
+        let slot = self.code.target(place.pointer).map_or(0, |target| target.1);
+        // Casting the value and not the address leaves a variable that a driver can keep in a register.
+        let takes_it = match (&self.module[ty], self.code.ty(slot)) {
+            (Type::Pointer { .. }, kferry_ir::Type::Pointer { class, .. }) => {
+                let id = self.value(value)?;
+                self.code.target(id).is_some_and(|target| target.0 == class)
+            }
+            (Type::Pointer { .. } | Type::Int(32), kferry_ir::Type::Other(op)) => op != Op::TypeStruct && value.is_constant(),
+            _ => false,
+        };
+        let id = if takes_it { self.value_as(value, slot)? } else { self.value(value)? };
+        self.check_room(place, ty, self.code.type_of(id))?;
+        self.write(place, id, ty).map(|()| 0)
+    }
+
+    #[inline]
+    fn write_as_it_is(&mut self, place: Place, id: Id) {
+        let pointer = self.view(place.pointer, self.code.type_of(id));
+        self.code.effect_with(Op::Store, Operand::ids(&[pointer, id]).chain(place.access()));
+    }
+
+    fn write(&mut self, place: Place, id: Id, ty: TypeId) -> Result<()> {
+        if matches!(self.module[ty], Type::Pointer { .. }) || self.stored(ty).is_faithful {
+            self.write_as_it_is(place, id);
+            return Ok(());
+        }
+        self.check_size()?;
+        if matches!(self.module[ty], Type::Array { .. } | Type::Struct { .. }) {
+            return self.members(ty)?.into_iter().zip(0..).try_for_each(|((offset, member), index)| {
+                let (place, part) = (self.place_at(place, offset), self.code.part(id, index));
+                self.write(place, part, member)
+            });
+        }
+        let number = self.shape(ty)?.of(id);
+        let pieces = (!number.shape.scalar().is_native()).then(|| self.code.pieces(number));
+        for ((start, unit), lane) in units(number.shape).zip(0..) {
+            let part = if let Some(pieces) = &pieces { self.code.cut(pieces, start, unit.bits) } else { self.code.lane(number, lane) };
+            let place = self.place_at(place, u64::from(start / 8));
+            self.write_as_it_is(place, part.id);
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy(&mut self, to: Place, from: Place, size: Number) {
+        if self.code.constant_bits(size.id) != Some(0) {
+            let byte = self.code.int(8);
+            let operands = [self.view(to.pointer, byte), self.view(from.pointer, byte), size.id];
+            let access = Place { alignment: to.alignment.min(from.alignment), ..to }.access();
+            self.code.effect_with(Op::CopyMemorySized, Operand::ids(&operands).chain(access));
+        }
+    }
+
+    pub(super) fn fill(&mut self, to: Place, byte: Number, size: Number) -> Result<()> {
+        let (Some(bits), Some(length @ 1..=LONGEST_PATTERN)) = (self.code.constant_bits(byte.id), self.code.constant_bits(size.id)) else {
+            self.each_byte(size, |translator, index| {
+                let place = translator.byte_at(to, index);
+                translator.write_as_it_is(place, byte.id);
+            });
+            return Ok(());
+        };
+        let pattern = self.constant_bytes(&vec![bits as u8; length as usize])?;
+        let (ty, alignment) = (self.code.type_of(pattern), to.alignment.clamp(1, 16));
+        let pointer = *self.variables.patterns.entry(pattern).or_insert_with(|| {
+            let variable = self.code.global(StorageClass::UniformConstant, ty, Some(pattern));
+            self.code.decorate(variable, Decoration::Alignment, &[16]);
+            self.code.decorate(variable, Decoration::Constant, &[]);
+            variable
+        });
+        self.copy(to, Place { pointer, alignment, is_volatile: false }, size);
+        Ok(())
+    }
+
+    /// The two may overlap.
+    pub(super) fn move_bytes(&mut self, to: Place, from: Place, size: Number) {
+        let classes = [to, from].map(|place| self.code.target(place.pointer).map(|target| target.0));
+        let generic = Some(StorageClass::Generic);
+        if classes[0] != classes[1] && (!classes.contains(&generic) || classes[1] == Some(StorageClass::UniformConstant)) {
+            return self.copy(to, from, size);
+        } else if let Some(length @ 1..=LONGEST_DETOUR) = self.code.constant_bits(size.id) {
+            let byte = self.code.int(8);
+            let ty = self.code.array(byte, length);
+            let detour = Place { pointer: self.code.variable(ty), alignment: 16, ..to };
+            self.code.decorate(detour.pointer, Decoration::Alignment, &[16]);
+            self.copy(detour, from, size);
+            return self.copy(to, detour, size);
+        }
+        let [target, source] = [to, from].map(|place| self.comparable(place.pointer, classes[0] != classes[1]));
+        let (is_backward, last) = (self.code.compare(IntPredicate::Ugt, target, source), self.code.with(BinaryOp::Sub, size, 1));
+        self.each_byte(size, |translator, index| {
+            let mirrored = translator.code.binary(BinaryOp::Sub, last, index);
+            let index = translator.code.select(is_backward, mirrored, index);
+            let ([to, from], byte) = ([to, from].map(|place| translator.byte_at(place, index)), translator.code.int(8));
+            let byte = translator.read_as(from, byte);
+            translator.write_as_it_is(to, byte);
+        });
+    }
+
+    fn comparable(&mut self, mut pointer: Id, as_generic: bool) -> Number {
+        if let Some((_, pointee)) = self.code.target(pointer).filter(|target| as_generic && target.0 != StorageClass::Generic) {
+            let ty = self.code.pointer(StorageClass::Generic, pointee);
+            pointer = self.code.value(Op::PtrCastToGeneric, ty, &[pointer]);
+        }
+        let shape = self.code.address_shape();
+        self.code.apply(Op::ConvertPtrToU, shape, [shape.of(pointer)])
+    }
+
+    fn byte_at(&mut self, whole: Place, index: Number) -> Place {
+        Place { pointer: self.step_by_bytes(Op::InBoundsPtrAccessChain, whole.pointer, index), alignment: 1, ..whole }
+    }
+
+    fn each_byte(&mut self, size: Number, body: impl FnOnce(&mut Self, Number)) {
+        let counting = self.code.begin_counting(size, []);
+        body(self, counting.index);
+        self.code.end_counting(counting, []);
+    }
+}
+
+/// Where each access to a number starts, in bits, and what it takes: a lane if those are native, and else a chunk.
+fn units(shape: Shape) -> impl Iterator<Item = (u32, Shape)> {
+    let by_lanes = shape.scalar().is_native();
+    let lanes = (0..shape.lanes).map(move |lane| (lane * shape.bits, shape.scalar())).filter(move |_| by_lanes);
+    lanes.chain(chunks(shape).map(|(start, bits)| (start, Shape::int(bits))).filter(move |_| !by_lanes))
+}

@@ -1,0 +1,280 @@
+//! The variables of the module.
+//!
+//! SPIR-V has no private variable outside a function, and OpenCL 1.2 has no global one, yet optimizers put their
+//! tables in both spaces. A constant that is only read through moves to constant memory. A private one whose address
+//! goes elsewhere is copied into each function that names it.
+
+use kferry_ir::{Id, Operand};
+use kferry_llvm::{self as llvm, CastOp, ConstantKind, FunctionId, Module, Type, TypeId, Value, VariableId};
+use kferry_spirv::spec::{Decoration, Op, StorageClass};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::facts::origin;
+use super::friendly::built_in_variable;
+use super::types::storage_class;
+use super::{Result, Translator, is_exported, limits, refuse};
+
+/// An initializer that is written as bytes has arrays of at most so many.
+const ROW_BYTES: usize = 1 << 15;
+
+pub struct Variables {
+    /// By LLVM's ids. 0 is for what has not been met yet.
+    ids: Vec<Id>,
+    /// Whether its address is used for more than reading through it. It is found when first needed.
+    escapes: Vec<bool>,
+    is_defining: bool,
+    /// The constant variables that memory is filled from, by their values.
+    pub patterns: FxHashMap<Id, Id>,
+}
+
+impl Variables {
+    pub fn new(module: &Module) -> Self {
+        Self { ids: vec![0; module.variables.len()], escapes: Vec::new(), is_defining: false, patterns: FxHashMap::default() }
+    }
+}
+
+/// An initializer's bytes, and the offsets of the addresses that only the driver can work out.
+struct Image {
+    bytes: Vec<u8>,
+    addresses: Vec<(usize, Id, usize)>,
+}
+
+fn find_escapes(module: &Module) -> Vec<bool> {
+    let mut escapes = vec![false; module.variables.len()];
+    let keeps_space = |op: &llvm::Op| !matches!(op, llvm::Op::Cast { op: CastOp::AddrSpaceCast, .. });
+    let mut escape = |function: FunctionId, value: Value| {
+        if let Value::Variable(variable) = origin(module, function, value, keeps_space) {
+            escapes[variable.index()] = true;
+        }
+    };
+    let mut visit = |function: FunctionId, op: &llvm::Op| match op {
+        llvm::Op::Load { atomic: None, .. } | llvm::Op::GetElementPtr { .. } | llvm::Op::Cast { op: CastOp::Bitcast, .. } => {}
+        llvm::Op::Call(call) if module.symbol(call.callee).is_some_and(|callee| only_reads(&module[callee.name])) => {}
+        _ => op.for_each_operand(|operand| escape(function, operand)),
+    };
+    for (function, id) in module.functions.iter().zip((0..).map(FunctionId)) {
+        function.insts.iter().for_each(|inst| visit(id, &inst.op));
+    }
+    let nowhere = FunctionId::default();
+    for constant in module.constants() {
+        match &constant.kind {
+            ConstantKind::Expression(expression) => visit(nowhere, &expression.op),
+            other => other.for_each_operand(|member| visit(nowhere, &llvm::Op::Freeze(member))),
+        }
+    }
+    module.variables.iter().filter_map(|variable| variable.initializer).for_each(|value| escape(nowhere, value));
+    escapes
+}
+
+/// These take a constant from any address space.
+fn only_reads(callee: &[u8]) -> bool {
+    callee.starts_with(b"llvm.memcpy.") || callee == b"printf" || callee.starts_with(b"_Z18__spirv_ocl_printf")
+}
+
+impl Translator<'_> {
+    pub(super) fn export_variable(&mut self, id: VariableId) -> Result<()> {
+        let (variable, name) = (&self.module[id], &self.module[self.module[id].symbol.name]);
+        let is_empty = variable.initializer.and_then(|list| self.module.constant_kind(list)).is_some_and(ConstantKind::is_zero);
+        match name {
+            b"llvm.global_ctors" | b"llvm.global_dtors" if !is_empty => refuse("a constructor or a destructor of the program"),
+            _ if name.starts_with(b"llvm.") || self.is_copied(id) => Ok(()),
+            _ => self.address_of(id).map(drop),
+        }
+    }
+
+    fn space_of(&self, id: VariableId) -> u32 {
+        self.module.types.address_space(self.module[id].symbol.ty).unwrap_or_default()
+    }
+
+    fn escapes(&mut self, id: VariableId) -> bool {
+        if self.variables.escapes.is_empty() {
+            self.variables.escapes = find_escapes(self.module);
+        }
+        self.variables.escapes[id.index()]
+    }
+
+    fn is_copied(&mut self, id: VariableId) -> bool {
+        self.space_of(id) == 0 && self.module[id].constant && self.module[id].initializer.is_some() && self.escapes(id)
+    }
+
+    pub(super) fn address_of(&mut self, id: VariableId) -> Result<Id> {
+        let name = &self.module[self.module[id].symbol.name];
+        if self.variables.ids[id.index()] != 0 {
+            Ok(self.variables.ids[id.index()])
+        } else if self.is_copied(id) || built_in_variable(name).is_some() {
+            self.private_copy(id)
+        } else if self.variables.is_defining {
+            refuse(format!("an initializer that leads back to `{}`", String::from_utf8_lossy(name)))
+        } else {
+            self.variables.is_defining = true;
+            let outcome = self.as_constant(|translator| translator.define_with_dependencies(id));
+            self.variables.is_defining = false;
+            outcome.map(|()| self.variables.ids[id.index()])
+        }
+    }
+
+    fn private_copy(&mut self, id: VariableId) -> Result<Id> {
+        let (variable, name) = (&self.module[id], &self.module[self.module[id].symbol.name]);
+        if let Some(built_in) = built_in_variable(name).filter(|_| !self.code.is_constant) {
+            let value = self.read_built_in(built_in, None, variable.symbol.value_type)?;
+            let ty = self.code.type_of(value);
+            let copy = self.code.variable(ty);
+            self.code.effect(Op::Store, &[copy, value]);
+            return Ok(copy);
+        } else if let Some(&copy) = self.body.copies.get(&id).filter(|_| !self.code.is_constant) {
+            return Ok(copy);
+        } else if self.code.is_constant || self.body.copies.is_empty() && self.may_pass_addresses_out() {
+            return refuse(format!("a lasting address of the private variable `{}`", String::from_utf8_lossy(name)));
+        }
+        let (ty, initializer) = self.as_constant(|translator| translator.initializer(id))?;
+        let copy = self.code.variable_holding(ty, initializer);
+        self.align(copy, variable.symbol.align, variable.symbol.value_type);
+        self.body.copies.insert(id, copy);
+        Ok(copy)
+    }
+
+    /// Whether the address of one of the function's own variables could outlive it.
+    fn may_pass_addresses_out(&self) -> bool {
+        let (id, function) = (self.body.function, &self.module[self.body.function]);
+        let holds_address = |value| !matches!(self.module[self.type_of(value)], Type::Int(_) | Type::Float(_) | Type::Vector { .. });
+        let is_own = |pointer| matches!(origin(self.module, id, pointer, |_| true), Value::Inst(inst) if matches!(function[inst].op, llvm::Op::Alloca { .. }));
+        !self.kernels.contains(id)
+            && function.insts.iter().any(|inst| match inst.op {
+                llvm::Op::Return(Some(value)) => holds_address(value),
+                llvm::Op::Store { pointer, value, .. } => holds_address(value) && !is_own(pointer),
+                _ => false,
+            })
+    }
+
+    /// Those that its initializer names come first. A chain of them may be long, so this is no recursion.
+    fn define_with_dependencies(&mut self, id: VariableId) -> Result<()> {
+        let (mut stack, mut seen) = (vec![(Value::Variable(id), false)], FxHashSet::default());
+        while let Some((value, is_ready)) = stack.pop() {
+            let mut visit = |next| stack.push((next, false));
+            match value {
+                Value::Variable(id) if is_ready => self.define_variable(id)?,
+                Value::Variable(id) if self.variables.ids[id.index()] == 0 && !self.is_copied(id) && seen.insert(value) => {
+                    stack.push((value, true));
+                    stack.extend(self.module[id].initializer.map(|initializer| (initializer, false)));
+                }
+                Value::Alias(id) if seen.insert(value) => visit(self.module[id].target),
+                Value::Constant(id) if self.constants[id.index()] == 0 && seen.insert(value) => {
+                    self.module[id].kind.for_each_operand(visit);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn define_variable(&mut self, id: VariableId) -> Result<()> {
+        let (variable, space) = (&self.module[id], self.space_of(id));
+        let (symbol, name) = (&variable.symbol, self.module.names.text(variable.symbol.name));
+        let class = match storage_class(space)? {
+            StorageClass::Function if self.escapes(id) && variable.constant => {
+                return refuse(format!("the address of the private variable `{name}`"));
+            }
+            StorageClass::Function if variable.constant => StorageClass::UniformConstant,
+            StorageClass::Function => return refuse(format!("`{name}`, a variable in private memory outside any function")),
+            StorageClass::Generic => return refuse(format!("`{name}`, a variable in the generic address space")),
+            StorageClass::CrossWorkgroup if variable.constant && !is_exported(symbol) && !self.escapes(id) => {
+                StorageClass::UniformConstant
+            }
+            class => class,
+        };
+        if symbol.thread_local.is_some() {
+            return refuse(format!("the thread-local variable `{name}`"));
+        }
+        let (ty, initializer) = match variable.initializer.map(|value| self.module.constant_kind(value)) {
+            // SPIR 1.2's compiler writes zeros here, which no device stores.
+            Some(Some(kind)) if class == StorageClass::Workgroup && (kind.is_zero() || is_undefined(kind)) => {
+                (self.stored(symbol.value_type).id, None)
+            }
+            Some(_) if class == StorageClass::Workgroup => return refuse(format!("the initializer of `{name}`, in local memory")),
+            _ => self.initializer(id)?,
+        };
+        let made = self.code.global(class, ty, initializer);
+        self.align(made, symbol.align, symbol.value_type);
+        if variable.constant {
+            self.code.decorate(made, Decoration::Constant, &[]);
+        }
+        self.name(made, symbol.name);
+        self.link(made, symbol, variable.initializer.is_some());
+        self.decorate_as_stated(made, self.module.attachment(&symbol.attachments, "spirv.Decorations"));
+        self.variables.ids[id.index()] = made;
+        self.check_size()
+    }
+
+    /// The variable's type in memory, and its first value.
+    fn initializer(&mut self, id: VariableId) -> Result<(Id, Option<Id>)> {
+        let ty = self.module[id].symbol.value_type;
+        let Some(value) = self.module[id].initializer else { return Ok((self.stored(ty).id, None)) };
+        let stored = self.stored(ty);
+        let made = match self.module.constant_kind(value) {
+            Some(kind) if kind.is_zero() || is_undefined(kind) => self.code.null(stored.id),
+            _ if stored.is_faithful && !stored.is_long => self.value_as(value, stored.id)?,
+            _ => self.bytewise(value, ty)?,
+        };
+        Ok((self.code.type_of(made), Some(made)))
+    }
+
+    /// A packed structure of rows of bytes, with the addresses between them.
+    fn bytewise(&mut self, value: Value, ty: TypeId) -> Result<Id> {
+        let size @ ..=limits::INITIALIZED_BYTES = self.size_of(ty)? else { return refuse("so large an initializer") };
+        let mut image = Image { bytes: vec![0; size.max(1) as usize], addresses: Vec::new() };
+        self.draw(&mut image, value, 0)?;
+        let (mut parts, mut end) = (Vec::new(), 0);
+        for (offset, address, width) in image.addresses.into_iter().chain([(image.bytes.len(), 0, 0)]) {
+            for row in image.bytes[end..offset].chunks(ROW_BYTES) {
+                parts.push(self.constant_bytes(row)?);
+            }
+            parts.extend(Some(address).filter(|_| width > 0));
+            end = offset + width;
+        }
+        if parts.len() > limits::FIELDS {
+            return refuse("an initializer with so many addresses");
+        }
+        let fields: Vec<_> = parts.iter().map(|&part| Operand::Id(self.code.type_of(part))).collect();
+        let whole = self.code.declare_distinct(Op::TypeStruct, 0, fields);
+        self.code.decorate(whole, Decoration::CPacked, &[]);
+        Ok(self.code.composite(whole, &parts))
+    }
+
+    /// `start` is in bits, since the lanes of a vector may be narrower than bytes.
+    fn draw(&mut self, image: &mut Image, value: Value, start: u64) -> Result<()> {
+        let ty = self.type_of(value);
+        let mut draw_words = |words: &[u64]| {
+            for bit in (0..words.len() as u64 * 64).filter(|bit| words[*bit as usize / 64] >> (bit % 64) & 1 == 1) {
+                image.bytes[((start + bit) / 8) as usize] |= 1 << ((start + bit) % 8);
+            }
+        };
+        match (self.module.constant_kind(value), &self.module[ty]) {
+            (Some(ConstantKind::Null | ConstantKind::Undef | ConstantKind::Poison), _) => {}
+            (Some(&(ConstantKind::Int(bits) | ConstantKind::Float(bits))), _) => draw_words(&[bits]),
+            (Some(ConstantKind::Wide(words)), _) => draw_words(words),
+            (Some(ConstantKind::Bytes(bytes)), _) => image.bytes[start as usize / 8..][..bytes.len()].copy_from_slice(bytes),
+            (Some(ConstantKind::Aggregate(members)), kind) => {
+                let offsets: Vec<u64> = match *kind {
+                    Type::Struct { .. } => self.members(ty)?.iter().map(|member| member.0 * 8).collect(),
+                    Type::Array { element, count } => {
+                        let size = self.size_of(element)?;
+                        (0..if size == 0 { 0 } else { count }).map(|index| index * size * 8).collect()
+                    }
+                    _ => (0..).step_by(self.shape(ty)?.bits as usize).take(members.len()).collect(),
+                };
+                for (&member, offset) in members.iter().zip(offsets) {
+                    self.draw(image, member, start + offset)?;
+                }
+            }
+            _ => {
+                let width = self.layout.stored_size_of(&self.module.types, ty).unwrap_or_default();
+                image.addresses.push((start as usize / 8, self.value(value)?, width as usize));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_undefined(kind: &ConstantKind) -> bool {
+    matches!(kind, ConstantKind::Undef | ConstantKind::Poison)
+}
