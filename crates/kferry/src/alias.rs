@@ -22,10 +22,14 @@ pub const ALIASES: &[Alias] = &[
     Alias { name: "spirv-val", run: crate::commands::spirv_tools::spirv_val },
     Alias { name: "spirv-opt", run: crate::commands::spirv_tools::spirv_opt },
     Alias { name: "spirv-lesspipe.sh", run: crate::commands::spirv_tools::spirv_lesspipe },
+    Alias { name: "llvm-spirv", run: crate::commands::llvm::llvm_spirv },
 ];
+
+/// It is made only when asked for, since it would hide LLVM's own.
+pub const LLC: Alias = Alias { name: "llc", run: crate::commands::llvm::llc };
 
 pub fn find(program: &OsStr) -> Option<&'static Alias> {
     let name = Path::new(program).file_name()?.to_str()?;
     let name = name.strip_suffix(std::env::consts::EXE_SUFFIX).unwrap_or(name);
-    ALIASES.iter().find(|alias| alias.name == name)
+    ALIASES.iter().chain([&LLC]).find(|alias| alias.name == name)
 }

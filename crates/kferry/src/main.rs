@@ -20,6 +20,7 @@ use clap::{Args, Parser};
 enum Command {
     Port(commands::port::Options),
     Cc(Box<commands::compile::Options>),
+    Llvm(commands::llvm::Options),
     As(commands::assemble::Options),
     Dis(commands::disassemble::Options),
     Val(commands::validate::Options),
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         None => match parse(arguments) {
             Command::Port(options) => commands::port::run(&options),
             Command::Cc(options) => commands::compile::run(&options),
+            Command::Llvm(options) => commands::llvm::run(&options),
             Command::As(options) => commands::assemble::run(&options),
             Command::Dis(options) => commands::disassemble::run(&options),
             Command::Val(options) => commands::validate::run(&options),
@@ -52,6 +54,7 @@ fn parse(arguments: Vec<OsString>) -> Command {
     match arguments.get(1).and_then(|subcommand| subcommand.to_str()) {
         Some("port") => Command::Port(parse_subcommand("kferry port", arguments, true)),
         Some("cc") => Command::Cc(parse_subcommand("kferry cc", arguments, true)),
+        Some("llvm") => Command::Llvm(parse_subcommand("kferry llvm", arguments, true)),
         Some("as") => Command::As(parse_subcommand("kferry as", arguments, false)),
         Some("dis") => Command::Dis(parse_subcommand("kferry dis", arguments, false)),
         Some("val") => Command::Val(parse_subcommand("kferry val", arguments, false)),

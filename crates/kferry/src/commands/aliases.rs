@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::alias::ALIASES;
+use crate::alias::{ALIASES, LLC};
 use crate::output;
 
 /// Make links to kferry under the names of the tools that it replaces
@@ -13,12 +13,15 @@ pub struct Options {
     /// Where to put the links; made if it is missing
     #[arg(value_name = "DIR")]
     directory: PathBuf,
+    /// Make llc too. It compiles only for SPIR-V, and would hide LLVM's own
+    #[arg(long)]
+    llc: bool,
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let program = std::env::current_exe().context("cannot find kferry's own file")?;
-    let links =
-        ALIASES.iter().map(|alias| options.directory.join(alias.name.to_owned() + std::env::consts::EXE_SUFFIX));
+    let aliases = ALIASES.iter().chain(options.llc.then_some(&LLC));
+    let links = aliases.map(|alias| options.directory.join(alias.name.to_owned() + std::env::consts::EXE_SUFFIX));
     for link in links.clone() {
         ensure!(
             is_replaceable(&link, &program),

@@ -22,6 +22,10 @@ impl std::str::FromStr for Level {
 }
 
 impl Level {
+    pub fn optimizes(self) -> bool {
+        self.0.is_some()
+    }
+
     pub fn apply(self, module: &mut Module) -> Result<()> {
         for pass in self.0.map(parse_flag).transpose()?.unwrap_or_default() {
             pass.run(module, &Options::default())?;
