@@ -8,6 +8,7 @@ mod driver;
 mod generated;
 mod grammar;
 mod lanes;
+mod llvm;
 mod miscompiled;
 mod names;
 mod opt;
@@ -33,6 +34,8 @@ enum Task {
     Generated(generated::Options),
     Grammar(grammar::Options),
     Lanes(lanes::Options),
+    #[command(subcommand)]
+    Llvm(llvm::Check),
     /// Check that rustc has not miscompiled the release build in the one way that it is known to.
     Miscompiled,
     /// Check the name table against AMD's bindings.
@@ -54,6 +57,7 @@ fn main() -> anyhow::Result<()> {
         Task::Generated(options) => generated::run(&options),
         Task::Grammar(options) => grammar::run(&options),
         Task::Lanes(options) => lanes::run(&options),
+        Task::Llvm(check) => llvm::run(&check),
         Task::Miscompiled => miscompiled::run(),
         Task::Names => names::run(),
         Task::Opt(options) => opt::run(&options),

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod compile;
+mod llvm;
 mod opt;
 mod port;
 mod validate;
@@ -21,6 +22,8 @@ pub enum Benchmark {
     Assembly(assembly::Options),
     /// The OpenCL C compiler, beside clang.
     Compile,
+    /// LLVM IR to SPIR-V, beside `llvm-spirv` and `llc`.
+    Llvm,
     /// The optimizer, beside `spirv-opt` and `clang -O2`.
     Opt(opt::Options),
     /// Porting, beside `cp`.
@@ -33,6 +36,7 @@ pub fn run(benchmark: &Benchmark) -> Result<()> {
     match benchmark {
         Benchmark::Assembly(options) => assembly::run(options),
         Benchmark::Compile => compile::run(),
+        Benchmark::Llvm => llvm::run(),
         Benchmark::Opt(options) => opt::run(options),
         Benchmark::Port => port::run(),
         Benchmark::Validate => validate::run(),

@@ -71,7 +71,7 @@ impl Translator<'_> {
 
     fn as_result(&mut self, found: Number, ty: TypeId, inst: Option<InstId>) -> Result<Id> {
         if matches!(self.module[ty], Type::Pointer { .. }) {
-            return self.to_pointer(found, ty, inst);
+            return self.pointer_from(found, ty, inst);
         }
         let shape = self.shape(ty)?;
         Ok(self.code.reinterpret(found, shape).id)
@@ -155,7 +155,8 @@ fn combine(code: &mut Code, op: AtomicOp, old: Number, value: Number) -> Number 
         AtomicOp::FMaximum | AtomicOp::FMinimum => code.float_extreme(op == AtomicOp::FMaximum, true, [old, value]),
         AtomicOp::USubSat => code.saturating(BinaryOp::Sub, false, [old, value]),
         AtomicOp::USubCond => {
-            let (is_enough, less) = (code.compare(IntPredicate::Uge, old, value), code.binary(BinaryOp::Sub, old, value));
+            let (is_enough, less) =
+                (code.compare(IntPredicate::Uge, old, value), code.binary(BinaryOp::Sub, old, value));
             code.select(is_enough, less, old)
         }
         AtomicOp::UIncWrap => {

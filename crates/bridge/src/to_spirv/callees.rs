@@ -65,7 +65,8 @@ impl Table {
         };
         found.unwrap_or_else(|| {
             let parameters = mangled.and_then(|rest| demangle::parameters(rest, DIALECTS[0])).unwrap_or_default();
-            let is_reserved = name.starts_with("__spirv_") || mangled.is_some() && Builtin::named(name.as_bytes()).is_some();
+            let is_reserved =
+                name.starts_with("__spirv_") || mangled.is_some() && Builtin::named(name.as_bytes()).is_some();
             let unknown = if is_reserved { Meaning::UnknownBuiltIn } else { Meaning::Function };
             let friendly = Friendly::named(name);
             let result = friendly.as_ref().map_or(Fact::Unknown, |friendly| friendly.result(&parameters));

@@ -26,14 +26,22 @@ impl Translator<'_> {
             Meaning::Friendly(friendly) => self.friendly(friendly, callee, call, inst),
             Meaning::SamplerInitializer => self.sampler(&call.arguments),
         };
-        outcome.map_err(|Refusal(what)| Refusal(format!("{what}, in a call of `{}`", String::from_utf8_lossy(name)).into()))
+        outcome.map_err(|Refusal(what)| {
+            Refusal(format!("{what}, in a call of `{}`", String::from_utf8_lossy(name)).into())
+        })
     }
 
     fn call_function(&mut self, id: FunctionId, call: &Call, ty: TypeId) -> Result<Id> {
         let (function, signature) = (&self.module[id], self.signature(id)?);
-        let is_alike = |one: TypeId, other: TypeId| one == other || [one, other].iter().all(|&ty| matches!(self.module[ty], Type::Pointer { .. }));
+        let is_alike = |one: TypeId, other: TypeId| {
+            one == other || [one, other].iter().all(|&ty| matches!(self.module[ty], Type::Pointer { .. }))
+        };
         let takes_them = function.arguments.len() == call.arguments.len()
-            && function.arguments.iter().zip(&call.arguments).all(|(parameter, &argument)| is_alike(parameter.ty, self.type_of(argument)));
+            && function
+                .arguments
+                .iter()
+                .zip(&call.arguments)
+                .all(|(parameter, &argument)| is_alike(parameter.ty, self.type_of(argument)));
         if !takes_them || ty != TypeId::VOID && !is_alike(function.result, ty) {
             return refuse("another signature than the function has");
         }
@@ -57,7 +65,10 @@ impl Translator<'_> {
         let bits = self.code.resize(bits, 32, false);
         let mut chosen = kferry_builtins::constant_sampler(&mut self.code, 0x10);
         for known in (0x11..0x1A).chain(0x20..0x2A) {
-            let (is_it, sampler) = (self.code.is(IntPredicate::Eq, bits, known), kferry_builtins::constant_sampler(&mut self.code, known as u32));
+            let (is_it, sampler) = (
+                self.code.is(IntPredicate::Eq, bits, known),
+                kferry_builtins::constant_sampler(&mut self.code, known as u32),
+            );
             chosen = self.select_by_branch(is_it.id, sampler, chosen);
         }
         Ok(chosen)
@@ -66,14 +77,20 @@ impl Translator<'_> {
     fn built_in(&mut self, overloads: &[Overload], arguments: &[Value], ty: TypeId) -> Result<Id> {
         let overload = self.overload_for(overloads, arguments)?;
         let extra = arguments.len().checked_sub(overload.parameters.len());
-        if !matches!((overload.special, extra), (Special::Variadic, Some(_)) | (Special::Packet, Some(2)) | (Special::None | Special::KeepsPointee, Some(0))) {
+        if !matches!(
+            (overload.special, extra),
+            (Special::Variadic, Some(_))
+                | (Special::Packet, Some(2))
+                | (Special::None | Special::KeepsPointee, Some(0))
+        ) {
             return refuse("this number of arguments");
         }
         let mut operands: SmallVec<[Id; 8]> = SmallVec::new();
         for (place, &argument) in arguments.iter().enumerate() {
             operands.push(match overload.parameters.get(place) {
                 Some(parameter) if parameter.pointer.is_some() => {
-                    let (pointer, pointee) = (self.pointer(argument)?, parameter.base.declare_in_memory(&mut self.code));
+                    let (pointer, pointee) =
+                        (self.pointer(argument)?, parameter.base.declare_in_memory(&mut self.code));
                     self.view(pointer, pointee)
                 }
                 Some(parameter) => {
@@ -83,7 +100,9 @@ impl Translator<'_> {
                 None => self.value(argument)?,
             });
         }
-        if overload.takes_constant_last() && operands.last().is_some_and(|&last| self.code.constant_bits(last).is_none()) {
+        if overload.takes_constant_last()
+            && operands.last().is_some_and(|&last| self.code.constant_bits(last).is_none())
+        {
             return refuse("a last argument that is not constant");
         } else if overload.special == Special::Variadic {
             self.allow_format(operands[0]);
@@ -107,8 +126,11 @@ impl Translator<'_> {
     fn overload_for<'a>(&mut self, overloads: &'a [Overload], arguments: &[Value]) -> Result<&'a Overload> {
         let ([_, _, ..], [image, ..]) = (overloads, arguments) else { return Ok(&overloads[0]) };
         let image = self.value(*image)?;
-        let (Op::TypeImage, &[.., access]) = self.code.made_by(self.code.type_of(image)) else { return Ok(&overloads[0]) };
-        let takes_it = |overload: &&Overload| matches!(overload.parameters[0].base, Base::Image(_, own) if own as u32 == access);
+        let (Op::TypeImage, &[.., access]) = self.code.made_by(self.code.type_of(image)) else {
+            return Ok(&overloads[0]);
+        };
+        let takes_it =
+            |overload: &&Overload| matches!(overload.parameters[0].base, Base::Image(_, own) if own as u32 == access);
         Ok(overloads.iter().find(takes_it).unwrap_or(&overloads[0]))
     }
 

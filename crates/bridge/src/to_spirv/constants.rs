@@ -64,10 +64,13 @@ impl Translator<'_> {
 
     #[inline]
     pub(super) fn value_as(&mut self, value: Value, ty: Id) -> Result<Id> {
-        let is_pointer = |translator: &Self| matches!(translator.module[translator.type_of(value)], Type::Pointer { .. });
+        let is_pointer =
+            |translator: &Self| matches!(translator.module[translator.type_of(value)], Type::Pointer { .. });
         match self.module.constant_kind(value) {
             Some(ConstantKind::Null) if is_pointer(self) => Ok(self.nothing(ty)),
-            Some(ConstantKind::Undef | ConstantKind::Poison) if self.code.made_by(ty).0 == Op::TypeSampler || is_pointer(self) => {
+            Some(ConstantKind::Undef | ConstantKind::Poison)
+                if self.code.made_by(ty).0 == Op::TypeSampler || is_pointer(self) =>
+            {
                 Ok(self.nothing(ty))
             }
             _ => {
@@ -90,13 +93,23 @@ impl Translator<'_> {
 
     fn retype(&mut self, id: Id, ty: Id) -> Result<Id> {
         match (self.code.target(id), self.code.ty(ty), self.code.constant_bits(id)) {
-            (Some((own, _)), ir::Type::Pointer { class, .. }, _) if own == class => Ok(self.code.emit(Op::Bitcast, ty, &[id])),
-            (Some((own, _)), ir::Type::Pointer { class, .. }, _) => refuse(format!("a pointer to {own:?} as one to {class:?}")),
-            (_, ir::Type::Other(Op::TypeSampler), Some(bits)) => Ok(kferry_builtins::constant_sampler(&mut self.code, bits as u32)),
+            (Some((own, _)), ir::Type::Pointer { class, .. }, _) if own == class => {
+                Ok(self.code.emit(Op::Bitcast, ty, &[id]))
+            }
+            (Some((own, _)), ir::Type::Pointer { class, .. }, _) => {
+                refuse(format!("a pointer to {own:?} as one to {class:?}"))
+            }
+            (_, ir::Type::Other(Op::TypeSampler), Some(bits)) => {
+                Ok(kferry_builtins::constant_sampler(&mut self.code, bits as u32))
+            }
             _ if self.code.made_by(id).0 == Op::ConstantNull => Ok(self.nothing(ty)),
             _ => {
-                let [from, to] = [self.code.type_of(id), ty].map(|ty| self.code.made_by(ty).0.entry().map_or("", |it| it.name()));
-                refuse(format!("a value of an {from} that is used as one of {} {to}", if from == to { "another" } else { "an" }))
+                let [from, to] =
+                    [self.code.type_of(id), ty].map(|ty| self.code.made_by(ty).0.entry().map_or("", |it| it.name()));
+                refuse(format!(
+                    "a value of an {from} that is used as one of {} {to}",
+                    if from == to { "another" } else { "an" }
+                ))
             }
         }
     }
@@ -141,7 +154,9 @@ impl Translator<'_> {
     fn can_be_undefined(&mut self, ty: TypeId) -> bool {
         match self.shape(ty) {
             Ok(shape) => shape.scalar().is_native() && (shape.lanes > 1 || !self.functions.has_freeze),
-            Err(_) => matches!(self.module[ty], Type::Array { .. } | Type::Struct { .. }) && self.stored(ty).is_faithful,
+            Err(_) => {
+                matches!(self.module[ty], Type::Array { .. } | Type::Struct { .. }) && self.stored(ty).is_faithful
+            }
         }
     }
 
@@ -183,7 +198,10 @@ impl Translator<'_> {
                 expression.op,
                 llvm::Op::GetElementPtr { .. }
                     | llvm::Op::Binary { .. }
-                    | llvm::Op::Cast { op: Trunc | ZExt | SExt | PtrToInt | PtrToAddr | IntToPtr | Bitcast | AddrSpaceCast, .. }
+                    | llvm::Op::Cast {
+                        op: Trunc | ZExt | SExt | PtrToInt | PtrToAddr | IntToPtr | Bitcast | AddrSpaceCast,
+                        ..
+                    }
             );
         expression.op.for_each_operand(|operand| is_possible &= is_plain(self.type_of(operand)));
         if !is_possible {

@@ -56,9 +56,8 @@ pub fn origin(module: &Module, function: FunctionId, address: Value, passes: imp
             _ => return None,
         };
         match *op {
-            Op::GetElementPtr { pointer: base, .. } | Op::Cast { op: CastOp::Bitcast | CastOp::AddrSpaceCast, value: base } => {
-                passes(op).then_some(base)
-            }
+            Op::GetElementPtr { pointer: base, .. }
+            | Op::Cast { op: CastOp::Bitcast | CastOp::AddrSpaceCast, value: base } => passes(op).then_some(base),
             _ => None,
         }
     };
@@ -94,14 +93,19 @@ impl Facts {
             None => kernels.parameter(module, id, place),
         };
         let has_integer_samplers = ids().any(|id| {
-            module[id].arguments.iter().enumerate().any(|(place, it)| it.ty == TypeId::I32 && stated(id, place) == sampler)
+            module[id]
+                .arguments
+                .iter()
+                .enumerate()
+                .any(|(place, it)| it.ty == TypeId::I32 && stated(id, place) == sampler)
         });
         let is_open = |(id, ty): (TypeId, &Type)| match ty {
             Type::Pointer { pointee: None, .. } => true,
             Type::Pointer { .. } => matches!(Handle::of_type(module, id), Some(Handle::Unqualified(_))),
             _ => id == TypeId::I32 && has_integer_samplers,
         };
-        let mut facts = Self { is_open: module.types.iter().map(is_open).collect(), has_integer_samplers, ..Self::default() };
+        let mut facts =
+            Self { is_open: module.types.iter().map(is_open).collect(), has_integer_samplers, ..Self::default() };
         if !facts.is_open.contains(&true) {
             return facts;
         }
@@ -113,7 +117,8 @@ impl Facts {
         facts.nodes = (0..count).map(|parent| Node { parent, content: None, fact: Fact::Unknown }).collect();
         for id in ids() {
             let mut walk = Walk { module, callees, function: id, facts: &mut facts };
-            (0..module[id].arguments.len()).for_each(|place| walk.learn(Value::Argument(place as u32), stated(id, place)));
+            (0..module[id].arguments.len())
+                .for_each(|place| walk.learn(Value::Argument(place as u32), stated(id, place)));
         }
         for id in ids() {
             let mut walk = Walk { module, callees, function: id, facts: &mut facts };
@@ -248,7 +253,9 @@ impl Walk<'_> {
             Op::Cast { op: CastOp::Bitcast | CastOp::AddrSpaceCast, value } | Op::Freeze(value) => {
                 self.flows(value, self.open_node(result));
             }
-            Op::Select { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|value| self.flows(value, self.open_node(result))),
+            Op::Select { then, otherwise, .. } => {
+                [then, otherwise].into_iter().for_each(|value| self.flows(value, self.open_node(result)))
+            }
             Op::Phi(ref incoming) => incoming.iter().for_each(|&(value, _)| self.flows(value, self.open_node(result))),
             Op::Return(Some(value)) => self.flows(value, Some(self.facts.starts[self.function.index()].0)),
             Op::Call(ref call) => self.call(call, result),
@@ -261,7 +268,10 @@ impl Walk<'_> {
         let (callee, start) = (&self.callees[id.index()], self.facts.starts[id.index()].0);
         if matches!(callee.meaning, Meaning::Function | Meaning::UnknownBuiltIn) {
             let parameters = (start + 1..).take(self.module[id].arguments.len());
-            call.arguments.iter().zip(parameters).for_each(|(&argument, parameter)| self.flows(argument, Some(parameter)));
+            call.arguments
+                .iter()
+                .zip(parameters)
+                .for_each(|(&argument, parameter)| self.flows(argument, Some(parameter)));
             return self.flows(result, Some(start));
         }
         self.learn(result, callee.result);

@@ -2,7 +2,9 @@
 
 use kferry_base::graph::Graph;
 use kferry_ir::{Id, Operand};
-use kferry_llvm::{self as llvm, BlockId, Function, FunctionId, Inst, InstId, IntPredicate, MetadataId, Value, VariableId};
+use kferry_llvm::{
+    self as llvm, BlockId, Function, FunctionId, Inst, InstId, IntPredicate, MetadataId, Value, VariableId,
+};
 use kferry_spirv::Version;
 use kferry_spirv::spec::{LoopControl, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,7 +47,8 @@ impl Body {
 
     /// Whether the current block can run more than once in a call.
     pub fn is_in_loop(&self) -> bool {
-        self.block.0 != 0 && self.graph.postorder(self.graph.successors(self.block.0).iter().copied()).contains(&self.block.0)
+        self.block.0 != 0
+            && self.graph.postorder(self.graph.successors(self.block.0).iter().copied()).contains(&self.block.0)
     }
 }
 
@@ -87,9 +90,13 @@ impl Translator<'_> {
         for &block in order {
             for (id, inst) in function.insts_of(block) {
                 match inst.op {
-                    llvm::Op::Phi(ref incoming) => self.body.departures.extend(incoming.iter().map(|&(value, from)| (from, id, value))),
+                    llvm::Op::Phi(ref incoming) => {
+                        self.body.departures.extend(incoming.iter().map(|&(value, from)| (from, id, value)))
+                    }
                     llvm::Op::Freeze(value) => thawed.push(value),
-                    llvm::Op::Branch(_) | llvm::Op::BranchIf { .. } => latches.extend(self.unroll_hint(inst).map(|hint| (block, hint))),
+                    llvm::Op::Branch(_) | llvm::Op::BranchIf { .. } => {
+                        latches.extend(self.unroll_hint(inst).map(|hint| (block, hint)))
+                    }
                     _ => {}
                 }
             }
@@ -149,10 +156,13 @@ impl Translator<'_> {
             }
             llvm::Op::Unreachable => (Op::Unreachable, Vec::new()),
             llvm::Op::Branch(target) => (Op::Branch, vec![Operand::Id(label(self, target))]),
-            llvm::Op::BranchIf { then, otherwise, .. } if then == otherwise => (Op::Branch, vec![Operand::Id(label(self, then))]),
-            llvm::Op::BranchIf { condition, then, otherwise } => {
-                (Op::BranchConditional, Operand::ids(&[self.value(condition)?, label(self, then), label(self, otherwise)]).collect())
+            llvm::Op::BranchIf { then, otherwise, .. } if then == otherwise => {
+                (Op::Branch, vec![Operand::Id(label(self, then))])
             }
+            llvm::Op::BranchIf { condition, then, otherwise } => (
+                Op::BranchConditional,
+                Operand::ids(&[self.value(condition)?, label(self, then), label(self, otherwise)]).collect(),
+            ),
             llvm::Op::Switch { value, default, ref cases } => (Op::Switch, self.switch(value, default, cases)?),
             _ => return refuse(format!("the instruction `{}`", terminator.keyword())),
         };
@@ -172,7 +182,8 @@ impl Translator<'_> {
     fn feed_phis(&mut self) -> Result<()> {
         let block = self.body.block;
         let first = self.body.departures.partition_point(|departure| departure.0 < block);
-        let (count, fed) = (self.body.departures[first..].partition_point(|it| it.0 == block), self.body.arrivals.len());
+        let (count, fed) =
+            (self.body.departures[first..].partition_point(|it| it.0 == block), self.body.arrivals.len());
         for place in first..first + count {
             let (_, phi, value) = self.body.departures[place];
             let ty = self.inferred_type(phi)?;
@@ -208,7 +219,9 @@ impl Translator<'_> {
         let mut operands = vec![Operand::Id(selector.id), Operand::Id(self.body.labels[default.index()])];
         for (&(case, target), place) in cases.iter().zip(0..) {
             let bits = if is_wide { place } else { self.module.as_unsigned(case).unwrap_or_default() };
-            operands.extend(Operand::literals(&[bits as u32, (bits >> 32) as u32][..selector.shape.bits.div_ceil(32) as usize]));
+            operands.extend(Operand::literals(
+                &[bits as u32, (bits >> 32) as u32][..selector.shape.bits.div_ceil(32) as usize],
+            ));
             operands.push(Operand::Id(self.body.labels[target.index()]));
         }
         Ok(operands)
@@ -221,7 +234,9 @@ impl Translator<'_> {
             let count = module.operand(hint, 1).and_then(|count| module.metadata_number(count));
             match (module.metadata_string(module.operand(hint, 0)?)?.strip_prefix(b"llvm.loop.unroll.")?, count) {
                 (b"disable", _) | (b"count", Some(1)) => Some(vec![LoopControl::DontUnroll.0]),
-                (b"count", Some(count)) if self.use_version(Version::new(1, 4)) => Some(vec![LoopControl::PartialCount.0, count as u32]),
+                (b"count", Some(count)) if self.use_version(Version::new(1, 4)) => {
+                    Some(vec![LoopControl::PartialCount.0, count as u32])
+                }
                 (b"enable" | b"full" | b"count", _) => Some(vec![LoopControl::Unroll.0]),
                 _ => None,
             }
@@ -242,13 +257,16 @@ impl Translator<'_> {
         let (dominators, backward) = (kferry_base::graph::Dominators::new(graph, [0]), graph.reversed());
         let mut merges = FxHashSet::default();
         for (BlockId(last), control) in latches {
-            let Some(&head) = graph.successors(last).iter().find(|&&next| dominators.dominates(next, last)) else { continue };
+            let Some(&head) = graph.successors(last).iter().find(|&&next| dominators.dominates(next, last)) else {
+                continue;
+            };
             let (mut inside, mut pending) = (FxHashSet::from_iter([head]), vec![last]);
             while let Some(block) = pending.pop() {
                 pending.extend(backward.successors(block).iter().filter(|_| !inside.contains(&block)));
                 inside.insert(block);
             }
-            let has_one_way_back = backward.successors(head).iter().all(|&from| from == last || !dominators.dominates(head, from));
+            let has_one_way_back =
+                backward.successors(head).iter().all(|&from| from == last || !dominators.dominates(head, from));
             let exits = [last, head].into_iter().flat_map(|block| graph.successors(block));
             let merge = exits.copied().find(|&next| !inside.contains(&next) && dominators.dominates(head, next));
             if let Some(merge) = merge.filter(|&merge| has_one_way_back && merges.insert(merge)) {
@@ -259,13 +277,16 @@ impl Translator<'_> {
 
     #[inline]
     fn set_line(&mut self, inst: &Inst) {
-        let Some(location) = inst.location.and_then(|id| self.module.location(id)).filter(|location| location.line != 0) else {
+        let Some(location) =
+            inst.location.and_then(|id| self.module.location(id)).filter(|location| location.line != 0)
+        else {
             return;
         };
         self.body.location = inst.location;
-        let file = *self.body.files.entry(location.scope).or_insert_with(|| {
-            source_path(self.module, location.scope).map(|path| self.code.string(path.as_bytes()))
-        });
+        let file =
+            *self.body.files.entry(location.scope).or_insert_with(|| {
+                source_path(self.module, location.scope).map(|path| self.code.string(path.as_bytes()))
+            });
         file.inspect(|&file| self.code.set_line(file, location.line, location.column));
     }
 

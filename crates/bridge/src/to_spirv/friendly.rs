@@ -54,20 +54,33 @@ impl Friendly {
         }
         let (stem, rest) = name.split_at(name.find('_').unwrap_or(name.len()));
         let lane = ["_x", "_y", "_z"].iter().zip(0..).find(|axis| *axis.0 == rest).map(|axis| axis.1);
-        let variable = || built_in_named(stem.trim_start_matches("BuiltIn").as_bytes()).map(|found| Self::Variable(found, lane));
-        Entries::CORE.named(format!("Op{stem}")).filter(|entry| can_be_called(entry)).map(|entry| Self::Core(entry, rest.to_owned())).or_else(variable)
+        let variable =
+            || built_in_named(stem.trim_start_matches("BuiltIn").as_bytes()).map(|found| Self::Variable(found, lane));
+        Entries::CORE
+            .named(format!("Op{stem}"))
+            .filter(|entry| can_be_called(entry))
+            .map(|entry| Self::Core(entry, rest.to_owned()))
+            .or_else(variable)
     }
 
     /// With opaque pointers only the instruction tells that its result is a handle.
     pub fn result(&self, parameters: &[Parameter]) -> Fact {
         let Self::Core(entry, _) = self else { return Fact::Unknown };
         Fact::Handle(match (op_of(entry), parameters) {
-            (Op::SampledImage, &[Parameter::Handle(Handle::Plain(Base::Image(image, access))), ..]) => Handle::SampledImage(image, access),
-            (Op::Image, &[Parameter::Handle(Handle::SampledImage(image, access))]) => Handle::Plain(Base::Image(image, access)),
-            (Op::GroupAsyncCopy, _) => Handle::Plain(Base::Event),
-            (Op::ReserveReadPipePackets | Op::ReserveWritePipePackets | Op::GroupReserveReadPipePackets | Op::GroupReserveWritePipePackets, _) => {
-                Handle::Plain(Base::ReserveId)
+            (Op::SampledImage, &[Parameter::Handle(Handle::Plain(Base::Image(image, access))), ..]) => {
+                Handle::SampledImage(image, access)
             }
+            (Op::Image, &[Parameter::Handle(Handle::SampledImage(image, access))]) => {
+                Handle::Plain(Base::Image(image, access))
+            }
+            (Op::GroupAsyncCopy, _) => Handle::Plain(Base::Event),
+            (
+                Op::ReserveReadPipePackets
+                | Op::ReserveWritePipePackets
+                | Op::GroupReserveReadPipePackets
+                | Op::GroupReserveWritePipePackets,
+                _,
+            ) => Handle::Plain(Base::ReserveId),
             (Op::GetDefaultQueue, _) => Handle::Bare(Op::TypeQueue),
             (Op::CreateUserEvent, _) => Handle::Bare(Op::TypeDeviceEvent),
             _ => return Fact::Unknown,
@@ -81,9 +94,24 @@ fn op_of(entry: &Entry) -> Op {
 
 fn can_be_called(entry: &Entry) -> bool {
     use Class::*;
-    let is_structure = matches!(entry.class(), Some(Annotation | ConstantCreation | ControlFlow | Debug | Extension | Function | ModeSetting | TypeDeclaration | Graph));
-    let is_terminator = matches!(op_of(entry), Op::TerminateRayKHR | Op::IgnoreIntersectionKHR | Op::EmitMeshTasksEXT | Op::AbortKHR);
-    matches!(op_of(entry), Op::SpecConstant | Op::SpecConstantComposite) || !is_structure && !is_terminator && op_of(entry) != Op::Variable
+    let is_structure = matches!(
+        entry.class(),
+        Some(
+            Annotation
+                | ConstantCreation
+                | ControlFlow
+                | Debug
+                | Extension
+                | Function
+                | ModeSetting
+                | TypeDeclaration
+                | Graph
+        )
+    );
+    let is_terminator =
+        matches!(op_of(entry), Op::TerminateRayKHR | Op::IgnoreIntersectionKHR | Op::EmitMeshTasksEXT | Op::AbortKHR);
+    matches!(op_of(entry), Op::SpecConstant | Op::SpecConstantComposite)
+        || !is_structure && !is_terminator && op_of(entry) != Op::Variable
 }
 
 impl Translator<'_> {
@@ -92,8 +120,14 @@ impl Translator<'_> {
         use BuiltIn as B;
         let size = self.code.address_shape();
         let shape = match built_in {
-            B::NumWorkgroups | B::WorkgroupSize | B::WorkgroupId | B::LocalInvocationId | B::GlobalInvocationId | B::GlobalSize
-            | B::EnqueuedWorkgroupSize | B::GlobalOffset => Shape { lanes: 3, ..size },
+            B::NumWorkgroups
+            | B::WorkgroupSize
+            | B::WorkgroupId
+            | B::LocalInvocationId
+            | B::GlobalInvocationId
+            | B::GlobalSize
+            | B::EnqueuedWorkgroupSize
+            | B::GlobalOffset => Shape { lanes: 3, ..size },
             B::GlobalLinearId | B::LocalInvocationIndex => size,
             B::SubgroupEqMask | B::SubgroupGeMask | B::SubgroupGtMask | B::SubgroupLeMask | B::SubgroupLtMask => {
                 self.code.require(Capability::GroupNonUniformBallot);
@@ -107,7 +141,9 @@ impl Translator<'_> {
         let value = match lane.filter(|_| shape.lanes > 1).map(|lane| (lane, self.code.constant_bits(lane))) {
             None => all,
             Some((_, Some(known))) if known < shape.lanes.into() => self.code.extract(all, known as u32),
-            Some((lane, _)) => self.code.apply(Op::VectorExtractDynamic, shape.scalar(), [shape.of(all), size.of(lane)]).id,
+            Some((lane, _)) => {
+                self.code.apply(Op::VectorExtractDynamic, shape.scalar(), [shape.of(all), size.of(lane)]).id
+            }
         };
         self.result_as(value, ty)
     }
@@ -130,7 +166,9 @@ impl Translator<'_> {
                 let operands = self.by_grammar(entry.operands(), &ids)?;
                 Ok(self.code.opencl(OpenClStd(entry.number()), result, operands))
             }
-            Friendly::Core(entry, _) if entry.class() == Some(Class::ConstantCreation) => self.specialization(op_of(entry), &call.arguments, ty),
+            Friendly::Core(entry, _) if entry.class() == Some(Class::ConstantCreation) => {
+                self.specialization(op_of(entry), &call.arguments, ty)
+            }
             Friendly::Core(entry, ref postfixes) => self.core_instruction(entry, postfixes, callee, call, inst),
         }
     }
@@ -138,7 +176,9 @@ impl Translator<'_> {
     /// The type, unless legalizing has changed what its values mean.
     fn plain_type(&mut self, ty: TypeId) -> Result<Id> {
         match self.shape(ty) {
-            Ok(shape) if !shape.is_native() && (shape.bits != 1 || shape.is_spread()) => refuse("a type that SPIR-V lacks"),
+            Ok(shape) if !shape.is_native() && (shape.bits != 1 || shape.is_spread()) => {
+                refuse("a type that SPIR-V lacks")
+            }
             _ => self.value_type(ty),
         }
     }
@@ -154,21 +194,37 @@ impl Translator<'_> {
                 let (pointer, pointee) = (self.value(argument)?, base.declare_in_memory(&mut self.code));
                 Ok(self.view(pointer, pointee))
             }
-            _ if self.shape(self.type_of(argument)).is_ok() => self.plain_type(self.type_of(argument)).and_then(|_| self.value(argument)),
+            _ if self.shape(self.type_of(argument)).is_ok() => {
+                self.plain_type(self.type_of(argument)).and_then(|_| self.value(argument))
+            }
             _ => self.value(argument),
         };
         arguments.iter().enumerate().map(argument).collect()
     }
 
-    fn core_instruction(&mut self, entry: &'static Entry, postfixes: &str, callee: &Callee, call: &Call, inst: InstId) -> Result<Id> {
+    fn core_instruction(
+        &mut self,
+        entry: &'static Entry,
+        postfixes: &str,
+        callee: &Callee,
+        call: &Call,
+        inst: InstId,
+    ) -> Result<Id> {
         let (op, mut ty) = (op_of(entry), self.module[self.body.function][inst].ty);
         let mut ids = self.friendly_arguments(callee, &call.arguments)?;
-        let own = entry.operands().iter().position(|operand| operand.kind() == OperandKind::IdResult).map_or(0, |result| result + 1);
+        let own = entry
+            .operands()
+            .iter()
+            .position(|operand| operand.kind() == OperandKind::IdResult)
+            .map_or(0, |result| result + 1);
         // A structure comes back through a first argument.
         let returned_in = (own > 0 && ty == TypeId::VOID && !ids.is_empty()).then(|| ids.remove(0));
         if returned_in.is_some() {
-            let callee_attributes = if let Value::Function(id) = call.callee { self.module[id].attributes } else { call.attributes };
-            let stated = [call.attributes, callee_attributes].into_iter().find_map(|list| self.module[list].ty(Slot::Parameter(0), AttributeKind::SRet));
+            let callee_attributes =
+                if let Value::Function(id) = call.callee { self.module[id].attributes } else { call.attributes };
+            let stated = [call.attributes, callee_attributes]
+                .into_iter()
+                .find_map(|list| self.module[list].ty(Slot::Parameter(0), AttributeKind::SRet));
             ty = stated.or(self.module.types.pointee(self.type_of(call.arguments[0]))).unwrap_or(ty);
         }
         let is_test = entry.class() == Some(Class::RelationalAndLogical) && op != Op::Select;
@@ -204,7 +260,9 @@ impl Translator<'_> {
             _ if is_atomic => {
                 let ty = if op == Op::AtomicStore { self.code.type_of(last) } else { result };
                 ids[0] = self.view(first, ty);
-                self.native_shape(ty).and_then(|shape| atomic_capability(op, shape)).inspect(|&needed| self.code.require(needed));
+                self.native_shape(ty)
+                    .and_then(|shape| atomic_capability(op, shape))
+                    .inspect(|&needed| self.code.require(needed));
             }
             (Op::GroupAsyncCopy, ..) if ids.len() > 2 => {
                 let pointee = self.code.target(ids[1]).map_or(0, |target| target.1);
@@ -219,18 +277,26 @@ impl Translator<'_> {
                 ids.iter_mut().skip(2).for_each(|list| *list = self.view(*list, event));
             }
             (Op::SampledImage, ..) => {
- let image = self.code.type_of(first);
- return self.code.declare(Op::TypeSampledImage, 0, &[Operand::Id(image)]);
-}
-            (Op::GenericCastToPtr | Op::GenericCastToPtrExplicit | Op::PtrCastToGeneric, Some((_, pointee)), kferry_ir::Type::Pointer { class, .. }) => {
+                let image = self.code.type_of(first);
+                return self.code.declare(Op::TypeSampledImage, 0, &[Operand::Id(image)]);
+            }
+            (
+                Op::GenericCastToPtr | Op::GenericCastToPtrExplicit | Op::PtrCastToGeneric,
+                Some((_, pointee)),
+                kferry_ir::Type::Pointer { class, .. },
+            ) => {
                 ids.truncate(1);
                 ids.extend((op == Op::GenericCastToPtrExplicit).then(|| self.code.u32(class.0)));
                 return self.code.pointer(class, pointee);
             }
-            (Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff, Some((_, pointee)), _) if ids.len() == 2 => ids[1] = self.view(last, pointee),
+            (Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff, Some((_, pointee)), _) if ids.len() == 2 => {
+                ids[1] = self.view(last, pointee)
+            }
             // Truth values come as bytes where they are in a vector.
             (Op::Any | Op::All | Op::Select, ..) => {
-                if let Some(shape) = self.native_shape(self.code.type_of(first)).filter(|shape| !shape.is_float && shape.bits > 1) {
+                if let Some(shape) =
+                    self.native_shape(self.code.type_of(first)).filter(|shape| !shape.is_float && shape.bits > 1)
+                {
                     ids[0] = self.code.is(IntPredicate::Ne, shape.of(first), 0).id;
                 }
             }
@@ -282,7 +348,9 @@ impl Translator<'_> {
                 _ => continue,
             };
             for value in values {
-                let Some(enumerant) = kind.enumerants().get(value) else { return refuse(format!("the {} {value}", kind.name())) };
+                let Some(enumerant) = kind.enumerants().get(value) else {
+                    return refuse(format!("the {} {value}", kind.name()));
+                };
                 expected.extend(enumerant.operands().iter().rev());
                 self.provide_for(enumerant);
             }
@@ -298,20 +366,34 @@ impl Translator<'_> {
         if !choices.contains(&Capability::Kernel) {
             choices.iter().find(|&&choice| choice != Capability::Shader).inspect(|&&choice| self.code.require(choice));
         }
-        enumerant.first_version().filter(|_| enumerant.extensions().len() == 0).inspect(|&version| self.code.require_version(version));
+        enumerant
+            .first_version()
+            .filter(|_| enumerant.extensions().len() == 0)
+            .inspect(|&version| self.code.require_version(version));
     }
 
     /// `__spirv_SpecConstant` takes its id and its default, and `__spirv_SpecConstantComposite` its members.
     fn specialization(&mut self, op: Op, arguments: &[Value], ty: TypeId) -> Result<Id> {
         let made = self.plain_type(ty)?;
         let ids = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<Vec<_>>>()?;
-        let is_constant = |&id: &Id| self.code.made_by(id).0.entry().is_some_and(|entry| entry.class() == Some(Class::ConstantCreation) || op_of(entry) == Op::Undef);
+        let is_constant = |&id: &Id| {
+            self.code
+                .made_by(id)
+                .0
+                .entry()
+                .is_some_and(|entry| entry.class() == Some(Class::ConstantCreation) || op_of(entry) == Op::Undef)
+        };
         self.has_verbatim_parts = true;
-        if op == Op::SpecConstantComposite && ids.iter().all(is_constant) && self.code.part_count(made) == Some(ids.len() as u32) {
+        if op == Op::SpecConstantComposite
+            && ids.iter().all(is_constant)
+            && self.code.part_count(made) == Some(ids.len() as u32)
+        {
             return Ok(self.code.declare(op, made, &Operand::ids(&ids).collect::<Vec<_>>()));
         }
         let known: Option<Vec<u64>> = ids.iter().map(|&id| self.code.constant_bits(id)).collect();
-        let (Op::SpecConstant, Some(&[number, bits]), Type::Int(_) | Type::Float(_)) = (op, known.as_deref(), &self.module[ty]) else {
+        let (Op::SpecConstant, Some(&[number, bits]), Type::Int(_) | Type::Float(_)) =
+            (op, known.as_deref(), &self.module[ty])
+        else {
             return refuse("a specialization constant that is not made of constants");
         };
         let (op, words) = match self.shape(ty)?.bits {
@@ -319,7 +401,8 @@ impl Translator<'_> {
             width => (op, width.div_ceil(32) as usize),
         };
         Ok(*self.specializations.entry((number, made)).or_insert_with(|| {
-            let id = self.code.declare_distinct(op, made, Operand::literals(&[bits as u32, (bits >> 32) as u32][..words]));
+            let id =
+                self.code.declare_distinct(op, made, Operand::literals(&[bits as u32, (bits >> 32) as u32][..words]));
             self.code.decorate(id, Decoration::SpecId, &[number as u32]);
             id
         }))
@@ -331,7 +414,9 @@ fn atomic_capability(op: Op, shape: Shape) -> Option<Capability> {
     let by_width = |choices: [C; 3]| choices.get((shape.bits / 32) as usize).copied();
     match op {
         Op::AtomicFAddEXT => by_width([C::AtomicFloat16AddEXT, C::AtomicFloat32AddEXT, C::AtomicFloat64AddEXT]),
-        Op::AtomicFMinEXT | Op::AtomicFMaxEXT => by_width([C::AtomicFloat16MinMaxEXT, C::AtomicFloat32MinMaxEXT, C::AtomicFloat64MinMaxEXT]),
+        Op::AtomicFMinEXT | Op::AtomicFMaxEXT => {
+            by_width([C::AtomicFloat16MinMaxEXT, C::AtomicFloat32MinMaxEXT, C::AtomicFloat64MinMaxEXT])
+        }
         _ => (shape.bits == 64).then_some(C::Int64Atomics),
     }
 }

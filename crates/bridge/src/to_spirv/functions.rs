@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use kferry_ir::{Id, Operand};
-use kferry_llvm::{self as llvm, Align, AttributeKind, FunctionId, Linkage, MetadataId, Module, Name, Slot, Symbol, TypeId, Value};
+use kferry_llvm::{
+    self as llvm, Align, AttributeKind, FunctionId, Linkage, MetadataId, Module, Name, Slot, Symbol, TypeId, Value,
+};
 use kferry_spirv::spec::{Capability, Decoration, FunctionControl, FunctionParameterAttribute as Passing, LinkageType};
 
 use super::callees::Meaning;
@@ -141,7 +143,8 @@ impl Translator<'_> {
             };
             self.code.decorate(id, Decoration::FuncParamAttr, &[passing.0]);
         }
-        if let Some(alignment @ 1..=0x8000_0000) = attributes.number(slot, AttributeKind::Align).filter(|_| is_pointer) {
+        if let Some(alignment @ 1..=0x8000_0000) = attributes.number(slot, AttributeKind::Align).filter(|_| is_pointer)
+        {
             self.code.decorate(id, Decoration::Alignment, &[alignment as u32]);
         }
     }

@@ -27,7 +27,9 @@ impl Handle {
     /// Of a target type, or of a typed pointer to an opaque struct.
     pub fn of_type(module: &Module, ty: TypeId) -> Option<Self> {
         match &module[ty] {
-            Type::Target { name, numbers, .. } => Self::of_spirv(module.names.text(*name).strip_prefix("spirv.")?, numbers),
+            Type::Target { name, numbers, .. } => {
+                Self::of_spirv(module.names.text(*name).strip_prefix("spirv.")?, numbers)
+            }
             &Type::Pointer { pointee: Some(pointee), .. } => {
                 let Type::Opaque { name } = module[pointee] else { return None };
                 let name = module.names.text(name);
@@ -45,7 +47,10 @@ impl Handle {
     /// From OpenCL C's name, or its forms in symbols and types: `image2d_array_t`, `image2darray`, `image2d_ro`.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.strip_suffix("_t").unwrap_or(name);
-        let qualified = ["_ro", "_wo", "_rw"].iter().zip(ACCESSES).find_map(|(end, access)| Some((name.strip_suffix(end)?, access)));
+        let qualified = ["_ro", "_wo", "_rw"]
+            .iter()
+            .zip(ACCESSES)
+            .find_map(|(end, access)| Some((name.strip_suffix(end)?, access)));
         let letters = |name: &str| name.replace('_', "");
         let stem = letters(qualified.map_or(name, |qualified| qualified.0));
         let base = match stem.as_str() {
@@ -56,7 +61,10 @@ impl Handle {
             "clkevent" => return Some(Self::Bare(Op::TypeDeviceEvent)),
             "pipe" => Base::Pipe(Access::ReadOnly),
             _ if !stem.starts_with("image") => return None,
-            _ => Base::Image(Image::ALL.iter().find(|known| letters(known.1.trim_end_matches("_t")) == stem)?.0, Access::ReadOnly),
+            _ => Base::Image(
+                Image::ALL.iter().find(|known| letters(known.1.trim_end_matches("_t")) == stem)?.0,
+                Access::ReadOnly,
+            ),
         };
         Some(qualified.map_or(Self::Unqualified(base), |(_, access)| Self::Unqualified(base).with_access(access)))
     }
@@ -71,7 +79,12 @@ impl Handle {
         let access = |number: Option<&u32>| ACCESSES.get(number.map_or(0, |&number| number as usize)).copied();
         let image = || {
             let &[dim, depth, arrayed, multisampled] = numbers.first_chunk()?;
-            let image = Image { dim: Dim(dim), is_depth: depth == 1, is_array: arrayed == 1, is_multisampled: multisampled == 1 };
+            let image = Image {
+                dim: Dim(dim),
+                is_depth: depth == 1,
+                is_array: arrayed == 1,
+                is_multisampled: multisampled == 1,
+            };
             Image::ALL.iter().any(|known| known.0 == image).then_some(image).zip(access(numbers.get(6)))
         };
         Some(match kind {

@@ -50,11 +50,15 @@ impl Translator<'_> {
                 let operands = [self.value_as(element, part.unwrap_or_default())?, aggregate];
                 self.code.value_with(Op::CompositeInsert, ty, Operand::ids(&operands).chain(Operand::literals(indexes)))
             }
-            (&GetElementPtr { source, pointer, ref indexes }, _) => self.element_pointer(source, pointer, indexes, ty, flags)?,
+            (&GetElementPtr { source, pointer, ref indexes }, _) => {
+                self.element_pointer(source, pointer, indexes, ty, flags)?
+            }
             (&Alloca { allocated, count, align }, Some(inst)) => self.alloca(allocated, count, align, inst)?,
             (&Load { pointer, align, atomic: None }, Some(inst)) => self.load(pointer, align, inst)?,
             (&Store { pointer, value, align, atomic: None }, Some(inst)) => self.store(pointer, value, align, inst)?,
-            (Load { .. } | Store { .. } | AtomicRmw { .. } | CompareExchange { .. } | Fence(_), Some(inst)) => self.atomic(inst)?,
+            (Load { .. } | Store { .. } | AtomicRmw { .. } | CompareExchange { .. } | Fence(_), Some(inst)) => {
+                self.atomic(inst)?
+            }
             (Call(call), Some(inst)) => self.call(call, inst)?,
             (DebugRecord { .. }, _) => 0,
             _ => return refuse(format!("the instruction `{}`", op.keyword())),
@@ -81,7 +85,8 @@ impl Translator<'_> {
         }
         for (flag, decoration) in [(Flags::NSW, Decoration::NoSignedWrap), (Flags::NUW, Decoration::NoUnsignedWrap)] {
             if flags.contains(flag)
-                && (self.options.allows("SPV_KHR_no_integer_wrap_decoration") == Some(true) || self.use_version(Version::new(1, 4)))
+                && (self.options.allows("SPV_KHR_no_integer_wrap_decoration") == Some(true)
+                    || self.use_version(Version::new(1, 4)))
             {
                 self.code.decorate(result.id, decoration, &[]);
             }
@@ -92,7 +97,11 @@ impl Translator<'_> {
     fn freeze(&mut self, value: Value) -> Result<Id> {
         let id = self.value(value)?;
         let ty = self.code.type_of(id);
-        Ok(if self.code.made_by(id).0 == Op::Undef && !is_unselectable(&self.code, ty) { self.code.null(ty) } else { id })
+        Ok(if self.code.made_by(id).0 == Op::Undef && !is_unselectable(&self.code, ty) {
+            self.code.null(ty)
+        } else {
+            id
+        })
     }
 
     fn cast(&mut self, op: CastOp, value: Value, ty: TypeId, inst: Option<InstId>) -> Result<Id> {
@@ -108,7 +117,7 @@ impl Translator<'_> {
         }
         let number = self.number_or_address(value)?;
         if is_to_pointer {
-            return self.to_pointer(number, ty, inst);
+            return self.pointer_from(number, ty, inst);
         }
         let to = self.shape(ty)?;
         let result = match op {
@@ -123,10 +132,15 @@ impl Translator<'_> {
 
     fn select(&mut self, [condition, then, otherwise]: [Value; 3], ty: TypeId, inst: Option<InstId>) -> Result<Id> {
         let made = if let Some(inst) = inst { self.inferred_type(inst)? } else { self.value_type(ty)? };
-        let (condition, then, otherwise) = (self.number(condition)?, self.value_as(then, made)?, self.value_as(otherwise, made)?);
+        let (condition, then, otherwise) =
+            (self.number(condition)?, self.value_as(then, made)?, self.value_as(otherwise, made)?);
         match self.shape(ty) {
-            Ok(shape) if !is_unselectable(&self.code, made) => Ok(self.code.select(condition, shape.of(then), shape.of(otherwise)).id),
-            _ if self.code.target(then).is_some() => Ok(self.code.value(Op::Select, made, &[condition.id, then, otherwise])),
+            Ok(shape) if !is_unselectable(&self.code, made) => {
+                Ok(self.code.select(condition, shape.of(then), shape.of(otherwise)).id)
+            }
+            _ if self.code.target(then).is_some() => {
+                Ok(self.code.value(Op::Select, made, &[condition.id, then, otherwise]))
+            }
             _ => Ok(self.select_by_branch(condition.id, then, otherwise)),
         }
     }

@@ -13,8 +13,15 @@ use super::{Result, Translator, refuse};
 /// The name without `llvm.`, and without the types that follow it.
 fn stem(name: &str) -> &str {
     let name = name.strip_prefix("llvm.experimental.").or(name.strip_prefix("llvm.")).unwrap_or(name);
-    let is_type = |rest: &str| matches!(rest.as_bytes(), [b'i' | b'f' | b'p' | b'v' | b'a', b'0'..=b'9', ..] | [b's', b'_', ..] | [b's', b'l', b'_', ..]);
-    name.match_indices('.').find(|&(dot, _)| is_type(&name[dot + 1..]) && !name[dot..].starts_with(".v2.")).map_or(name, |(dot, _)| &name[..dot])
+    let is_type = |rest: &str| {
+        matches!(
+            rest.as_bytes(),
+            [b'i' | b'f' | b'p' | b'v' | b'a', b'0'..=b'9', ..] | [b's', b'_', ..] | [b's', b'l', b'_', ..]
+        )
+    };
+    name.match_indices('.')
+        .find(|&(dot, _)| is_type(&name[dot + 1..]) && !name[dot..].starts_with(".v2."))
+        .map_or(name, |(dot, _)| &name[..dot])
 }
 
 /// Those that `OpenCL.std` has, with every argument of the result's type.
@@ -92,8 +99,17 @@ fn is_remark(stem: &str) -> bool {
     ["dbg.", "lifetime.", "instrprof."].iter().any(|family| stem.starts_with(family))
         || matches!(
             stem,
-            "assume" | "invariant.end" | "noalias.scope.decl" | "sideeffect" | "donothing" | "prefetch" | "var.annotation"
-                | "fake.use" | "pseudoprobe" | "stackrestore" | "codeview.annotation"
+            "assume"
+                | "invariant.end"
+                | "noalias.scope.decl"
+                | "sideeffect"
+                | "donothing"
+                | "prefetch"
+                | "var.annotation"
+                | "fake.use"
+                | "pseudoprobe"
+                | "stackrestore"
+                | "codeview.annotation"
         )
 }
 
@@ -102,7 +118,9 @@ impl Translator<'_> {
         let (stem, ty, arguments) = (stem(name), self.module[self.body.function][inst].ty, &*call.arguments);
         match (stem, arguments) {
             _ if is_remark(stem) => Ok(0),
-            ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", _) => self.memory_intrinsic(stem, call).map(|()| 0),
+            ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", _) => {
+                self.memory_intrinsic(stem, call).map(|()| 0)
+            }
             ("trap" | "debugtrap" | "ubsantrap", _) => {
                 self.warn(format!("SPIR-V cannot stop a kernel, so `{name}` is left out"));
                 Ok(0)
@@ -110,18 +128,27 @@ impl Translator<'_> {
             // Only the partners of these use their results.
             ("stacksave" | "invariant.start", _) => self.value_type(ty).map(|ty| self.code.null(ty)),
             (
-                "expect" | "expect.with.probability" | "ssa.copy" | "annotation" | "ptr.annotation" | "arithmetic.fence"
-                | "launder.invariant.group" | "strip.invariant.group" | "invariant.group.barrier",
+                "expect"
+                | "expect.with.probability"
+                | "ssa.copy"
+                | "annotation"
+                | "ptr.annotation"
+                | "arithmetic.fence"
+                | "launder.invariant.group"
+                | "strip.invariant.group"
+                | "invariant.group.barrier",
                 &[value, ..],
             ) if self.type_of(value) == ty => self.value(value),
             ("ptrmask", &[pointer, mask]) if self.module.types.lanes(ty).is_none() => {
                 let (address, mask) = (self.number_or_address(pointer)?, self.like(mask, self.code.address_shape())?);
                 let masked = self.code.binary(And, address, mask);
-                self.to_pointer(masked, ty, Some(inst))
+                self.pointer_from(masked, ty, Some(inst))
             }
             _ if self.module.types.member_count(ty) == Some(2) && self.module.types.lanes(ty).is_none() => {
                 let (whole, parts) = (self.value_type(ty)?, self.pair_intrinsic(stem, arguments, ty)?);
-                let is_as_declared = (0..2).all(|index| self.code.part_type(whole, index) == Some(self.code.type_of(parts[index as usize].id)));
+                let is_as_declared = (0..2).all(|index| {
+                    self.code.part_type(whole, index) == Some(self.code.type_of(parts[index as usize].id))
+                });
                 if is_as_declared { Ok(self.code.assemble(whole, &parts.map(|part| part.id))) } else { wrong_types() }
             }
             _ if self.module.types.int_bits(ty).is_none() && self.module.types.float_kind(ty).is_none() => unknown(),
@@ -141,7 +168,11 @@ impl Translator<'_> {
     /// The first arguments, which must all have one shape.
     fn alike<const N: usize>(&mut self, arguments: &[Value], is_float: bool) -> Result<[Number; N]> {
         let numbers = self.numbers::<N>(arguments)?;
-        if numbers.iter().all(|number| number.shape == Shape { is_float, ..numbers[0].shape }) { Ok(numbers) } else { wrong_types() }
+        if numbers.iter().all(|number| number.shape == Shape { is_float, ..numbers[0].shape }) {
+            Ok(numbers)
+        } else {
+            wrong_types()
+        }
     }
 
     fn number_intrinsic(&mut self, stem: &str, arguments: &[Value], shape: Shape) -> Result<Number> {
@@ -156,12 +187,19 @@ impl Translator<'_> {
         } else if let Some(step) = stem.strip_prefix("vector.reduce.") {
             return self.reduce(step.trim_start_matches("v2."), arguments);
         }
-        let flag = |place: usize| arguments.get(place).and_then(|&flag| self.module.as_unsigned(flag)).unwrap_or_default();
+        let flag =
+            |place: usize| arguments.get(place).and_then(|&flag| self.module.as_unsigned(flag)).unwrap_or_default();
         Ok(match stem {
-            "is.constant" | "allow.runtime.check" | "allow.ubsan.check" => self.code.number(shape, (stem != "is.constant").into()),
+            "is.constant" | "allow.runtime.check" | "allow.ubsan.check" => {
+                self.code.number(shape, (stem != "is.constant").into())
+            }
             "objectsize" => self.code.number(shape, if flag(1) == 0 { u64::MAX } else { 0 }),
-            "fshl" | "fshr" => self.alike(arguments, false).map(|operands| self.code.funnel_shift(stem == "fshl", operands))?,
-            "scmp" | "ucmp" => self.alike(arguments, false).map(|pair| self.code.three_way(stem == "scmp", pair, shape.bits))?,
+            "fshl" | "fshr" => {
+                self.alike(arguments, false).map(|operands| self.code.funnel_shift(stem == "fshl", operands))?
+            }
+            "scmp" | "ucmp" => {
+                self.alike(arguments, false).map(|pair| self.code.three_way(stem == "scmp", pair, shape.bits))?
+            }
             "ctpop" | "ctlz" | "cttz" | "bswap" | "bitreverse" | "abs" => {
                 let [number] = self.alike(arguments, false)?;
                 match stem {
@@ -187,7 +225,18 @@ impl Translator<'_> {
     }
 
     fn float_intrinsic(&mut self, stem: &str, arguments: &[Value], shape: Shape) -> Result<Number> {
-        let known = ["powi", "ldexp", "canonicalize", "fptosi.sat", "fptoui.sat", "lround", "llround", "lrint", "llrint", "convert.to.fp16"];
+        let known = [
+            "powi",
+            "ldexp",
+            "canonicalize",
+            "fptosi.sat",
+            "fptoui.sat",
+            "lround",
+            "llround",
+            "lrint",
+            "llrint",
+            "convert.to.fp16",
+        ];
         if !known.contains(&stem) {
             return unknown();
         }
@@ -211,7 +260,9 @@ impl Translator<'_> {
                 self.code.bits_of(half)
             }
             _ => {
-                let whole = self.code.extended(if stem.ends_with("round") { OpenClStd::round } else { OpenClStd::rint }, [number]);
+                let whole = self
+                    .code
+                    .extended(if stem.ends_with("round") { OpenClStd::round } else { OpenClStd::rint }, [number]);
                 self.code.float_to_int(whole, integers, true)
             }
         })
@@ -251,7 +302,10 @@ impl Translator<'_> {
                 let [number] = self.alike(arguments, true)?;
                 let second = self.shape(self.module.types.member(ty, 1).unwrap_or(ty))?;
                 let [first, other] = split_float(&mut self.code, stem, number);
-                return Ok([first, if other.shape.is_float { other } else { self.code.resize(other, second.bits, true) }]);
+                return Ok([
+                    first,
+                    if other.shape.is_float { other } else { self.code.resize(other, second.bits, true) },
+                ]);
             }
             _ => return unknown(),
         };
@@ -265,7 +319,11 @@ impl Translator<'_> {
             let stated = translator.module[call.attributes].number(Slot::Parameter(slot), AttributeKind::Align);
             let alignment = stated.or(alignment.first().and_then(|&old| translator.module.as_unsigned(old)));
             let is_volatile = translator.module.as_unsigned(is_volatile) != Some(0);
-            Ok(Place { pointer: translator.pointer(pointer)?, alignment: alignment.filter(|it| it.is_power_of_two()).unwrap_or(1), is_volatile })
+            Ok(Place {
+                pointer: translator.pointer(pointer)?,
+                alignment: alignment.filter(|it| it.is_power_of_two()).unwrap_or(1),
+                is_volatile,
+            })
         };
         let (to, [size], bits) = (place(self, to, 0)?, self.alike(&[size], false)?, self.code.address_bits());
         let size = if size.shape.lanes == 1 { self.code.resize(size, bits, false) } else { wrong_types()? };
@@ -274,7 +332,11 @@ impl Translator<'_> {
             return self.fill(to, byte, size);
         }
         let from = place(self, second, 1)?;
-        if stem == "memmove" { self.move_bytes(to, from, size) } else { self.copy(to, from, size) }
+        if stem == "memmove" {
+            self.move_bytes(to, from, size)
+        } else {
+            self.copy(to, from, size)
+        }
         Ok(())
     }
 }
@@ -284,10 +346,13 @@ fn split_float(code: &mut Code, stem: &str, number: Number) -> [Number; 2] {
     let second = if stem == "frexp" { number.shape.ints(32) } else { number.shape };
     let instruction = match stem {
         "sincos" => return [OpenClStd::sin, OpenClStd::cos].map(|instruction| code.extended(instruction, [number])),
-        "sincospi" => return [OpenClStd::sinpi, OpenClStd::cospi].map(|instruction| code.extended(instruction, [number])),
+        "sincospi" => {
+            return [OpenClStd::sinpi, OpenClStd::cospi].map(|instruction| code.extended(instruction, [number]));
+        }
         _ if number.shape.is_spread() => {
             let pairs: Vec<_> = code.each_lane(number).into_iter().map(|lane| split_float(code, stem, lane)).collect();
-            return [(0, number.shape), (1, second)].map(|(half, shape)| code.make_lanes(shape, |_, lane| pairs[lane as usize][half]));
+            return [(0, number.shape), (1, second)]
+                .map(|(half, shape)| code.make_lanes(shape, |_, lane| pairs[lane as usize][half]));
         }
         "modf" => OpenClStd::modf,
         _ => OpenClStd::frexp,

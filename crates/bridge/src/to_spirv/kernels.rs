@@ -2,7 +2,9 @@
 
 use kferry_builtins::{Base, Scalar};
 use kferry_ir::{Id, Operand, Section};
-use kferry_llvm::{self as llvm, BinaryOp, CallingConvention, Flags, FunctionId, Metadata, MetadataId, Module, Name, Value};
+use kferry_llvm::{
+    self as llvm, BinaryOp, CallingConvention, Flags, FunctionId, Metadata, MetadataId, Module, Name, Value,
+};
 use kferry_spirv::spec::{ExecutionMode, Op, SourceLanguage};
 use rustc_hash::FxHashMap;
 
@@ -18,7 +20,8 @@ impl Kernels {
     pub fn of(module: &Module) -> Self {
         let is_kernel = |id: &FunctionId| module[*id].convention == CallingConvention::SPIR_KERNEL;
         let by_convention = (0..module.functions.len() as u32).map(FunctionId).filter(is_kernel).map(|id| (id, None));
-        let listed = module.named_nodes("opencl.kernels").iter().filter_map(|&node| Some((subject(module, node)?, Some(node))));
+        let listed =
+            module.named_nodes("opencl.kernels").iter().filter_map(|&node| Some((subject(module, node)?, Some(node))));
         Self(by_convention.chain(listed).filter(|kernel| !module[kernel.0].is_declaration()).collect())
     }
 
@@ -31,7 +34,10 @@ impl Kernels {
         let new = module.attachment(&module[kernel].symbol.attachments, key).map(|node| module.operands(node));
         new.or_else(|| {
             let lists = module.operands(old?).iter().flatten().filter_map(|&list| module.operands(list).split_first());
-            lists.into_iter().find(|list| list.0.and_then(|name| module.metadata_string(name)) == Some(key.as_bytes())).map(|list| list.1)
+            lists
+                .into_iter()
+                .find(|list| list.0.and_then(|name| module.metadata_string(name)) == Some(key.as_bytes()))
+                .map(|list| list.1)
         })
     }
 
@@ -53,7 +59,9 @@ impl Kernels {
         }
         let is_pipe = text("kernel_arg_type_qual").is_some_and(|qualifiers| qualifiers.contains("pipe"));
         let handle = if is_pipe { Handle::named("pipe") } else { name.strip_suffix("_t").and_then(Handle::named) };
-        handle.map_or(Fact::Unknown, |handle| Fact::Handle(handle.with_access_named(&text("kernel_arg_access_qual").unwrap_or_default())))
+        handle.map_or(Fact::Unknown, |handle| {
+            Fact::Handle(handle.with_access_named(&text("kernel_arg_access_qual").unwrap_or_default()))
+        })
     }
 }
 
@@ -80,7 +88,9 @@ impl Translator<'_> {
         let numbers = |name| module.named_nodes(name).first().map(|&node| literals(module, module.operands(node)));
         let source = match (numbers("spirv.Source").as_deref(), numbers("opencl.ocl.version").as_deref()) {
             (Some(&[language @ ..=6, version, ..]), _) => [language, version],
-            (_, Some(&[major @ ..100, minor @ ..100, ..])) => [SourceLanguage::OpenCL_C.0, major * 100_000 + minor * 1000],
+            (_, Some(&[major @ ..100, minor @ ..100, ..])) => {
+                [SourceLanguage::OpenCL_C.0, major * 100_000 + minor * 1000]
+            }
             _ => [SourceLanguage::Unknown.0, 0],
         };
         self.code.add(Section::Sources, Op::Source, Operand::literals(&source));
@@ -99,7 +109,8 @@ impl Translator<'_> {
     /// SPIR-V can forbid it only for a whole kernel, so one sum that may not take in its product decides.
     fn may_contract(&self) -> bool {
         let is_strict = |inst: &llvm::Inst| {
-            matches!(inst.op, llvm::Op::Binary { op: BinaryOp::FAdd | BinaryOp::FSub, .. }) && !inst.flags.contains(Flags::CONTRACT)
+            matches!(inst.op, llvm::Op::Binary { op: BinaryOp::FAdd | BinaryOp::FSub, .. })
+                && !inst.flags.contains(Flags::CONTRACT)
         };
         self.module.names.find("opencl.enable.FP_CONTRACT").is_some()
             || !self.module.functions.iter().any(|function| function.insts.iter().any(is_strict))
@@ -125,7 +136,9 @@ impl Translator<'_> {
         if self.options.keeps_argument_types || self.kernels.list(module, id, "kernel_arg_name").is_some() {
             for key in ["kernel_arg_type", "kernel_arg_type_qual"] {
                 let Some(list) = self.kernels.list(module, id, key) else { continue };
-                let item = |item: &Option<MetadataId>| as_string(item.and_then(|item| module.metadata_string(item)).unwrap_or_default()) + ",";
+                let item = |item: &Option<MetadataId>| {
+                    as_string(item.and_then(|item| module.metadata_string(item)).unwrap_or_default()) + ","
+                };
                 self.code.string(format!("{key}.{name}.{}", list.iter().map(item).collect::<String>()).as_bytes());
             }
         }
@@ -146,7 +159,8 @@ impl Translator<'_> {
             (ExecutionMode::VecTypeHint, self.vector_hint(id).map(|hint| vec![hint])),
             (ExecutionMode::ContractionOff, (!may_contract).then(Vec::new)),
         ];
-        for &node in module.named_nodes("spirv.ExecutionMode").iter().filter(|&&node| subject(module, node) == Some(id)) {
+        for &node in module.named_nodes("spirv.ExecutionMode").iter().filter(|&&node| subject(module, node) == Some(id))
+        {
             if let [mode, rest @ ..] = &literals(module, module.operands(node))[..] {
                 modes.retain(|known| known.0.0 != *mode || known.1.is_some() && known.1.as_deref() != Some(rest));
                 modes.push((ExecutionMode(*mode), Some(rest.to_vec())));
@@ -159,7 +173,9 @@ impl Translator<'_> {
     }
 
     fn vector_hint(&self, id: FunctionId) -> Option<u32> {
-        let Metadata::Value { ty, .. } = self.module[(*self.kernels.list(self.module, id, "vec_type_hint")?.first()?)?] else {
+        let Metadata::Value { ty, .. } =
+            self.module[(*self.kernels.list(self.module, id, "vec_type_hint")?.first()?)?]
+        else {
             return None;
         };
         let shape = self.shape(ty).ok().filter(|shape| shape.is_native())?;

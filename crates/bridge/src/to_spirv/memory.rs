@@ -37,7 +37,9 @@ fn chunks(shape: Shape) -> impl Iterator<Item = (u32, u32)> {
 
 impl Translator<'_> {
     pub(super) fn alloca(&mut self, allocated: TypeId, count: Value, align: Align, inst: InstId) -> Result<Id> {
-        let Some(count) = self.module.as_unsigned(count) else { return refuse("an `alloca` whose size is not constant") };
+        let Some(count) = self.module.as_unsigned(count) else {
+            return refuse("an `alloca` whose size is not constant");
+        };
         let own = &self.module[self.body.function][inst];
         if self.module.types.address_space(own.ty) != Some(0) {
             return refuse("an `alloca` outside private memory");
@@ -55,7 +57,9 @@ impl Translator<'_> {
     /// A variable takes the type of the handles or pointers that are stored in it.
     fn slot_type(&mut self, ty: TypeId, alloca: InstId) -> Result<Id> {
         match (self.facts.about_content(self.body.function, Value::Inst(alloca), ty), &self.module[ty]) {
-            (_, &Type::Array { element, count: count @ 1.. }) if matches!(self.module[element], Type::Pointer { .. }) => {
+            (_, &Type::Array { element, count: count @ 1.. })
+                if matches!(self.module[element], Type::Pointer { .. }) =>
+            {
                 let element = self.slot_type(element, alloca)?;
                 Ok(self.code.array(element, count))
             }
@@ -67,7 +71,11 @@ impl Translator<'_> {
     #[inline]
     fn place(&mut self, pointer: Value, align: Align, ty: TypeId, inst: InstId) -> Result<Place> {
         let is_volatile = self.module[self.body.function][inst].flags.contains(Flags::VOLATILE);
-        Ok(Place { pointer: self.pointer(pointer)?, alignment: align.bytes().unwrap_or_else(|| self.alignment_of(ty)), is_volatile })
+        Ok(Place {
+            pointer: self.pointer(pointer)?,
+            alignment: align.bytes().unwrap_or_else(|| self.alignment_of(ty)),
+            is_volatile,
+        })
     }
 
     fn place_at(&mut self, whole: Place, offset: u64) -> Place {
@@ -81,7 +89,9 @@ impl Translator<'_> {
         if let Value::Variable(id) = pointer {
             let variable = &self.module[id];
             match (built_in_variable(&self.module[variable.symbol.name]), variable.initializer) {
-                (Some(built_in), _) if ty == variable.symbol.value_type => return self.read_built_in(built_in, None, ty),
+                (Some(built_in), _) if ty == variable.symbol.value_type => {
+                    return self.read_built_in(built_in, None, ty);
+                }
                 (_, Some(bits)) if ty == TypeId::I32 && matches!(fact, Fact::Handle(_)) => {
                     let sampler = self.type_given(ty, fact)?;
                     return self.value_as(bits, sampler);
@@ -148,7 +158,9 @@ impl Translator<'_> {
                 let id = self.value(value)?;
                 self.code.target(id).is_some_and(|target| target.0 == class)
             }
-            (Type::Pointer { .. } | Type::Int(32), kferry_ir::Type::Other(op)) => op != Op::TypeStruct && value.is_constant(),
+            (Type::Pointer { .. } | Type::Int(32), kferry_ir::Type::Other(op)) => {
+                op != Op::TypeStruct && value.is_constant()
+            }
             _ => false,
         };
         let id = if takes_it { self.value_as(value, slot)? } else { self.value(value)? };
@@ -177,7 +189,11 @@ impl Translator<'_> {
         let number = self.shape(ty)?.of(id);
         let pieces = (!number.shape.scalar().is_native()).then(|| self.code.pieces(number));
         for ((start, unit), lane) in units(number.shape).zip(0..) {
-            let part = if let Some(pieces) = &pieces { self.code.cut(pieces, start, unit.bits) } else { self.code.lane(number, lane) };
+            let part = if let Some(pieces) = &pieces {
+                self.code.cut(pieces, start, unit.bits)
+            } else {
+                self.code.lane(number, lane)
+            };
             let place = self.place_at(place, u64::from(start / 8));
             self.write_as_it_is(place, part.id);
         }
@@ -194,7 +210,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn fill(&mut self, to: Place, byte: Number, size: Number) -> Result<()> {
-        let (Some(bits), Some(length @ 1..=LONGEST_PATTERN)) = (self.code.constant_bits(byte.id), self.code.constant_bits(size.id)) else {
+        let (Some(bits), Some(length @ 1..=LONGEST_PATTERN)) =
+            (self.code.constant_bits(byte.id), self.code.constant_bits(size.id))
+        else {
             self.each_byte(size, |translator, index| {
                 let place = translator.byte_at(to, index);
                 translator.write_as_it_is(place, byte.id);
@@ -217,7 +235,9 @@ impl Translator<'_> {
     pub(super) fn move_bytes(&mut self, to: Place, from: Place, size: Number) {
         let classes = [to, from].map(|place| self.code.target(place.pointer).map(|target| target.0));
         let generic = Some(StorageClass::Generic);
-        if classes[0] != classes[1] && (!classes.contains(&generic) || classes[1] == Some(StorageClass::UniformConstant)) {
+        if classes[0] != classes[1]
+            && (!classes.contains(&generic) || classes[1] == Some(StorageClass::UniformConstant))
+        {
             return self.copy(to, from, size);
         } else if let Some(length @ 1..=LONGEST_DETOUR) = self.code.constant_bits(size.id) {
             let byte = self.code.int(8);
@@ -228,7 +248,8 @@ impl Translator<'_> {
             return self.copy(to, detour, size);
         }
         let [target, source] = [to, from].map(|place| self.comparable(place.pointer, classes[0] != classes[1]));
-        let (is_backward, last) = (self.code.compare(IntPredicate::Ugt, target, source), self.code.with(BinaryOp::Sub, size, 1));
+        let (is_backward, last) =
+            (self.code.compare(IntPredicate::Ugt, target, source), self.code.with(BinaryOp::Sub, size, 1));
         self.each_byte(size, |translator, index| {
             let mirrored = translator.code.binary(BinaryOp::Sub, last, index);
             let index = translator.code.select(is_backward, mirrored, index);
@@ -239,7 +260,9 @@ impl Translator<'_> {
     }
 
     fn comparable(&mut self, mut pointer: Id, as_generic: bool) -> Number {
-        if let Some((_, pointee)) = self.code.target(pointer).filter(|target| as_generic && target.0 != StorageClass::Generic) {
+        if let Some((_, pointee)) =
+            self.code.target(pointer).filter(|target| as_generic && target.0 != StorageClass::Generic)
+        {
             let ty = self.code.pointer(StorageClass::Generic, pointee);
             pointer = self.code.value(Op::PtrCastToGeneric, ty, &[pointer]);
         }

@@ -144,7 +144,11 @@ impl Translator<'_> {
     }
 
     fn check_size(&self) -> Result<()> {
-        if self.code.bound() > kferry_spirv::limits::ID_BOUND { refuse("more code than SPIR-V has ids for") } else { Ok(()) }
+        if self.code.bound() > kferry_spirv::limits::ID_BOUND {
+            refuse("more code than SPIR-V has ids for")
+        } else {
+            Ok(())
+        }
     }
 
     fn report(&mut self, outcome: Result<()>, global: Value) {

@@ -14,7 +14,11 @@ impl Translator<'_> {
     #[inline]
     pub(super) fn pointer(&mut self, value: Value) -> Result<Id> {
         let id = self.value(value)?;
-        if self.code.target(id).is_some() { Ok(id) } else { refuse("an image, a sampler or the like that is used as an address") }
+        if self.code.target(id).is_some() {
+            Ok(id)
+        } else {
+            refuse("an image, a sampler or the like that is used as an address")
+        }
     }
 
     /// The same address, as a pointer to another type.
@@ -45,7 +49,7 @@ impl Translator<'_> {
         Ok(self.code.apply(Op::ConvertPtrToU, shape, [shape.of(pointer)]))
     }
 
-    pub(super) fn to_pointer(&mut self, number: Number, ty: TypeId, inst: Option<InstId>) -> Result<Id> {
+    pub(super) fn pointer_from(&mut self, number: Number, ty: TypeId, inst: Option<InstId>) -> Result<Id> {
         let made = if let Some(inst) = inst { self.inferred_type(inst)? } else { self.value_type(ty)? };
         match self.code.ty(made) {
             kferry_ir::Type::Pointer { .. } => {
@@ -84,14 +88,21 @@ impl Translator<'_> {
         let (vector, lane_type) = (self.number(value)?, self.module.types.scalar(self.type_of(value)));
         let mut lanes = self.code.each_lane(vector);
         for lane in &mut lanes {
-            let pointer = self.to_pointer(*lane, lane_type, None)?;
+            let pointer = self.pointer_from(*lane, lane_type, None)?;
             let moved = self.move_to_space(pointer, self.module.types.address_space(ty).unwrap_or_default())?;
             *lane = self.code.apply(Op::ConvertPtrToU, lane.shape, [lane.shape.of(moved)]);
         }
         Ok(self.code.make_lanes(vector.shape, |_, place| lanes[place as usize]).id)
     }
 
-    pub(super) fn element_pointer(&mut self, source: TypeId, pointer: Value, indexes: &[Value], ty: TypeId, flags: Flags) -> Result<Id> {
+    pub(super) fn element_pointer(
+        &mut self,
+        source: TypeId,
+        pointer: Value,
+        indexes: &[Value],
+        ty: TypeId,
+        flags: Flags,
+    ) -> Result<Id> {
         if let Some(lanes) = self.module.types.lanes(ty) {
             let (base, offset) = (self.number_or_address(pointer)?, self.offset(source, indexes, lanes)?);
             let base = self.code.spread(base, lanes);
@@ -125,7 +136,11 @@ impl Translator<'_> {
             if place > 0 {
                 // An index into a vector of one has no counterpart, and LLVM lets one into an array leave it.
                 let is_inside = |count| known.is_none_or(|known| known < u64::from(count));
-                let inner = self.code.part_count(part).filter(|&count| is_inside(count)).and(self.code.part_type(part, known.unwrap_or(0) as u32));
+                let inner = self
+                    .code
+                    .part_count(part)
+                    .filter(|&count| is_inside(count))
+                    .and(self.code.part_type(part, known.unwrap_or(0) as u32));
                 let Some(inner) = inner else { return Ok(None) };
                 part = inner;
             }
@@ -154,7 +169,9 @@ impl Translator<'_> {
                 let field = self.code.lane(number, 0);
                 let field = self.code.constant_bits(field.id).unwrap_or_default();
                 let offset = self.layout.field_offsets(&self.module.types, ty).nth(field as usize);
-                let Some((offset, inner)) = offset.zip(self.module.types.member(ty, field)) else { return refuse("this field") };
+                let Some((offset, inner)) = offset.zip(self.module.types.member(ty, field)) else {
+                    return refuse("this field");
+                };
                 (known, ty) = (known.wrapping_add(offset), inner);
                 continue;
             } else if place > 0 {
@@ -202,17 +219,22 @@ impl Translator<'_> {
     fn path_to(&self, pointee: Id, offset: i64) -> Option<(SmallVec<[u64; 6]>, Id)> {
         let (mut ty, mut part) = (*self.types.origins.get(&pointee)?, pointee);
         let size = i64::try_from(self.size_of(ty).ok()?).ok().filter(|&size| size > 0)?;
-        let (mut path, mut rest): (SmallVec<[u64; 6]>, _) = (smallvec![(offset / size) as u64], u64::try_from(offset % size).ok()?);
+        let (mut path, mut rest): (SmallVec<[u64; 6]>, _) =
+            (smallvec![(offset / size) as u64], u64::try_from(offset % size).ok()?);
         while rest != 0 {
             let (index, start) = match self.module[ty] {
-                Type::Struct { .. } => (0..).zip(self.layout.field_offsets(&self.module.types, ty)).take_while(|field| field.1 <= rest).last()?,
+                Type::Struct { .. } => (0..)
+                    .zip(self.layout.field_offsets(&self.module.types, ty))
+                    .take_while(|field| field.1 <= rest)
+                    .last()?,
                 Type::Array { element, count } if count < 1 << 31 => {
                     let stride = self.size_of(element).ok()?;
                     Some((rest.checked_div(stride)?, rest - rest % stride)).filter(|found| found.0 < count)?
                 }
                 _ => return None,
             };
-            (ty, part, rest) = (self.module.types.member(ty, index)?, self.code.part_type(part, index as u32)?, rest - start);
+            (ty, part, rest) =
+                (self.module.types.member(ty, index)?, self.code.part_type(part, index as u32)?, rest - start);
             path.push(index);
         }
         Some((path, part))

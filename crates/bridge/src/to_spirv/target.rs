@@ -24,9 +24,10 @@ fn parse(triple: &str) -> Result<(Option<u32>, Option<Version>), Diagnostic> {
         "spir" | "spirv32" | "spirv32v" => Ok((Some(32), version)),
         "spir64" | "spirv64" | "spirv64v" => Ok((Some(64), version)),
         "spirv" | "spirvv" | "" => Ok((None, version)),
-        _ => Err(Diagnostic::error("llvm-target", format!("the triple {triple} is not one of SPIR or SPIR-V")).with_advice(
-            "Compile for spir64 or spirv64. If the code does not depend on its target, give -march=spirv.",
-        )),
+        _ => Err(Diagnostic::error("llvm-target", format!("the triple {triple} is not one of SPIR or SPIR-V"))
+            .with_advice(
+                "Compile for spir64 or spirv64. If the code does not depend on its target, give -march=spirv.",
+            )),
     }
 }
 
@@ -55,7 +56,8 @@ impl Target {
             Some(layout) => layout,
             None => Layout::new(&format!("e-p:{address_bits}:{address_bits}-i64:64"), &module.types)?,
         };
-        let max_version = asked_version.or(own_version).map_or(options.max_version, |named| named.min(options.max_version));
+        let max_version =
+            asked_version.or(own_version).map_or(options.max_version, |named| named.min(options.max_version));
         Ok(Self { address_bits, layout, max_version })
     }
 }

@@ -78,7 +78,9 @@ impl Translator<'_> {
             Type::Int(bits) => format!("the type i{bits}"),
             Type::Float(kind) => format!("the type {}", kind.keyword()),
             Type::ScalableVector { .. } => "a scalable vector".to_owned(),
-            Type::Target { name, .. } | Type::Opaque { name } => format!("this type `{}`", self.module.names.text(name)),
+            Type::Target { name, .. } | Type::Opaque { name } => {
+                format!("this type `{}`", self.module.names.text(name))
+            }
             Type::Token => "a token".to_owned(),
             _ => "a value of this type here".to_owned(),
         }
@@ -105,7 +107,9 @@ impl Translator<'_> {
                 let element = self.value_type(element)?;
                 self.code.array(element, count)
             }
-            Type::Struct { ref fields, .. } if fields.len() > limits::FIELDS => return refuse("a structure with so many fields"),
+            Type::Struct { ref fields, .. } if fields.len() > limits::FIELDS => {
+                return refuse("a structure with so many fields");
+            }
             Type::Struct { ref fields, .. } => {
                 let fields = fields.iter().map(|&field| self.value_type(field).map(Operand::Id));
                 let fields = fields.collect::<Result<Vec<_>>>()?;
@@ -167,7 +171,8 @@ impl Translator<'_> {
 
     fn new_stored(&mut self, ty: TypeId) -> Stored {
         let size = self.size_of(ty).ok();
-        let stored = size.and_then(|size| self.faithful(ty, size)).unwrap_or_else(|| self.integers(ty, size.unwrap_or(1)));
+        let stored =
+            size.and_then(|size| self.faithful(ty, size)).unwrap_or_else(|| self.integers(ty, size.unwrap_or(1)));
         if stored.is_faithful {
             self.types.origins.entry(stored.id).or_insert(ty);
         }
@@ -188,7 +193,8 @@ impl Translator<'_> {
             Type::Struct { ref fields, .. } if fields.len() <= limits::FIELDS => self.faithful_struct(ty, size),
             _ => {
                 let shape = self.shape(ty).ok().filter(|shape| shape.is_native())?;
-                (size == u64::from(shape.bits / 8 * shape.lanes.next_power_of_two())).then(|| plain(self.code.type_for(shape)))
+                (size == u64::from(shape.bits / 8 * shape.lanes.next_power_of_two()))
+                    .then(|| plain(self.code.type_for(shape)))
             }
         }
     }
@@ -216,7 +222,8 @@ impl Translator<'_> {
         for (offset, field) in self.members(ty).ok()? {
             let member = self.member(field)?;
             let alignment = if packed { 1 } else { member.natural_alignment };
-            end = end.checked_next_multiple_of(alignment).filter(|&start| start == offset)? + self.size_of(field).ok()?;
+            end =
+                end.checked_next_multiple_of(alignment).filter(|&start| start == offset)? + self.size_of(field).ok()?;
             (natural_alignment, is_long) = (natural_alignment.max(alignment), is_long || member.is_long);
             ids.push(Operand::Id(member.id));
         }

@@ -29,7 +29,12 @@ pub struct Variables {
 
 impl Variables {
     pub fn new(module: &Module) -> Self {
-        Self { ids: vec![0; module.variables.len()], escapes: Vec::new(), is_defining: false, patterns: FxHashMap::default() }
+        Self {
+            ids: vec![0; module.variables.len()],
+            escapes: Vec::new(),
+            is_defining: false,
+            patterns: FxHashMap::default(),
+        }
     }
 }
 
@@ -48,7 +53,9 @@ fn find_escapes(module: &Module) -> Vec<bool> {
         }
     };
     let mut visit = |function: FunctionId, op: &llvm::Op| match op {
-        llvm::Op::Load { atomic: None, .. } | llvm::Op::GetElementPtr { .. } | llvm::Op::Cast { op: CastOp::Bitcast, .. } => {}
+        llvm::Op::Load { atomic: None, .. }
+        | llvm::Op::GetElementPtr { .. }
+        | llvm::Op::Cast { op: CastOp::Bitcast, .. } => {}
         llvm::Op::Call(call) if module.symbol(call.callee).is_some_and(|callee| only_reads(&module[callee.name])) => {}
         _ => op.for_each_operand(|operand| escape(function, operand)),
     };
@@ -74,9 +81,12 @@ fn only_reads(callee: &[u8]) -> bool {
 impl Translator<'_> {
     pub(super) fn export_variable(&mut self, id: VariableId) -> Result<()> {
         let (variable, name) = (&self.module[id], &self.module[self.module[id].symbol.name]);
-        let is_empty = variable.initializer.and_then(|list| self.module.constant_kind(list)).is_some_and(ConstantKind::is_zero);
+        let is_empty =
+            variable.initializer.and_then(|list| self.module.constant_kind(list)).is_some_and(ConstantKind::is_zero);
         match name {
-            b"llvm.global_ctors" | b"llvm.global_dtors" if !is_empty => refuse("a constructor or a destructor of the program"),
+            b"llvm.global_ctors" | b"llvm.global_dtors" if !is_empty => {
+                refuse("a constructor or a destructor of the program")
+            }
             _ if name.starts_with(b"llvm.") || self.is_copied(id) => Ok(()),
             _ => self.address_of(id).map(drop),
         }
@@ -136,7 +146,8 @@ impl Translator<'_> {
     /// Whether the address of one of the function's own variables could outlive it.
     fn may_pass_addresses_out(&self) -> bool {
         let (id, function) = (self.body.function, &self.module[self.body.function]);
-        let holds_address = |value| !matches!(self.module[self.type_of(value)], Type::Int(_) | Type::Float(_) | Type::Vector { .. });
+        let holds_address =
+            |value| !matches!(self.module[self.type_of(value)], Type::Int(_) | Type::Float(_) | Type::Vector { .. });
         let is_own = |pointer| matches!(origin(self.module, id, pointer, |_| true), Value::Inst(inst) if matches!(function[inst].op, llvm::Op::Alloca { .. }));
         !self.kernels.contains(id)
             && function.insts.iter().any(|inst| match inst.op {
@@ -153,7 +164,9 @@ impl Translator<'_> {
             let mut visit = |next| stack.push((next, false));
             match value {
                 Value::Variable(id) if is_ready => self.define_variable(id)?,
-                Value::Variable(id) if self.variables.ids[id.index()] == 0 && !self.is_copied(id) && seen.insert(value) => {
+                Value::Variable(id)
+                    if self.variables.ids[id.index()] == 0 && !self.is_copied(id) && seen.insert(value) =>
+                {
                     stack.push((value, true));
                     stack.extend(self.module[id].initializer.map(|initializer| (initializer, false)));
                 }
@@ -175,7 +188,9 @@ impl Translator<'_> {
                 return refuse(format!("the address of the private variable `{name}`"));
             }
             StorageClass::Function if variable.constant => StorageClass::UniformConstant,
-            StorageClass::Function => return refuse(format!("`{name}`, a variable in private memory outside any function")),
+            StorageClass::Function => {
+                return refuse(format!("`{name}`, a variable in private memory outside any function"));
+            }
             StorageClass::Generic => return refuse(format!("`{name}`, a variable in the generic address space")),
             StorageClass::CrossWorkgroup if variable.constant && !is_exported(symbol) && !self.escapes(id) => {
                 StorageClass::UniformConstant
@@ -190,7 +205,9 @@ impl Translator<'_> {
             Some(Some(kind)) if class == StorageClass::Workgroup && (kind.is_zero() || is_undefined(kind)) => {
                 (self.stored(symbol.value_type).id, None)
             }
-            Some(_) if class == StorageClass::Workgroup => return refuse(format!("the initializer of `{name}`, in local memory")),
+            Some(_) if class == StorageClass::Workgroup => {
+                return refuse(format!("the initializer of `{name}`, in local memory"));
+            }
             _ => self.initializer(id)?,
         };
         let made = self.code.global(class, ty, initializer);
@@ -252,7 +269,9 @@ impl Translator<'_> {
             (Some(ConstantKind::Null | ConstantKind::Undef | ConstantKind::Poison), _) => {}
             (Some(&(ConstantKind::Int(bits) | ConstantKind::Float(bits))), _) => draw_words(&[bits]),
             (Some(ConstantKind::Wide(words)), _) => draw_words(words),
-            (Some(ConstantKind::Bytes(bytes)), _) => image.bytes[start as usize / 8..][..bytes.len()].copy_from_slice(bytes),
+            (Some(ConstantKind::Bytes(bytes)), _) => {
+                image.bytes[start as usize / 8..][..bytes.len()].copy_from_slice(bytes)
+            }
             (Some(ConstantKind::Aggregate(members)), kind) => {
                 let offsets: Vec<u64> = match *kind {
                     Type::Struct { .. } => self.members(ty)?.iter().map(|member| member.0 * 8).collect(),

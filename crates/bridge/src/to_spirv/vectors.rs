@@ -16,7 +16,13 @@ impl Translator<'_> {
         Ok((index, known.map(|lane| lane as u32 % vector.shape.lanes)))
     }
 
-    pub(super) fn extract_element(&mut self, vector: Value, index: Value, ty: TypeId, inst: Option<InstId>) -> Result<Id> {
+    pub(super) fn extract_element(
+        &mut self,
+        vector: Value,
+        index: Value,
+        ty: TypeId,
+        inst: Option<InstId>,
+    ) -> Result<Id> {
         let vector = self.number(vector)?;
         let lane = match self.lane_index(index, vector)? {
             (_, Some(lane)) => self.code.lane(vector, lane),
@@ -29,7 +35,7 @@ impl Translator<'_> {
             }
             (index, None) => self.code.apply(Op::VectorExtractDynamic, vector.shape.scalar(), [vector, index]),
         };
-        if matches!(self.module[ty], Type::Pointer { .. }) { self.to_pointer(lane, ty, inst) } else { Ok(lane.id) }
+        if matches!(self.module[ty], Type::Pointer { .. }) { self.pointer_from(lane, ty, inst) } else { Ok(lane.id) }
     }
 
     pub(super) fn insert_element(&mut self, vector: Value, element: Value, index: Value) -> Result<Id> {
@@ -53,7 +59,11 @@ impl Translator<'_> {
         let from = vectors[0].shape;
         // The spare bits of an odd integer must not be undefined.
         let undefined = if to.is_native() && from.is_native() && from.lanes > 1 && to.lanes > 1 { u32::MAX } else { 0 };
-        let lanes: Vec<u32> = self.module.shuffle_lanes(mask).map(|lane| lane.filter(|&lane| lane < 2 * from.lanes).unwrap_or(undefined)).collect();
+        let lanes: Vec<u32> = self
+            .module
+            .shuffle_lanes(mask)
+            .map(|lane| lane.filter(|&lane| lane < 2 * from.lanes).unwrap_or(undefined))
+            .collect();
         if [from, to].iter().all(|shape| shape.lanes > 1 && !shape.is_spread()) {
             return Ok(self.code.shuffle(vectors.map(|vector| vector.id), &lanes));
         }

@@ -32,7 +32,10 @@ impl Type {
     }
 
     fn constant(self, value: impl Display) -> Value {
-        Value { ty: self, name: if self.lanes == 0 { value.to_string() } else { format!("splat ({} {value})", self.scalar()) } }
+        Value {
+            ty: self,
+            name: if self.lanes == 0 { value.to_string() } else { format!("splat ({} {value})", self.scalar()) },
+        }
     }
 }
 
@@ -80,7 +83,9 @@ pub fn case(random: &mut Rng, index: usize) -> String {
     };
     case.store(result);
     let body = case.lines.join("\n  ");
-    format!("define internal void @case{index}(ptr addrspace(1) %in, ptr addrspace(1) %out) {{\n  {body}\n  ret void\n}}\n")
+    format!(
+        "define internal void @case{index}(ptr addrspace(1) %in, ptr addrspace(1) %out) {{\n  {body}\n  ret void\n}}\n"
+    )
 }
 
 impl Case<'_> {
@@ -105,7 +110,11 @@ impl Case<'_> {
     }
 
     fn convert(&mut self, op: &str, value: &Value, to: Type) -> Value {
-        if op != "bitcast" && value.ty.to_string() == to.to_string() { value.clone() } else { self.add(to, format!("{op} {value} to {to}")) }
+        if op != "bitcast" && value.ty.to_string() == to.to_string() {
+            value.clone()
+        } else {
+            self.add(to, format!("{op} {value} to {to}"))
+        }
     }
 
     fn select(&mut self, condition: &Value, then: &Value, otherwise: &Value) -> Value {
@@ -133,7 +142,8 @@ impl Case<'_> {
 
     fn store(&mut self, value: Value) {
         let bytes = value.ty.ints(value.ty.bits.next_multiple_of(8));
-        let value = if value.ty.is_float { self.with_nan_as(&value, "1.25") } else { self.convert("zext", &value, bytes) };
+        let value =
+            if value.ty.is_float { self.with_nan_as(&value, "1.25") } else { self.convert("zext", &value, bytes) };
         self.lines.push(format!("store {value}, ptr addrspace(1) %out, align 8"));
     }
 
@@ -148,7 +158,10 @@ impl Case<'_> {
 
     fn arithmetic(&mut self, ty: Type) -> Value {
         let (left, right) = (self.operand(ty), self.operand(ty));
-        let ops = ["add", "sub", "mul", "and", "or", "xor", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "icmp", "icmp"];
+        let ops = [
+            "add", "sub", "mul", "and", "or", "xor", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "icmp",
+            "icmp",
+        ];
         match self.pick(&ops) {
             "icmp" => {
                 let predicate = self.pick(&["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"]);
@@ -172,7 +185,25 @@ impl Case<'_> {
 
     fn intrinsic(&mut self, ty: Type) -> Value {
         let (left, right, sign) = (self.operand(ty), self.operand(ty), self.pick(&["s", "u"]));
-        let names = ["max", "min", "add.sat", "sub.sat", "shl.sat", "add", "sub", "mul", "cmp", "fshl", "fshr", "abs", "ctlz", "cttz", "ctpop", "bswap", "bitreverse"];
+        let names = [
+            "max",
+            "min",
+            "add.sat",
+            "sub.sat",
+            "shl.sat",
+            "add",
+            "sub",
+            "mul",
+            "cmp",
+            "fshl",
+            "fshr",
+            "abs",
+            "ctlz",
+            "cttz",
+            "ctpop",
+            "bswap",
+            "bitreverse",
+        ];
         match self.pick(&names) {
             "shl.sat" => {
                 let amount = self.below(ty, ty.bits);
@@ -224,7 +255,10 @@ impl Case<'_> {
             2 => {
                 let (other, lanes) = (self.operand(ty), self.pick(&[1, 2, 3, 4, 5, 8]));
                 let mask: Vec<_> = (0..lanes).map(|_| format!("i32 {}", self.random.u32(..2 * ty.lanes))).collect();
-                self.add(Type { lanes, ..ty }, format!("shufflevector {vector}, {other}, <{lanes} x i32> <{}>", mask.join(", ")))
+                self.add(
+                    Type { lanes, ..ty },
+                    format!("shufflevector {vector}, {other}, <{lanes} x i32> <{}>", mask.join(", ")),
+                )
             }
             3 => {
                 let lanes = self.pick(&[0, ty.lanes]);
@@ -244,12 +278,14 @@ impl Case<'_> {
         let (value, neighbour, index) = (self.operand(ty), self.operand(byte), self.below(byte, 3));
         let record = if self.random.bool() { format!("{{i8, {ty}, i8}}") } else { format!("<{{i8, {ty}, i8}}>") };
         let array = self.add(ty, format!("alloca [3 x {record}]")).name;
-        let [whole, middle, last] = ["", ", i32 1", ", i32 2"]
-            .map(|field| self.add(ty, format!("getelementptr [3 x {record}], ptr {array}, i32 0, {index}{field}")).name);
+        let [whole, middle, last] = ["", ", i32 1", ", i32 2"].map(|field| {
+            self.add(ty, format!("getelementptr [3 x {record}], ptr {array}, i32 0, {index}{field}")).name
+        });
         self.lines.push(format!("call void @llvm.memset(ptr {whole}, {neighbour}, i64 1, i1 false)"));
         self.lines.extend([format!("store {neighbour}, ptr {last}"), format!("store {value}, ptr {middle}, align 1")]);
         let loaded = self.add(ty, format!("load {record}, ptr {whole}, align 1")).name;
-        let [first, result, last] = [(byte, 0), (ty, 1), (byte, 2)].map(|(ty, field)| self.add(ty, format!("extractvalue {record} {loaded}, {field}")));
+        let [first, result, last] = [(byte, 0), (ty, 1), (byte, 2)]
+            .map(|(ty, field)| self.add(ty, format!("extractvalue {record} {loaded}, {field}")));
         let are_kept = self.binary("icmp eq", &first, &last);
         self.select(&are_kept, &result, &ty.constant(0))
     }
@@ -268,7 +304,8 @@ impl Case<'_> {
                 self.call(ty.ints(1), "is.fpclass", &[left, classes])
             }
             5 => {
-                let predicates = ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "true"];
+                let predicates =
+                    ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "true"];
                 let predicate = self.pick(&predicates);
                 self.binary(&format!("fcmp {predicate}"), &left, &right)
             }

@@ -72,7 +72,9 @@ impl Clangs {
 
     fn command(&self, version: u32, translator: &str) -> String {
         let clang = format!("clang-{version} -target spir64 -cl-std=CL1.2 {} -c -emit-llvm $OPTS", self.flags);
-        format!("{clang} \"$IN\" -o \"$OUT.bc\" && {translator} \"$OUT.bc\" -o \"$OUT\"; code=$?; rm -f \"$OUT.bc\"; exit $code")
+        format!(
+            "{clang} \"$IN\" -o \"$OUT.bc\" && {translator} \"$OUT.bc\" -o \"$OUT\"; code=$?; rm -f \"$OUT.bc\"; exit $code"
+        )
     }
 }
 

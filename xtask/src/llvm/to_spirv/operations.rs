@@ -38,7 +38,8 @@ fn inputs(random: &mut Rng) -> Vec<u8> {
     while bytes.len() < WORK_ITEMS * INPUT_BYTES {
         let (kind, length) = (random.usize(..12), 1 << random.u32(..5));
         let edge = [0, 0, 0xFF, 0xFF, 0x80, 0x7F, 1, 0x43].get(kind).copied();
-        bytes.extend((0..if kind < 4 { length } else { length / 4 + 1 }).map(|_| edge.unwrap_or_else(|| random.u8(..))));
+        bytes
+            .extend((0..if kind < 4 { length } else { length / 4 + 1 }).map(|_| edge.unwrap_or_else(|| random.u8(..))));
     }
     bytes.truncate(WORK_ITEMS * INPUT_BYTES);
     bytes
@@ -46,9 +47,10 @@ fn inputs(random: &mut Rng) -> Vec<u8> {
 
 fn compare(driver: &Driver, [kferry, validator]: [&Path; 2], seed: u64) -> Result<()> {
     let (mut random, work) = (Rng::with_seed(seed), TempDir::new()?);
-    let (cases, input): (Vec<String>, _) = ((0..CASES).map(|index| case(&mut random, index)).collect(), inputs(&mut random));
+    let (cases, input): (Vec<String>, _) =
+        ((0..CASES).map(|index| case(&mut random, index)).collect(), inputs(&mut random));
     let mut shared = cases.concat();
-    write!(shared, "define internal void @item(ptr addrspace(1) %all, ptr addrspace(1) %results, i64 %id) {{\n")?;
+    writeln!(shared, "define internal void @item(ptr addrspace(1) %all, ptr addrspace(1) %results, i64 %id) {{")?;
     writeln!(shared, "%in = getelementptr [{INPUT_BYTES} x i8], ptr addrspace(1) %all, i64 %id")?;
     for index in 0..CASES {
         let ty = format!("[{CASES} x [{SLOT_BYTES} x i8]]");
@@ -56,14 +58,16 @@ fn compare(driver: &Driver, [kferry, validator]: [&Path; 2], seed: u64) -> Resul
         writeln!(shared, "call void @case{index}(ptr addrspace(1) %in, ptr addrspace(1) %out{index})")?;
     }
     shared += "ret void\n}\n";
-    let [host, device, bitcode, module] = ["host.ll", "device.ll", "device.bc", "device.spv"].map(|name| work.path().join(name));
+    let [host, device, bitcode, module] =
+        ["host.ll", "device.ll", "device.bc", "device.spv"].map(|name| work.path().join(name));
     fs::write(&host, shared.clone() + &host_program(&input))?;
     fs::write(&device, KERNEL.to_owned() + &shared)?;
     let expected = peers::run(Command::new("lli-22").args(["-O0", "--fast-isel=0"]).arg(&host))?.stdout;
     peers::run(Command::new("llvm-as-22").arg(&device).arg("-o").arg(&bitcode))?;
     peers::run(Command::new(kferry).arg("llvm").arg(&bitcode))?;
     peers::run(Command::new(validator).arg(&module))?;
-    let launch = Launch { kernel: "run".to_owned(), arguments: vec![0, 1], global: [WORK_ITEMS as u64, 1, 1], local: [1; 3] };
+    let launch =
+        Launch { kernel: "run".to_owned(), arguments: vec![0, 1], global: [WORK_ITEMS as u64, 1, 1], local: [1; 3] };
     let memories = [Memory::Buffer(input), Memory::Buffer(vec![0; WORK_ITEMS * OUTPUT_BYTES])];
     let found = driver.run(&Program::Spirv(&fs::read(module)?), &memories, &[launch])?.contents.remove(1);
     ensure!(expected.len() == found.len(), "lli wrote {} bytes", expected.len());
@@ -71,7 +75,10 @@ fn compare(driver: &Driver, [kferry, validator]: [&Path; 2], seed: u64) -> Resul
     let Some((place, (expected, found))) = pairs.enumerate().find(|(_, pair)| pair.0 != pair.1) else { return Ok(()) };
     let first = expected.iter().zip(found).take_while(|pair| pair.0 == pair.1).count() & !7;
     let [expected, found] = [expected, found].map(|bytes| &bytes[first..first + 8]);
-    anyhow::bail!("from byte {first} on, lli gives {expected:02x?} and the driver {found:02x?} in\n{}", cases[place % CASES])
+    anyhow::bail!(
+        "from byte {first} on, lli gives {expected:02x?} and the driver {found:02x?} in\n{}",
+        cases[place % CASES]
+    )
 }
 
 const KERNEL: &str = r#"target triple = "spir64"
@@ -85,8 +92,10 @@ define spir_kernel void @run(ptr addrspace(1) %in, ptr addrspace(1) %out) {
 "#;
 
 fn host_program(input: &[u8]) -> String {
-    let (bytes, size) = (input.iter().map(|byte| format!("\\{byte:02X}")).collect::<String>(), WORK_ITEMS * OUTPUT_BYTES);
-    let calls = (0..WORK_ITEMS).map(|id| format!("call void @item(ptr addrspace(1) @in, ptr addrspace(1) @out, i64 {id})\n"));
+    let (bytes, size) =
+        (input.iter().map(|byte| format!("\\{byte:02X}")).collect::<String>(), WORK_ITEMS * OUTPUT_BYTES);
+    let calls =
+        (0..WORK_ITEMS).map(|id| format!("call void @item(ptr addrspace(1) @in, ptr addrspace(1) @out, i64 {id})\n"));
     format!(
         "@in = addrspace(1) constant [{} x i8] c\"{bytes}\", align 64
         @out = addrspace(1) global [{size} x i8] zeroinitializer, align 64

@@ -78,7 +78,11 @@ impl Code {
             Some(0) => return kept,
             Some(known) => (self.with(toward, kept, known), self.with(away, other, bits - known)),
             None => {
-                let amount = if bits.is_power_of_two() { self.with(And, amount, bits - 1) } else { self.with(URem, amount, bits) };
+                let amount = if bits.is_power_of_two() {
+                    self.with(And, amount, bits - 1)
+                } else {
+                    self.with(URem, amount, bits)
+                };
                 // In two steps, since a shift by the whole width is undefined.
                 let (last, started) = (self.number(amount.shape, bits - 1), self.with(away, other, 1));
                 let rest = self.binary(Sub, last, amount);

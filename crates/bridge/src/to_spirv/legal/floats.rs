@@ -110,10 +110,14 @@ impl Code {
     /// A NaN gives 0.
     pub fn float_to_int_saturating(&mut self, number: Number, to: Shape, is_signed: bool) -> Number {
         let ceiling = self.power_of_two(number.shape, if is_signed { to.bits - 1 } else { to.bits });
-        let floor = if is_signed { self.apply(Op::FNegate, number.shape, [ceiling]) } else { self.number(number.shape, 0) };
+        let floor =
+            if is_signed { self.apply(Op::FNegate, number.shape, [ceiling]) } else { self.number(number.shape, 0) };
         let ([least, greatest], zero) = (self.bounds(to, is_signed), self.number(to, 0));
-        let cases =
-            [(FloatPredicate::Oge, ceiling, greatest), (FloatPredicate::Ole, floor, least), (FloatPredicate::Uno, number, zero)];
+        let cases = [
+            (FloatPredicate::Oge, ceiling, greatest),
+            (FloatPredicate::Ole, floor, least),
+            (FloatPredicate::Uno, number, zero),
+        ];
         let inside = self.float_to_int(number, to, is_signed);
         cases.into_iter().fold(inside, |otherwise, (predicate, edge, result)| {
             let applies = self.compare_floats(predicate, number, edge);
@@ -126,7 +130,8 @@ impl Code {
         let plain = self.extended(if is_maximum { OpenClStd::fmax } else { OpenClStd::fmin }, [left, right]);
         let [left_bits, right_bits] = [left, right].map(|operand| self.bits_of(operand));
         let merged = self.binary(if is_maximum { And } else { Or }, left_bits, right_bits);
-        let (are_equal, merged) = (self.compare_floats(FloatPredicate::Oeq, left, right), self.reinterpret(merged, left.shape));
+        let (are_equal, merged) =
+            (self.compare_floats(FloatPredicate::Oeq, left, right), self.reinterpret(merged, left.shape));
         let ordered = self.select(are_equal, merged, plain);
         if !spreads_nan {
             return ordered;
@@ -147,10 +152,13 @@ impl Code {
         let negatives = positive.iter().rev().map(|&(start, end)| (bits, sign + start, sign + end));
         let ranges = nans.into_iter().chain(negatives).chain(positive.map(|(start, end)| (bits, start, end)));
         let none = self.number(number.shape.ints(1), 0);
-        ranges.zip(0..).filter(|(_, class)| classes >> class & 1 == 1).fold(none, |earlier, ((tested, start, end), _)| {
-            let distance = self.with(Sub, tested, start);
-            let is_inside = self.is(IntPredicate::Ult, distance, end - start);
-            self.binary(Or, earlier, is_inside)
-        })
+        ranges.zip(0..).filter(|(_, class)| classes >> class & 1 == 1).fold(
+            none,
+            |earlier, ((tested, start, end), _)| {
+                let distance = self.with(Sub, tested, start);
+                let is_inside = self.is(IntPredicate::Ult, distance, end - start);
+                self.binary(Or, earlier, is_inside)
+            },
+        )
     }
 }

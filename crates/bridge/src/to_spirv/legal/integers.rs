@@ -162,6 +162,10 @@ impl Code {
     /// For a number from outside the module, whose spare bits may hold anything.
     pub fn cleaned(&mut self, number: Number) -> Number {
         let shape = number.shape;
-        if shape.bits == 1 || shape.is_wide() || shape.is_spread() { number } else { self.masked(shape.held().of(number.id), shape) }
+        if shape.bits == 1 || shape.is_wide() || shape.is_spread() {
+            number
+        } else {
+            self.masked(shape.held().of(number.id), shape)
+        }
     }
 }

@@ -44,9 +44,12 @@ impl Code {
     /// Takes the state for the next turn, and gives the one after the last.
     pub fn end_counting<const N: usize>(&mut self, counting: Counting<N>, next: [Number; N]) -> [Number; N] {
         let Counting { index, state, first, labels: [before, head, after] } = counting;
-        let (zero, next_index, last) = (self.number(index.shape, 0), self.with(BinaryOp::Add, index, 1), self.current_block());
+        let (zero, next_index, last) =
+            (self.number(index.shape, 0), self.with(BinaryOp::Add, index, 1), self.current_block());
         self.branch(head);
-        for (phi, (first, next)) in state.into_iter().zip(first.into_iter().zip(next)).chain([(index, (zero, next_index))]) {
+        for (phi, (first, next)) in
+            state.into_iter().zip(first.into_iter().zip(next)).chain([(index, (zero, next_index))])
+        {
             self.set_incoming(phi.id, &[first.id, before, next.id, last]);
         }
         self.begin_block(after);

@@ -232,13 +232,18 @@ impl Code {
 
     /// A scalar in each lane. A vector stays as it is.
     pub fn spread(&mut self, number: Number, lanes: u32) -> Number {
-        if number.shape.lanes == lanes { number } else { self.make_lanes(Shape { lanes, ..number.shape }, |_, _| number) }
+        if number.shape.lanes == lanes {
+            number
+        } else {
+            self.make_lanes(Shape { lanes, ..number.shape }, |_, _| number)
+        }
     }
 
     pub fn select(&mut self, condition: Number, then: Number, otherwise: Number) -> Number {
         let shape = then.shape;
         if shape.is_spread() {
-            let select = |code: &mut Self, [condition, then, otherwise]: [Number; 3]| code.select(condition, then, otherwise);
+            let select =
+                |code: &mut Self, [condition, then, otherwise]: [Number; 3]| code.select(condition, then, otherwise);
             self.map_lanes(shape, [condition, then, otherwise], select)
         } else if shape.is_wide() {
             self.map_limbs([then, otherwise], |code, [then, otherwise]| code.select(condition, then, otherwise))

@@ -59,12 +59,15 @@ impl Code {
                 self.compare(Ne, undone, left)
             }
             _ if left.shape.is_native() => {
-                let high = self.extended(if is_signed { OpenClStd::s_mul_hi } else { OpenClStd::u_mul_hi }, [left, right]);
-                let expected = if is_signed { self.with(AShr, result, u64::from(bits - 1)) } else { self.number(left.shape, 0) };
+                let high =
+                    self.extended(if is_signed { OpenClStd::s_mul_hi } else { OpenClStd::u_mul_hi }, [left, right]);
+                let expected =
+                    if is_signed { self.with(AShr, result, u64::from(bits - 1)) } else { self.number(left.shape, 0) };
                 self.compare(Ne, high, expected)
             }
             _ => {
-                let [left, right, result] = [left, right, result].map(|number| self.resize(number, bits * 2, is_signed));
+                let [left, right, result] =
+                    [left, right, result].map(|number| self.resize(number, bits * 2, is_signed));
                 let exact = self.binary(Mul, left, right);
                 self.compare(Ne, exact, result)
             }
@@ -82,7 +85,8 @@ impl Code {
             };
             return self.extended(if is_signed { signed } else { unsigned }, operands);
         }
-        let ([result, has_wrapped], [least, greatest]) = (self.overflowing(op, is_signed, operands), self.bounds(shape, is_signed));
+        let ([result, has_wrapped], [least, greatest]) =
+            (self.overflowing(op, is_signed, operands), self.bounds(shape, is_signed));
         let limit = match op {
             _ if is_signed => {
                 let is_negative = self.is(Slt, operands[0], 0);

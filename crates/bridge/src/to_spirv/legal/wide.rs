@@ -40,7 +40,11 @@ impl Code {
         shape.of(self.assemble(ty, &ids.collect::<Vec<_>>()))
     }
 
-    pub(super) fn map_limbs(&mut self, operands: [Number; 2], map: impl Fn(&mut Self, [Number; 2]) -> Number) -> Number {
+    pub(super) fn map_limbs(
+        &mut self,
+        operands: [Number; 2],
+        map: impl Fn(&mut Self, [Number; 2]) -> Number,
+    ) -> Number {
         let [left, right] = operands.map(|operand| self.limbs(operand, false));
         let limbs: Vec<_> = left.into_iter().zip(right).map(|pair| map(self, pair.into())).collect();
         self.join_limbs(operands[0].shape, &limbs)
@@ -95,7 +99,8 @@ impl Code {
         for (place, &factor) in left.iter().enumerate() {
             let mut carry = zero;
             for (limb, &other) in product[place..].iter_mut().zip(&right) {
-                let (low, high) = (self.binary(Mul, factor, other), self.extended(OpenClStd::u_mul_hi, [factor, other]));
+                let (low, high) =
+                    (self.binary(Mul, factor, other), self.extended(OpenClStd::u_mul_hi, [factor, other]));
                 let (partial, first) = self.with_carry(Add, *limb, low);
                 let (whole, second) = self.with_carry(Add, partial, carry);
                 let carries = self.binary(Add, first, second);
@@ -180,7 +185,8 @@ impl Code {
         let [left, right] = [left, right].map(|operand| self.limbs(operand, predicate != unsigned));
         let lowest = self.compare(unsigned, left[0], right[0]);
         (1..left.len()).fold(lowest, |lower, index| {
-            let own = self.compare(if index + 1 == left.len() { predicate } else { unsigned }, left[index], right[index]);
+            let own =
+                self.compare(if index + 1 == left.len() { predicate } else { unsigned }, left[index], right[index]);
             let are_equal = self.compare(Eq, left[index], right[index]);
             self.select(are_equal, lower, own)
         })

@@ -125,7 +125,9 @@ fn convert(
         Err(_) => assemble(&decode_text(bytes), &AssembleOptions::default()),
     };
     let Ok(words) = read.map_err(|errors| diagnostics.extend(errors)) else { return Ok(None) };
-    let Ok(view) = kferry_spirv::Module::parse(&words).map_err(|error| diagnostics.push(error)) else { return Ok(None) };
+    let Ok(view) = kferry_spirv::Module::parse(&words).map_err(|error| diagnostics.push(error)) else {
+        return Ok(None);
+    };
     let version = view.header().version;
     if version > settings.max_version {
         let message = format!("the input is SPIR-V {version}, and kferry does not lower a module's version");
