@@ -4,19 +4,40 @@ use crate::{Access, Base, Pointer, Type};
 
 /// The symbol of the overload of `name` that has these parameters.
 pub fn mangle(name: &str, parameters: &[Type]) -> String {
+    mangle_parts(name, parameters.iter().map(Part::from))
+}
+
+/// Like [`mangle`], for a function of the user's, which may take any type.
+pub fn mangle_parts(name: &str, parameters: impl Iterator<Item = Part>) -> String {
     Mangler::default().symbol(name, parameters)
 }
 
 /// The same symbol in SPIR 1.2, which keeps the habits of clang 3.2.
 pub fn mangle_spir_1_2(name: &str, parameters: &[Type]) -> String {
-    Mangler { is_spir_1_2: true, ..Mangler::default() }.symbol(name, parameters)
+    Mangler { is_spir_1_2: true, ..Mangler::default() }.symbol(name, parameters.iter().map(Part::from))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
+/// A type, as a symbol spells it.
+#[derive(Clone, PartialEq)]
+pub enum Part {
     Plain(Base),
-    Qualified(Pointer, Base),
-    Pointer(Pointer, Base),
+    /// A structure or a union.
+    Named(String),
+    /// Its qualifiers are on its elements.
+    Array(Option<u64>, Box<Part>),
+    Qualified {
+        qualifiers: Pointer,
+        is_restrict: bool,
+        inner: Box<Part>,
+    },
+    Pointer(Box<Part>),
+}
+
+impl From<&Type> for Part {
+    fn from(ty: &Type) -> Self {
+        let Some(qualifiers) = ty.pointer else { return Self::Plain(ty.base) };
+        Self::Pointer(Self::Qualified { qualifiers, is_restrict: false, inner: Self::Plain(ty.base).into() }.into())
+    }
 }
 
 #[derive(Default)]
@@ -28,23 +49,20 @@ struct Mangler {
 }
 
 impl Mangler {
-    fn symbol(mut self, name: &str, parameters: &[Type]) -> String {
+    fn symbol(mut self, name: &str, parameters: impl Iterator<Item = Part>) -> String {
         self.text = format!("_Z{}{name}", name.len());
-        for parameter in if parameters.is_empty() { &[Type::VOID] } else { parameters } {
-            match parameter.pointer {
-                Some(pointer) => self.add(Part::Pointer(pointer, parameter.base)),
-                None => self.add(Part::Plain(parameter.base)),
-            }
-        }
+        let mut parameters = parameters.peekable();
+        let void = parameters.peek().is_none().then_some(Part::Plain(Base::Void));
+        parameters.chain(void).for_each(|parameter| self.add(&parameter));
         self.text
     }
 
-    fn add(&mut self, part: Part) {
-        if let Some(place) = self.seen.iter().position(|&seen| seen == part) {
+    fn add(&mut self, part: &Part) {
+        if let Some(place) = self.seen.iter().position(|seen| seen == part) {
             self.text += &format!("S{}_", place.checked_sub(1).map(base_36).unwrap_or_default());
             return;
         }
-        match part {
+        match *part {
             Part::Plain(Base::Void) => return self.text.push('v'),
             Part::Plain(Base::Number(scalar, 1)) => {
                 let codes = ["b", "c", "h", "s", "t", "i", "j", "l", "m", "Dh", "f", "d"];
@@ -69,30 +87,37 @@ impl Mangler {
             Part::Plain(Base::Sampler) => self.name("ocl_sampler"),
             Part::Plain(Base::Event) => self.name("ocl_event"),
             Part::Plain(Base::ReserveId) => self.name("ocl_reserveid"),
-            Part::Qualified(pointer, base) => {
+            Part::Named(ref name) => self.name(name),
+            Part::Array(length, ref element) => {
+                self.text += &format!("A{}_", length.map(|length| length.to_string()).unwrap_or_default());
+                self.add(element);
+            }
+            Part::Qualified { qualifiers: pointer, is_restrict, ref inner } => {
                 let space = ["", "U3AS1", "U3AS2", "U3AS3", "U3AS4"][pointer.space as usize];
                 let (v, k) = (if pointer.is_volatile { "V" } else { "" }, if pointer.is_const { "K" } else { "" });
-                let qualifiers = if self.is_spir_1_2 { [v, k, space] } else { [space, v, k] }.concat();
-                self.wrap(&qualifiers, base);
+                let r = if is_restrict { "r" } else { "" };
+                let qualifiers = if self.is_spir_1_2 { [r, v, k, space] } else { [space, r, v, k] }.concat();
+                self.text += &qualifiers;
+                self.add(inner);
                 // Today's clang counts `private` as a qualifier, though it writes nothing for it.
                 if self.is_spir_1_2 && qualifiers.is_empty() {
                     return;
                 }
             }
-            Part::Pointer(pointer, base) => {
+            Part::Pointer(ref pointee) => {
                 self.text.push('P');
-                self.add(Part::Qualified(pointer, base));
+                self.add(pointee);
             }
         }
         let is_opaque = matches!(part, Part::Plain(Base::Image(..) | Base::Sampler | Base::Event));
         if !(self.is_spir_1_2 && is_opaque) {
-            self.seen.push(part);
+            self.seen.push(part.clone());
         }
     }
 
     fn wrap(&mut self, prefix: &str, inner: Base) {
         self.text += prefix;
-        self.add(Part::Plain(inner));
+        self.add(&Part::Plain(inner));
     }
 
     fn name(&mut self, name: &str) {

@@ -17,6 +17,14 @@ pub type Id = u32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Inst(u32);
 
+impl Inst {
+    /// Counts from 0 in the order of creation, so a loaded instruction has its place in the binary.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// One word after an instruction's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
@@ -228,6 +236,19 @@ impl Module {
             }
             self.map_ids(inst, &mut map);
         }
+    }
+
+    /// Numbers ids from 1, in the order in which they first appear.
+    pub fn compact_ids(&mut self) {
+        let (mut numbers, mut last) = (IdMap::<Id>::new(limits::ID_BOUND as usize), 0);
+        self.renumber(|id| {
+            let number = numbers.slot(id);
+            if *number == 0 {
+                last += 1;
+                *number = last;
+            }
+            *number
+        });
     }
 
     /// All, in the order of the binary. `OpFunctionEnd` is not stored.

@@ -21,6 +21,7 @@ pub const ALIASES: &[Alias] = &[
     Alias { name: "spirv-dis", run: crate::commands::spirv_tools::spirv_dis },
     Alias { name: "spirv-val", run: crate::commands::spirv_tools::spirv_val },
     Alias { name: "spirv-opt", run: crate::commands::spirv_tools::spirv_opt },
+    Alias { name: "spirv-link", run: crate::commands::link::spirv_link },
     Alias { name: "spirv-lesspipe.sh", run: crate::commands::spirv_tools::spirv_lesspipe },
     Alias { name: "llvm-spirv", run: crate::commands::llvm::llvm_spirv },
 ];

@@ -6,6 +6,7 @@ mod commands;
 mod dashes;
 mod findings;
 mod input;
+mod loaded;
 mod output;
 mod porting;
 
@@ -25,6 +26,7 @@ enum Command {
     Dis(commands::disassemble::Options),
     Val(commands::validate::Options),
     Opt(Box<commands::optimize::Options>),
+    Link(commands::link::Options),
     Aliases(commands::aliases::Options),
 }
 
@@ -40,6 +42,7 @@ fn main() -> ExitCode {
             Command::Dis(options) => commands::disassemble::run(&options),
             Command::Val(options) => commands::validate::run(&options),
             Command::Opt(options) => commands::optimize::run(&options),
+            Command::Link(options) => commands::link::run(&options),
             Command::Aliases(options) => commands::aliases::run(&options),
         },
     };
@@ -61,6 +64,7 @@ fn parse(arguments: Vec<OsString>) -> Command {
         Some("opt") => Command::Opt(Box::new(commands::optimize::parse(arguments, |rest| {
             parse_subcommand("kferry opt", rest, false)
         }))),
+        Some("link") => Command::Link(parse_subcommand("kferry link", arguments, false)),
         _ => Command::parse_from(arguments),
     }
 }

@@ -7,6 +7,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::loaded::Rendered;
+
 /// Writes to standard output. A reader that has gone away, such as `head`, is no error.
 pub fn print(bytes: &[u8]) -> Result<()> {
     print_with(|stdout| stdout.write_all(bytes))
@@ -31,7 +33,7 @@ pub fn report_error(error: &anyhow::Error) {
 }
 
 pub fn error_line(error: &anyhow::Error) -> String {
-    format!("error: {error:#}\n")
+    if error.is::<Rendered>() { error.to_string() } else { format!("error: {error:#}\n") }
 }
 
 /// Refuses outputs that would replace an input or each other. Each output comes with what it is made from.

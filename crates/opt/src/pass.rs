@@ -27,7 +27,7 @@ impl Pass {
             Self::General(optimization) => optimization.run(module, options)?,
             Self::StripDebug => strip::debug(module),
             Self::StripNonSemantic => strip::non_semantic(module),
-            Self::CompactIds => ids::compact(module),
+            Self::CompactIds => module.compact_ids(),
             Self::CanonicalizeIds => ids::canonicalize(module),
             Self::SetSpecDefaults(values) => specialize::set_defaults(module, values)?,
             Self::FreezeSpecConstants(chosen) => specialize::freeze(module, chosen.as_deref()),

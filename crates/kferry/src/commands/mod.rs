@@ -7,6 +7,7 @@ pub mod disassemble;
 pub mod hipify_clang;
 pub mod hipify_perl;
 pub mod hipify_tree;
+pub mod link;
 pub mod llvm;
 pub mod optimize;
 pub mod port;

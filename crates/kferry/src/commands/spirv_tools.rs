@@ -12,7 +12,7 @@ use crate::batch::{Job, Outcome};
 use crate::output;
 
 /// Build scripts look for the tools' name and release in this.
-const VERSION: &str =
+pub const VERSION: &str =
     concat!("(kferry ", env!("CARGO_PKG_VERSION"), "), in place of SPIRV-Tools v2026.4\nTarget: SPIR-V 1.6");
 
 // SPIRV-Tools exits with the low byte of its result codes.
@@ -122,7 +122,7 @@ pub fn spirv_lesspipe(arguments: Vec<OsString>) -> Result<ExitCode> {
 }
 
 /// A switch may be given as `--switch=true` or `--switch=false`, and a wrong command line has status 1.
-fn parse<T: Parser>(arguments: Vec<OsString>) -> T {
+pub fn parse<T: Parser>(arguments: Vec<OsString>) -> T {
     let plain =
         arguments.into_iter().filter_map(|argument| match argument.to_str().and_then(|text| text.split_once('=')) {
             Some((switch, "true")) if switch.starts_with("--") => Some(switch.into()),

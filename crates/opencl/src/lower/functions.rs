@@ -1,6 +1,6 @@
 //! Functions and calls. As in SPIR, a record is passed by a pointer to a copy, and returned through a first parameter.
 
-use kferry_builtins::{Scalar, Space, mangle};
+use kferry_builtins::{Base, Part, Pointer, Scalar, Space, mangle_parts};
 use kferry_ir::Id;
 use kferry_lex::preprocess::Place;
 use kferry_spirv::spec::{Decoration, FunctionControl, FunctionParameterAttribute as Attribute, LinkageType, Op};
@@ -8,8 +8,9 @@ use smallvec::SmallVec;
 
 use super::Lowering;
 use super::objects::{Memory, Storage};
+use crate::limits::with_stack;
 use crate::tree::{Expr, Func};
-use crate::types::{RESTRICT, Type};
+use crate::types::{CONST, RESTRICT, Type, VOLATILE};
 
 impl Lowering<'_> {
     /// The kernels and the exports, and what those call.
@@ -43,15 +44,35 @@ impl Lowering<'_> {
         self.function_ids[function.0 as usize]
     }
 
-    /// An overload that takes a record, an array or a pointer to a pointer has its declaration as its name.
     fn symbol(&self, function: Func) -> Vec<u8> {
         let (name, parameters) = (self.unit[function].name, &self.unit.signature(function).parameters);
         if !self.unit[function].attributes.is_overloadable {
             return self.unit.symbols.text(name).to_vec();
         }
-        let (name, types) = (self.unit.text(name), parameters.iter().map(|parameter| parameter.ty));
-        let known: Option<Vec<_>> = types.clone().map(|ty| self.unit.types.as_built_in(ty)).collect();
-        known.map_or_else(|| self.unit.show_call(&name, types), |known| mangle(&name, &known)).into_bytes()
+        let parts = parameters.iter().map(|parameter| self.mangled(parameter.ty));
+        mangle_parts(&self.unit.text(name), parts).into_bytes()
+    }
+
+    /// Without the type's own qualifiers.
+    fn mangled(&self, ty: Type) -> Part {
+        let types = &self.unit.types;
+        let qualified = |ty: Type| {
+            let (space, is_const, is_volatile) = (ty.space.unwrap_or(Space::Private), ty.has(CONST), ty.has(VOLATILE));
+            let (qualifiers, inner) = (Pointer { space, is_const, is_volatile }, with_stack(|| self.mangled(ty)));
+            Box::new(match inner {
+                Part::Array(..) => inner,
+                _ => Part::Qualified { qualifiers, is_restrict: ty.has(RESTRICT), inner: inner.into() },
+            })
+        };
+        if let Some(pointee) = types.pointee(ty) {
+            Part::Pointer(qualified(pointee))
+        } else if let Some((element, length)) = types.element(ty) {
+            Part::Array(length, qualified(element))
+        } else if let Some(record) = types.record(ty) {
+            Part::Named(record.name.map_or_else(|| format!("$_{}", ty.index()), |name| self.unit.text(name).into()))
+        } else {
+            Part::Plain(types.as_base(ty).unwrap_or(Base::Void))
+        }
     }
 
     fn passed_type(&mut self, ty: Type) -> Id {

@@ -69,13 +69,4 @@ impl Types {
             _ => return None,
         })
     }
-
-    pub fn as_built_in(&self, ty: Type) -> Option<builtins::Type> {
-        let Some(pointee) = self.pointee(ty) else {
-            return Some(builtins::Type { base: self.as_base(ty)?, pointer: None });
-        };
-        let pointer =
-            Pointer { space: pointee.space?, is_const: pointee.has(CONST), is_volatile: pointee.has(VOLATILE) };
-        Some(builtins::Type { base: self.as_base(pointee)?, pointer: Some(pointer) })
-    }
 }

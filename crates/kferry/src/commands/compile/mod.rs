@@ -1,12 +1,13 @@
 mod dependencies;
 mod flags;
+mod linking;
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use kferry_opencl::{Files, Goal, Product, compile};
+use kferry_opencl::{Compiled, Files, Goal, Product, compile};
 use kferry_port::MAX_SOURCE_BYTES;
 
 use crate::batch::{self, Job, Outcome};
@@ -19,10 +20,10 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Options {
-    /// Sources; - is the standard input
+    /// Sources, and .spv modules to link them with; - is the standard input
     #[arg(value_name = "FILE", required = true)]
     inputs: Vec<PathBuf>,
-    /// A file, - for the standard output, or a directory [default: NAME.spv in the current directory]
+    /// A file, - for the standard output, or a directory; several inputs are linked unless it is a directory [default: NAME.spv in the current directory]
     #[arg(short, value_name = "PATH")]
     output: Option<PathBuf>,
     /// Only preprocess, and print the result
@@ -41,6 +42,8 @@ pub struct Options {
     dependencies: dependencies::Flags,
     #[command(flatten)]
     flags: flags::Flags,
+    #[command(flatten)]
+    linking: linking::Flags,
 }
 
 struct Disk;
@@ -64,10 +67,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     };
     let output = options.output.as_deref();
     if options.inputs.len() > 1 {
-        ensure!(
-            output.is_none_or(batch::names_directory),
-            "linking is not implemented: for several inputs, -o takes a directory"
-        );
+        if let Some(file) = output.filter(|path| !batch::names_directory(path)) {
+            ensure!(goal == Goal::Module, "with -E or -fsyntax-only and several inputs, -o takes a directory");
+            return linking::run(options, &settings, file);
+        }
         options.dependencies.check_for_several()?;
     }
     let default = |input: &Path| match input.file_name().filter(|_| !is_standard_stream(input) && !options.preprocesses)
@@ -80,10 +83,13 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     Ok(batch::run(&jobs, |job| run_job(job, options, &settings, goal)))
 }
 
+fn compile_file(path: &Path, settings: &kferry_opencl::Options, goal: Goal) -> Result<Compiled> {
+    let source = input::read(path, MAX_SOURCE_BYTES)?;
+    Ok(compile(if is_standard_stream(path) { Path::new("<stdin>") } else { path }, source, settings, &Disk, goal))
+}
+
 fn run_job(job: &Job, options: &Options, settings: &kferry_opencl::Options, goal: Goal) -> Result<Outcome> {
-    let source = input::read(&job.input, MAX_SOURCE_BYTES)?;
-    let path = if is_standard_stream(&job.input) { Path::new("<stdin>") } else { &job.input };
-    let compiled = compile(path, source, settings, &Disk, goal);
+    let compiled = compile_file(&job.input, settings, goal)?;
     let mut outcome = Outcome { messages: compiled.messages, failure: None };
     let written = compiled.product.map(|product| {
         write(job, product, options)?;
