@@ -2,10 +2,10 @@
 //! goes, and ends with one [`Module::replace_uses`] and one [`Module::sweep`].
 
 use kferry_base::graph::Graph;
-use kferry_spirv::spec::Op;
+use kferry_spirv::spec::{DebugInfo, Op};
 use rustc_hash::FxHashMap;
 
-use crate::{Block, Function, Id, Inst, Module, Operand, Section};
+use crate::{Block, Function, Id, Inst, Module, Operand, Section, Set};
 
 impl Module {
     /// Calls `edit` with each function that has a body. Meanwhile [`Self::functions`] is empty.
@@ -128,9 +128,14 @@ impl Module {
             places.entry(id).or_insert(place);
         }
         places.remove(&0);
+        let (module, places) = (&*self, &places);
         let needed = |&inst: &Inst| {
             let looks_back = self.op(inst) != Op::ExtInstWithForwardRefsKHR;
-            let ids = self.ids(inst).filter(move |_| looks_back);
+            // In debug information, a composite may name its members before they name it as their parent.
+            let is_composite = self.extended(inst) == Some((Set::DebugInfo, DebugInfo::DebugTypeComposite.0));
+            let is_later = move |id| places.get(&id) > places.get(&module.result(inst));
+            let is_own_member = move |id| is_composite && is_later(id) && module.made_by(id).0 == Op::ExtInst;
+            let ids = self.ids(inst).filter(move |&id| looks_back && !is_own_member(id));
             [self.result_type(inst)].into_iter().chain(ids).filter_map(|id| places.get(&id).copied())
         };
         let order = globals.iter().map(needed).collect::<Graph>().postorder(0..globals.len() as u32);
