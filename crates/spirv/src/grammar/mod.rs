@@ -145,6 +145,17 @@ impl Op {
         lookup::by_opcode(self.0)
     }
 
+    /// Whether it is one of Vulkan's "invocation repack instructions".
+    #[rustfmt::skip]
+    pub fn repacks_invocations(self) -> bool {
+        matches!(self,
+            Op::TraceRayKHR | Op::TraceRayMotionNV | Op::ReportIntersectionKHR | Op::ExecuteCallableKHR
+            | Op::ReorderThreadWithHintNV | Op::ReorderThreadWithHitObjectNV | Op::ReorderThreadWithHintEXT
+            | Op::ReorderThreadWithHitObjectEXT | Op::HitObjectTraceRayEXT | Op::HitObjectTraceRayMotionEXT
+            | Op::HitObjectReorderExecuteShaderEXT | Op::HitObjectTraceReorderExecuteEXT
+            | Op::HitObjectTraceMotionReorderExecuteEXT)
+    }
+
     #[inline]
     #[rustfmt::skip]
     pub fn ends_block(self) -> bool {

@@ -20,7 +20,9 @@ pub fn check(cx: &Context, flow: &Flow) {
         for block in function.blocks.clone() {
             cx.report(check_block(cx, flow, block, may_join[block as usize]));
         }
-        for i in (function.start..function.end).map(|index| cx.at(index as usize)).filter(|i| repacks(i.op())) {
+        for i in
+            (function.start..function.end).map(|index| cx.at(index as usize)).filter(|i| i.op().repacks_invocations())
+        {
             let message = format_args!("{} may regroup invocations, which MaximallyReconvergesKHR forbids", i.name());
             cx.report(Err(i.fault("reconvergence-repack StandaloneSpirv-MaximallyReconvergesKHR-09565", message)));
         }
@@ -40,15 +42,4 @@ fn check_block(cx: &Context, flow: &Flow, block: u32, may_join: bool) -> Check {
     let is_same = last.op() == Op::BranchConditional && last.word(2) == last.word(3);
     ensure!(last, !is_same, "reconvergence-labels", "{what}, the two labels must differ");
     Ok(())
-}
-
-/// Vulkan's "invocation repack instructions".
-#[rustfmt::skip]
-fn repacks(op: Op) -> bool {
-    matches!(op,
-        Op::TraceRayKHR | Op::TraceRayMotionNV | Op::ReportIntersectionKHR | Op::ExecuteCallableKHR
-        | Op::ReorderThreadWithHintNV | Op::ReorderThreadWithHitObjectNV | Op::ReorderThreadWithHintEXT
-        | Op::ReorderThreadWithHitObjectEXT | Op::HitObjectTraceRayEXT | Op::HitObjectTraceRayMotionEXT
-        | Op::HitObjectReorderExecuteShaderEXT | Op::HitObjectTraceReorderExecuteEXT
-        | Op::HitObjectTraceMotionReorderExecuteEXT)
 }
