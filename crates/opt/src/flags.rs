@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use kferry_base::Diagnostic;
 
-use crate::{Optimization, Pass};
+use crate::{Binding, Job, Optimization, Pass};
 
 /// Every flag that names a pass or a recipe, with what it does.
 pub const FLAG_HELP: &str = include_str!("flags.txt");
@@ -53,11 +53,25 @@ enum Refusal {
 
 fn passes(name: &str, argument: Option<&str>) -> Result<Vec<Pass>, Refusal> {
     use Optimization::*;
-    let general = |optimizations: &[Optimization]| optimizations.iter().copied().map(Pass::General).collect();
+    use Pass::General;
     Ok(match name {
-        "-O" => general(&[Performance]),
-        "-Os" => general(&[Size, DeadCode]),
-        "--legalize-hlsl" => general(&[Inline, DeadFunctions, PrivateToLocal, Legalize, CombineAccessChains, Legalize]),
+        "-O" => vec![General(Performance)],
+        "-Os" => vec![General(Size), Pass::Job(Job::DeadMembers), General(DeadCode)],
+        "--legalize-hlsl" => vec![
+            General(Inline),
+            General(DeadFunctions),
+            General(PrivateToLocal),
+            Pass::Job(Job::FixStorageClass),
+            General(Legalize),
+            Pass::Job(Job::FixStorageClass),
+            General(CombineAccessChains),
+            Pass::Job(Job::FlattenDescriptorArrays),
+            General(Legalize),
+            Pass::Job(Job::RemoveUnusedInterface),
+            Pass::Job(Job::FixInterpolants),
+            Pass::Job(Job::PlaceInterlocks),
+            Pass::Job(Job::FixForwardReferences),
+        ],
         _ => vec![pass(name.trim_start_matches('-'), argument)?],
     })
 }
@@ -74,7 +88,62 @@ fn pass(name: &str, argument: Option<&str>) -> Result<Pass, Refusal> {
         "set-spec-const-default-value" => Pass::SetSpecDefaults(spec_values(text)?),
         "strip-debug" => Pass::StripDebug,
         "strip-nonsemantic" | "strip-reflect" => Pass::StripNonSemantic,
-        _ => Pass::General(optimization(name, argument)?),
+        _ => match job(name, argument) {
+            Err(Refusal::NotImplemented) => Pass::General(optimization(name, argument)?),
+            job => Pass::Job(job?),
+        },
+    })
+}
+
+fn job(name: &str, argument: Option<&str>) -> Result<Job, Refusal> {
+    use Job::*;
+    let text = argument.unwrap_or_default();
+    Ok(match name {
+        "amd-ext-to-khr" => AmdToKhr,
+        "analyze-live-input" => ReportLiveInputs,
+        "convert-relaxed-to-half" => RelaxedToHalf,
+        "convert-to-sampled-image" => {
+            CombineImageSamplers(text.split_whitespace().map(parse).collect::<Result<_, _>>()?)
+        }
+        "descriptor-array-scalar-replacement" => SplitDescriptors { arrays: true, structures: false },
+        "descriptor-composite-scalar-replacement" => SplitDescriptors { arrays: false, structures: true },
+        "descriptor-scalar-replacement" => SplitDescriptors { arrays: true, structures: true },
+        "eliminate-dead-input-components" if matches!(argument, None | Some("all")) => {
+            DeadInputComponents { in_any_stage: argument.is_some() }
+        }
+        "eliminate-dead-members" => DeadMembers,
+        "eliminate-dead-output-components" => DeadOutputComponents,
+        "eliminate-dead-output-stores" => DeadOutputStores(parse(text)?),
+        "fix-func-call-param" => FixCallArguments,
+        "fix-opextinst-opcodes" => FixForwardReferences,
+        "fix-storage-class" => FixStorageClass,
+        "flatten-decorations" => FlattenDecorations,
+        "graphics-robust-access" => RobustAccess,
+        "interface-variable-scalar-replacement" => SplitInterfaceVariables,
+        "interpolate-fixup" => FixInterpolants,
+        "invocation-interlock-placement" => PlaceInterlocks,
+        "legalize-multidim-array" => FlattenDescriptorArrays,
+        "modify-maximal-reconvergence" if matches!(text, "add" | "remove") => MaximalReconvergence(text == "add"),
+        "relax-float-ops" => RelaxFloats,
+        "remove-dont-inline" => RemoveDontInline,
+        "remove-unused-interface-variables" => RemoveUnusedInterface,
+        "replace-desc-array-access-using-var-index" => SwitchOnDescriptorIndexes,
+        "replace-invalid-opcode" => ReplaceInvalidOpcodes,
+        "resolve-binding-conflicts" => ResolveBindingConflicts,
+        "split-combined-image-sampler" => SplitImageSamplers,
+        "spread-volatile-semantics" => SpreadVolatile,
+        "struct-packing" => {
+            let (name, rule) = text.rsplit_once(':').ok_or(Refusal::BadArgument)?;
+            PackStruct { name: name.to_owned(), packing: parse(rule)? }
+        }
+        "switch-descriptorset" => {
+            parse(text).map(|Binding { set, number }| SwitchDescriptorSet { from: set, to: number })?
+        }
+        "trim-capabilities" => TrimCapabilities,
+        "upgrade-memory-model" => UpgradeMemoryModel,
+        "workaround-1209" => ReplaceUnreachableInLoops,
+        "eliminate-dead-input-components" | "modify-maximal-reconvergence" => return Err(Refusal::BadArgument),
+        _ => return Err(Refusal::NotImplemented),
     })
 }
 

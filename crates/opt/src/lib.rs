@@ -18,6 +18,7 @@
 mod flags;
 mod general;
 mod ids;
+mod jobs;
 mod load;
 mod options;
 mod pass;
@@ -26,6 +27,7 @@ mod strip;
 
 pub use flags::{FLAG_HELP, FlagArgument, flag_argument, parse_flag};
 pub use general::Optimization;
+pub use jobs::{Binding, Job, LiveInputs, Packing};
 pub use load::load;
 pub use options::Options;
 pub use pass::Pass;

@@ -1,13 +1,14 @@
 use kferry_base::Diagnostic;
 use kferry_ir::Module;
 
-use crate::{Optimization, Options, ids, specialize, strip};
+use crate::{Job, Optimization, Options, ids, specialize, strip};
 
 /// One step of a run.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Pass {
     General(Optimization),
+    Job(Job),
     StripDebug,
     StripNonSemantic,
     CompactIds,
@@ -22,9 +23,10 @@ pub enum Pass {
 impl Pass {
     /// The module must be valid, and is valid after. Gives the warnings.
     pub fn run(&self, module: &mut Module, options: &Options) -> Result<Vec<Diagnostic>, Diagnostic> {
-        let warnings = Vec::new();
+        let mut warnings = Vec::new();
         match self {
             Self::General(optimization) => optimization.run(module, options)?,
+            Self::Job(job) => job.run(module, options, &mut warnings)?,
             Self::StripDebug => strip::debug(module),
             Self::StripNonSemantic => strip::non_semantic(module),
             Self::CompactIds => module.compact_ids(),

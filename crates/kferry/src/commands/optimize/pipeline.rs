@@ -108,6 +108,17 @@ impl<'a> Pipeline<'a> {
             }
         }
         let words = module.to_words()?;
+        // Such a job does as it is told, even if the target has no such version or layout.
+        let is_checked = self.flags.skip_validation || self.flags.validate_after_all;
+        if !is_checked && self.passes.iter().any(|pass| matches!(pass.1, Pass::Job(job) if job.may_leave_target())) {
+            for error in validate(&words, &self.rules).errors().take(1) {
+                let warning = Diagnostic::warning(
+                    "invalid-result",
+                    format!("the result is not valid for this target: {}", error.diagnostic.message),
+                );
+                *messages += &kferry_base::render(&[warning], file, &[]);
+            }
+        }
         if self.flags.print_all {
             *messages += &listing("after last pass", &words)?;
         }
