@@ -305,6 +305,12 @@ impl Module {
         self.words[range.clone()].iter().zip(&self.is_id[range]).map(mark)
     }
 
+    /// Whether one of [`Self::operands`] is an id.
+    #[inline]
+    pub fn is_id(&self, inst: Inst, index: usize) -> bool {
+        self.is_id[self.data(inst).operands()][index]
+    }
+
     /// The literal string that starts at this operand. It takes `len / 4 + 1` words.
     pub fn string_at(&self, inst: Inst, index: usize) -> Cow<'_, [u8]> {
         kferry_spirv::decode_string(self.operands(inst).get(index..).unwrap_or_default())

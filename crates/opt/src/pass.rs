@@ -25,7 +25,7 @@ impl Pass {
     pub fn run(&self, module: &mut Module, options: &Options) -> Result<Vec<Diagnostic>, Diagnostic> {
         let mut warnings = Vec::new();
         match self {
-            Self::General(optimization) => optimization.run(module, options)?,
+            Self::General(optimization) => optimization.run(module, options),
             Self::Job(job) => job.run(module, options, &mut warnings)?,
             Self::StripDebug => strip::debug(module),
             Self::StripNonSemantic => strip::non_semantic(module),

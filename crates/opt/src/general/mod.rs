@@ -1,8 +1,23 @@
 //! The optimizations that keep a module's meaning and need no instructions from the user.
 
-use kferry_base::Diagnostic;
-use kferry_ir::Module;
+mod calls;
+mod dead;
+mod debug;
+mod editor;
+mod flow;
+mod limits;
+mod memory;
+mod recipe;
+mod values;
 
+use kferry_ir::{Function, Id, Module};
+
+use self::calls::Inlining;
+use self::dead::Unused;
+use self::editor::Editor;
+use self::flow::Unrolling;
+use self::recipe::Recipe;
+use self::values::{Reach, Rules};
 use crate::Options;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,7 +70,102 @@ pub enum Optimization {
 }
 
 impl Optimization {
-    pub(crate) fn run(self, _module: &mut Module, _options: &Options) -> Result<(), Diagnostic> {
-        Err(Diagnostic::error("not-implemented", format!("the pass {self:?} is not implemented")))
+    pub(crate) fn run(self, module: &mut Module, options: &Options) {
+        let editor = &mut Editor::new(module);
+        match self {
+            Self::Performance => Recipe::PERFORMANCE.run(editor, options),
+            Self::Size => Recipe::SIZE.run(editor, options),
+            Self::Legalize => Recipe::LEGALIZE.run(editor, options),
+            Self::Inline => drop(calls::inline(editor, Inlining::All)),
+            Self::InlineOpaque => drop(calls::inline(editor, Inlining::Opaque)),
+            Self::WrapKill => drop(calls::wrap_kills(editor)),
+            Self::PrivateToLocal => memory::localize_private_variables(editor),
+            Self::DeadFunctions => dead::drop_unused(editor, Unused::Functions, options),
+            Self::DeadVariables => dead::drop_unused(editor, Unused::Variables, options),
+            Self::DeadConstants => dead::drop_unused(editor, Unused::Constants, options),
+            Self::RemoveDuplicates => dead::remove_duplicates(editor),
+            Self::DeadCode => {
+                each_function(editor, dead::drop_dead_code);
+                dead::drop_unused(editor, Unused::All, options);
+            }
+            Self::MergeReturn => each_function(editor, flow::merge_returns),
+            Self::ScalarReplacement(most) => each_function(editor, |editor, function| {
+                memory::split_variables(editor, function, if most == 0 { u32::MAX } else { most });
+            }),
+            Self::ConvertAccessChains => each_function(editor, |editor, function| {
+                let locals = memory::Locals::new(editor, function);
+                memory::convert_access_chains(editor, &locals);
+                editor.settle(function);
+            }),
+            Self::Promote => each_function(editor, |editor, function| memory::promote(editor, function, |_, _| true)),
+            Self::Simplify => each_function(editor, |editor, function| {
+                // The choices between images that an earlier pass had to put back in variables may fold now.
+                if editor.facts.has_images {
+                    memory::promote(editor, function, |editor, local| editor.is_opaque(local.pointee));
+                }
+                values::propagate_constants(editor, function);
+                values::simplify(editor, function, Some(Rules::All), None);
+            }),
+            Self::CombineAccessChains => sweep(editor, Some(Rules::AccessChains), None),
+            Self::StrengthReduction => sweep(editor, Some(Rules::Strength), None),
+            Self::Redundancy => sweep(editor, None, Some(Reach::Function)),
+            Self::LocalRedundancy => sweep(editor, None, Some(Reach::Block)),
+            Self::DeadBranches => each_function(editor, flow::fold_branches),
+            Self::MergeBlocks => each_function(editor, flow::merge_blocks),
+            Self::IfConversion => each_function(editor, flow::convert_ifs),
+            Self::DeadLanes => each_function(editor, dead::drop_dead_lanes),
+            Self::CopyPropagateArrays => each_function(editor, |editor, function| {
+                (0..limits::ROUNDS).all(|_| memory::propagate_copies(editor, function));
+            }),
+            Self::ReduceLoadSize(share) => each_function(editor, |editor, function| {
+                memory::narrow_loads(editor, function, share);
+            }),
+            Self::Sink => each_function(editor, flow::sink),
+            Self::Unroll => each_function(editor, |editor, function| {
+                for _ in 0..limits::UNROLLED_DEPTH {
+                    if flow::unroll(editor, function, Unrolling::ALL) {
+                        values::simplify(editor, function, Some(Rules::All), None);
+                    } else {
+                        break;
+                    }
+                }
+            }),
+            Self::UnrollPartially(factor) => each_function(editor, |editor, function| {
+                flow::unroll(editor, function, Unrolling { factor: Some(factor), ..Unrolling::ALL });
+            }),
+            Self::HoistInvariants => each_function(editor, flow::hoist_invariants),
+        }
     }
+}
+
+fn sweep(editor: &mut Editor, rules: Option<Rules>, reach: Option<Reach>) {
+    each_function(editor, |editor, function| {
+        values::simplify(editor, function, rules, reach);
+    });
+}
+
+fn each_function(editor: &mut Editor, edit: impl FnMut(&mut Editor, &mut Function)) {
+    some_functions(editor, |_| true, edit);
+}
+
+/// Brings each chosen function into the shape that passes expect, and after `edit` into one that is valid.
+fn some_functions(
+    editor: &mut Editor,
+    is_chosen: impl Fn(Id) -> bool,
+    mut edit: impl FnMut(&mut Editor, &mut Function),
+) {
+    editor.with_functions(|editor, functions| {
+        for function in functions {
+            if function.blocks.is_empty() || !is_chosen(editor.result(function.definition)) {
+                continue;
+            }
+            flow::prune(editor, function);
+            edit(editor, function);
+            if editor.facts.has_images {
+                flow::demote_opaque_phis(editor, function);
+                let first_variable = editor.bound();
+                flow::repair_dominance(editor, function, first_variable);
+            }
+        }
+    });
 }

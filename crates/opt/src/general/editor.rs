@@ -1,0 +1,354 @@
+//! What all general passes share: facts about the module, and edits of one function that wait until
+//! [`Editor::settle`], so that no pass keeps lists of uses or shifts a block's code.
+
+use std::ops::{Deref, DerefMut};
+
+use kferry_ir::{Block, Function, Id, Inst, Module, Operand, Section, Set};
+use kferry_spirv::spec::{AddressingModel, Capability, Decoration, ExecutionMode, Op, StorageClass};
+use kferry_spirv::{IdMap, limits};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+/// It dereferences to the module.
+pub struct Editor<'m> {
+    module: &'m mut Module,
+    pub facts: Facts,
+    aliases: IdMap<Id>,
+    has_aliases: bool,
+    insertions: FxHashMap<Inst, SmallVec<[Inst; 2]>>,
+    variables: Vec<Inst>,
+    /// One more than the place of the block that defines each id.
+    homes: IdMap<u32>,
+    pub volatile_roots: FxHashMap<Id, bool>,
+}
+
+/// Most let a pass skip a question that most modules never raise.
+#[derive(Clone, Copy, Default)]
+pub struct Facts {
+    /// Merge instructions bind. In a kernel they are hints.
+    pub is_shader: bool,
+    pub has_logical_addressing: bool,
+    /// Floats may round or flush in another way than the host's.
+    pub has_float_modes: bool,
+    pub has_debug_info: bool,
+    pub has_images: bool,
+    pub has_non_uniform: bool,
+    /// Something is decorated `Volatile` or `Coherent`.
+    pub has_volatile: bool,
+    /// Something is decorated so that it computes another value.
+    pub has_modifiers: bool,
+}
+
+impl Facts {
+    fn of(module: &Module) -> Self {
+        let section = |section| module.section(section).iter().copied();
+        let mut facts = Self { is_shader: module.has_capability(Capability::Shader), ..Self::default() };
+        facts.has_logical_addressing = section(Section::MemoryModel).all(|inst| {
+            let model = module.operands(inst).first().copied().map(AddressingModel);
+            !matches!(model, Some(AddressingModel::Physical32 | AddressingModel::Physical64))
+        });
+        facts.has_float_modes = section(Section::ExecutionModes).any(|inst| {
+            matches!(
+                module.operands(inst).get(1).copied().map(ExecutionMode),
+                Some(
+                    ExecutionMode::DenormFlushToZero
+                        | ExecutionMode::RoundingModeRTZ
+                        | ExecutionMode::RoundingModeRTPINTEL
+                        | ExecutionMode::RoundingModeRTNINTEL
+                        | ExecutionMode::FloatingPointModeALTINTEL
+                )
+            )
+        });
+        facts.has_debug_info = section(Section::Imports).any(|inst| module.set(module.result(inst)) == Set::DebugInfo);
+        facts.has_images =
+            section(Section::Globals).any(|inst| matches!(module.op(inst), Op::TypeImage | Op::TypeSampler));
+        for inst in section(Section::Annotations).filter(|&inst| module.described_by(inst).is_some()) {
+            match module.stated_by(inst).0 {
+                Decoration::NonUniform => facts.has_non_uniform = true,
+                Decoration::Volatile | Decoration::Coherent => facts.has_volatile = true,
+                Decoration::FunctionRoundingModeINTEL
+                | Decoration::FunctionDenormModeINTEL
+                | Decoration::FunctionFloatingPointModeINTEL => facts.has_float_modes = true,
+                decoration => facts.has_modifiers |= is_modifier(decoration),
+            }
+        }
+        facts
+    }
+}
+
+fn is_modifier(decoration: Decoration) -> bool {
+    matches!(
+        decoration,
+        Decoration::FPRoundingMode
+            | Decoration::SaturatedConversion
+            | Decoration::SaturatedToLargestFloat8NormalConversionEXT
+    )
+}
+
+impl Deref for Editor<'_> {
+    type Target = Module;
+
+    #[inline]
+    fn deref(&self) -> &Module {
+        self.module
+    }
+}
+
+impl DerefMut for Editor<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Module {
+        self.module
+    }
+}
+
+impl<'m> Editor<'m> {
+    pub fn new(module: &'m mut Module) -> Self {
+        // Inlining and unrolling may pass the usual bound before the ids are compacted.
+        let table = || IdMap::new(4 * limits::ID_BOUND as usize);
+        Self {
+            facts: Facts::of(module),
+            module,
+            aliases: table(),
+            has_aliases: false,
+            insertions: FxHashMap::default(),
+            variables: Vec::new(),
+            homes: table(),
+            volatile_roots: FxHashMap::default(),
+        }
+    }
+
+    /// Meanwhile the module's list holds only the functions that `edit` adds.
+    pub fn with_functions(&mut self, edit: impl FnOnce(&mut Self, &mut [Function])) {
+        let mut functions = std::mem::take(&mut self.module.functions);
+        edit(self, &mut functions);
+        functions.append(&mut self.module.functions);
+        self.module.functions = functions;
+    }
+
+    /// Whether a decoration changes what the instruction of this id computes.
+    #[inline]
+    pub fn is_modified(&self, id: Id) -> bool {
+        self.facts.has_modifiers && self.decorations(id).any(|(_, inst)| is_modifier(self.stated_by(inst).0))
+    }
+
+    /// Whether values of this type are handles of resources.
+    pub fn is_opaque(&self, ty: Id) -> bool {
+        matches!(
+            self.made_by(ty).0,
+            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR
+        )
+    }
+
+    /// Whether a type is, or has at any depth, one that `is_wanted` takes. It does not look behind pointers.
+    pub fn holds(&self, ty: Id, is_wanted: impl Fn(Id) -> bool) -> bool {
+        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            let parts = match self.made_by(ty) {
+                _ if is_wanted(ty) => return true,
+                (Op::TypeStruct, members) => members,
+                (Op::TypeArray | Op::TypeRuntimeArray, operands) => &operands[..1],
+                _ => &[],
+            };
+            pending.extend(parts.iter().filter(|&&part| seen.insert(part)));
+        }
+        false
+    }
+
+    /// All uses of `old` are to become uses of `new`.
+    pub fn alias(&mut self, old: Id, new: Id) {
+        let new = self.resolve(new);
+        // Only code that cannot run is defined by itself.
+        if new != old {
+            self.carry_non_uniform(old, new);
+            *self.aliases.slot(old) = new;
+            self.has_aliases = true;
+        }
+    }
+
+    /// Removes an instruction, and aliases its result.
+    pub fn replace(&mut self, inst: Inst, value: Id) {
+        self.alias(self.result(inst), value);
+        self.module.remove(inst);
+    }
+
+    /// Takes an instruction from its place. Gives it back under a new handle, which stands nowhere.
+    pub fn take(&mut self, inst: Inst) -> Inst {
+        let moved = self.module.duplicate(inst, self.module.result(inst));
+        self.module.remove(inst);
+        moved
+    }
+
+    /// The mark is never wrong, and a descriptor access is wrong without it.
+    pub fn carry_non_uniform(&mut self, from: Id, to: Id) {
+        let is_marked = |id| self.has_decoration(id, Decoration::NonUniform);
+        if self.facts.has_non_uniform && is_marked(from) && !is_marked(to) {
+            let is_declared = matches!(
+                self.made_by(to).0,
+                Op::Variable | Op::Undef | Op::SpecConstant | Op::SpecConstantOp | Op::SpecConstantComposite
+            );
+            if !is_declared && !self.is_constant(to) {
+                self.module.decorate(to, Decoration::NonUniform, &[]);
+            }
+        }
+    }
+
+    #[inline]
+    pub fn resolve(&mut self, id: Id) -> Id {
+        resolve(&mut self.aliases, id)
+    }
+
+    /// Brings one instruction's operands up to date.
+    #[inline]
+    pub fn resolve_operands(&mut self, inst: Inst) {
+        if self.has_aliases {
+            let aliases = &mut self.aliases;
+            self.module.map_ids(inst, |id| resolve(aliases, id));
+        }
+    }
+
+    /// Instructions with one anchor keep the order of the calls. The anchor may be removed.
+    pub fn insert_before(&mut self, anchor: Inst, inst: Inst) {
+        self.insertions.entry(anchor).or_default().push(inst);
+    }
+
+    /// Inserts an instruction, and gives its result.
+    pub fn emit(&mut self, anchor: Inst, op: Op, ty: Id, operands: impl IntoIterator<Item = Operand>) -> Id {
+        let (inst, id) = self.module.create_value(op, ty, operands);
+        self.insert_before(anchor, inst);
+        id
+    }
+
+    pub fn emit_load(&mut self, anchor: Inst, ty: Id, pointer: Id) -> Id {
+        self.emit(anchor, Op::Load, ty, [Operand::Id(pointer)])
+    }
+
+    pub fn emit_store(&mut self, anchor: Inst, pointer: Id, value: Id) {
+        let store = self.instruction(Op::Store, &[pointer, value]);
+        self.insert_before(anchor, store);
+    }
+
+    /// An instruction with no result. It stands nowhere.
+    pub fn instruction(&mut self, op: Op, operands: &[Id]) -> Inst {
+        self.module.create(op, 0, 0, Operand::ids(operands))
+    }
+
+    /// Makes it another instruction with the same result.
+    pub fn rewrite(&mut self, inst: Inst, op: Op, operands: &[Id]) {
+        self.module.set_op(inst, op);
+        self.module.set_operands(inst, Operand::ids(operands));
+    }
+
+    /// A new variable of the function.
+    pub fn variable(&mut self, pointee: Id, initializer: Option<Id>) -> Id {
+        let ty = self.module.pointer(StorageClass::Function, pointee);
+        let operands = [Operand::Literal(StorageClass::Function.0)].into_iter().chain(initializer.map(Operand::Id));
+        let (inst, id) = self.module.create_value(Op::Variable, ty, operands);
+        self.add_variable(inst);
+        id
+    }
+
+    pub fn add_variable(&mut self, variable: Inst) {
+        self.variables.push(variable);
+    }
+
+    /// The anchor for the end of a block's code: its merge instruction, or else its terminator.
+    pub fn end_of(&self, block: &Block) -> Inst {
+        self.merge_of(block).unwrap_or(block.terminator())
+    }
+
+    pub fn label(&self, block: &Block) -> Id {
+        self.result(block.label)
+    }
+
+    pub fn phis(&self, block: &Block) -> SmallVec<[Inst; 8]> {
+        block.code[..self.phi_count(block)].iter().copied().filter(|&inst| self.op(inst) == Op::Phi).collect()
+    }
+
+    /// How many instructions there are up to the last phi. Lines may stand among them.
+    pub fn phi_count(&self, block: &Block) -> usize {
+        let may_lead = |&&inst: &&Inst| matches!(self.op(inst), Op::Phi | Op::Nop) || self.is_debug(inst);
+        let lead = &block.code[..block.code.iter().take_while(may_lead).count()];
+        lead.iter().rposition(|&inst| self.op(inst) == Op::Phi).map_or(0, |last| last + 1)
+    }
+
+    /// Applies the waiting edits, and drops what was removed.
+    pub fn settle(&mut self, function: &mut Function) {
+        if let Some(entry) = function.blocks.first_mut().filter(|_| !self.variables.is_empty()) {
+            entry.code.splice(0..0, self.variables.drain(..));
+        }
+        let mut spare = Vec::new();
+        for block in &mut function.blocks {
+            if !self.insertions.is_empty() {
+                std::mem::swap(&mut spare, &mut block.code);
+                spare.drain(..).for_each(|inst| self.place(inst, &mut block.code));
+            }
+            if self.has_aliases {
+                block.code.iter().for_each(|&inst| self.resolve_operands(inst));
+            }
+        }
+        debug_assert!(self.insertions.is_empty(), "an anchor stands in no block");
+        self.has_aliases = false;
+        self.module.sweep_function(function);
+        if self.facts.has_debug_info {
+            self.drop_stale_debug_values(function);
+        }
+    }
+
+    fn place(&mut self, inst: Inst, code: &mut Vec<Inst>) {
+        for before in self.insertions.remove(&inst).unwrap_or_default() {
+            self.place(before, code);
+        }
+        code.push(inst);
+    }
+
+    /// Makes [`Self::home`] answer for this function as it is now.
+    pub fn note_homes(&mut self, function: &Function) {
+        for (block, place) in function.blocks.iter().zip(0..) {
+            block.code.iter().for_each(|&inst| self.move_home(inst, place));
+        }
+    }
+
+    #[inline]
+    pub fn move_home(&mut self, inst: Inst, place: u32) {
+        let id = self.module.result(inst);
+        if id != 0 {
+            *self.homes.slot(id) = place + 1;
+        }
+    }
+
+    /// The place of the block that defines a value. Parameters and declarations have none.
+    #[inline]
+    pub fn home(&self, id: Id) -> Option<u32> {
+        self.homes.get(id).checked_sub(1)
+    }
+
+    /// Copies of instructions, with their decorations. `ids` maps what they use, and gets their new results.
+    /// One whose result is mapped already is left out.
+    pub fn copy_code(&mut self, code: impl Iterator<Item = Inst>, ids: &mut FxHashMap<Id, Id>) -> Vec<Inst> {
+        let mut copies = Vec::new();
+        for inst in code {
+            let (old, mut new) = (self.result(inst), 0);
+            if old != 0 {
+                let std::collections::hash_map::Entry::Vacant(slot) = ids.entry(old) else { continue };
+                new = *slot.insert(self.module.new_id());
+                self.module.copy_decorations(old, new, |_| true);
+            }
+            copies.push(self.module.duplicate(inst, new));
+        }
+        copies.iter().for_each(|&copy| self.module.map_ids(copy, |id| ids.get(&id).copied().unwrap_or(id)));
+        copies
+    }
+}
+
+#[inline]
+fn resolve(aliases: &mut IdMap<Id>, id: Id) -> Id {
+    let mut last = id;
+    while aliases.get(last) != 0 {
+        last = aliases.get(last);
+    }
+    let mut step = id;
+    while step != last {
+        step = std::mem::replace(aliases.slot(step), last);
+    }
+    last
+}

@@ -1,0 +1,114 @@
+//! A function's variables, each with all that touches it.
+
+use kferry_ir::{Function, Id, Inst};
+use kferry_spirv::spec::{Op, ShaderDebugInfo as Debug};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::general::debug::SUBJECT;
+use crate::general::editor::Editor;
+
+pub struct Local {
+    pub variable: Inst,
+    pub id: Id,
+    pub pointee: Id,
+    /// Something else than what is listed here has its address.
+    pub escapes: bool,
+    /// At any depth, each after its base.
+    pub chains: SmallVec<[Inst; 4]>,
+    /// Loads and stores of it and of its parts in the function's order, with the places of their blocks.
+    pub accesses: SmallVec<[(Inst, u32); 4]>,
+    pub declares: Vec<Inst>,
+    /// The marks of its lifetime, and the casts that they take.
+    pub marks: Vec<Inst>,
+}
+
+pub struct Locals {
+    pub all: Vec<Local>,
+    /// For each pointer into a variable, its place in `all`.
+    owners: FxHashMap<Id, u32>,
+}
+
+impl Local {
+    pub fn initializer(&self, editor: &Editor) -> Option<Id> {
+        editor.operands(self.variable).get(1).copied()
+    }
+
+    /// Removes the variable itself, and what only speaks of it.
+    pub fn remove(&self, editor: &mut Editor) {
+        [&self.variable].into_iter().chain(&self.declares).chain(&self.marks).for_each(|&inst| editor.remove(inst));
+    }
+}
+
+impl Locals {
+    pub fn new(editor: &mut Editor, function: &Function) -> Self {
+        let mut locals = Self { all: Vec::new(), owners: FxHashMap::default() };
+        for &variable in &function.blocks[0].code {
+            let id = editor.result(variable);
+            if let Some((_, pointee)) = editor.target(id).filter(|_| editor.op(variable) == Op::Variable) {
+                locals.owners.insert(id, locals.all.len() as u32);
+                let (escapes, (chains, accesses, declares, marks)) =
+                    (editor.may_be_volatile(Some(id)), Default::default());
+                locals.all.push(Local { variable, id, pointee, escapes, chains, accesses, declares, marks });
+            }
+        }
+        if locals.all.is_empty() {
+            return locals;
+        }
+        // A phi may use a pointer that is made further on.
+        let mut phis = Vec::new();
+        for (block, place) in function.blocks.iter().zip(0..) {
+            for &inst in &block.code {
+                if editor.op(inst) == Op::Phi { phis.push(inst) } else { locals.note(editor, inst, place) }
+            }
+        }
+        phis.into_iter().flat_map(|phi| editor.ids(phi)).for_each(|id| locals.escape(id));
+        locals
+    }
+
+    #[inline]
+    pub fn owner(&self, pointer: Id) -> Option<u32> {
+        self.owners.get(&pointer).copied()
+    }
+
+    #[inline]
+    fn escape(&mut self, pointer: Id) {
+        if let Some(owner) = self.owner(pointer) {
+            self.all[owner as usize].escapes = true;
+        }
+    }
+
+    fn note(&mut self, editor: &Editor, inst: Inst, place: u32) {
+        let (op, operands) = (editor.op(inst), editor.operands(inst));
+        let kind = editor.debug_kind(inst);
+        let first = operands.get(if kind.is_some() { SUBJECT } else { 0 }).copied().unwrap_or(0);
+        let takes_pointer_first =
+            matches!(op, Op::Load | Op::Store | Op::Bitcast | Op::LifetimeStart | Op::LifetimeStop)
+                || (kind == Some(Debug::DebugDeclare) || editor.chain(editor.result(inst)).is_some());
+        if !takes_pointer_first {
+            return editor.ids(inst).filter(|_| kind.is_none()).for_each(|id| self.escape(id));
+        }
+        if op == Op::Store {
+            self.escape(operands[1]);
+        }
+        let Some(owner) = self.owner(first) else { return };
+        let local = &mut self.all[owner as usize];
+        match op {
+            Op::LifetimeStart | Op::LifetimeStop => local.marks.push(inst),
+            Op::ExtInst => local.declares.push(inst),
+            _ if editor.made_by(first).0 == Op::Bitcast => local.escapes = true,
+            Op::Load | Op::Store => {
+                local.escapes |= !editor.is_plain_access(inst);
+                local.accesses.push((inst, place));
+            }
+            _ => {
+                if op == Op::Bitcast {
+                    local.marks.push(inst)
+                } else {
+                    local.chains.push(inst)
+                }
+                self.owners.insert(editor.result(inst), owner);
+            }
+        }
+    }
+}
