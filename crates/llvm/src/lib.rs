@@ -28,6 +28,9 @@ pub fn read(bytes: &[u8]) -> Result<Module, Diagnostic> {
     if bytes.len() > limits::INPUT_BYTES {
         return Err(*fault::too_large(format!("the input is larger than {} MiB", limits::INPUT_BYTES >> 20)));
     }
+    if !is_bitcode(bytes) {
+        return text::parse(bytes).map_err(|fault| *fault);
+    }
     let module = bitcode::read(bytes).map_err(|fault| *fault)?;
     verify(&module)?;
     Ok(module)

@@ -40,3 +40,25 @@ pub fn spell(words: &[u64], bits: u32, signed: bool) -> String {
     chunks.iter().rev().for_each(|chunk| _ = write!(text, "{chunk:0CHUNK_DIGITS$}"));
     text
 }
+
+/// The words of a number whose digits are all of the radix, which is 10 or 16.
+pub fn parse(digits: &[u8], radix: u32) -> Vec<u64> {
+    let value = |digits: &[u8]| {
+        digits
+            .iter()
+            .fold(0, |sum, &digit| sum * u64::from(radix) + u64::from(char::from(digit).to_digit(16).unwrap_or(0)))
+    };
+    if radix == 16 {
+        return digits.rchunks(16).map(value).collect();
+    }
+    let mut words = Vec::new();
+    for chunk in digits.chunks(CHUNK_DIGITS) {
+        let carry = words.iter_mut().fold(u128::from(value(chunk)), |carry, word: &mut u64| {
+            let product = u128::from(*word) * 10u128.pow(chunk.len() as u32) + carry;
+            *word = product as u64;
+            product >> 64
+        });
+        words.extend((carry != 0).then_some(carry as u64));
+    }
+    words
+}

@@ -36,6 +36,11 @@ pub enum Attribute {
 }
 
 impl Attribute {
+    /// How much a copy of it counts toward [`crate::limits::expansion`].
+    pub(crate) fn weight(&self) -> u64 {
+        if let Self::Initializes(ranges) = self { 1 + ranges.len() as u64 } else { 1 }
+    }
+
     pub fn kind(&self) -> Option<AttributeKind> {
         match *self {
             Self::Flag(kind) | Self::Type(kind, _) | Self::Number(kind, _) => Some(kind),

@@ -190,6 +190,13 @@ impl Module {
         self.constant(ty, ConstantKind::Expression(Box::new(Expression { op, flags, in_range: None })))
     }
 
+    /// Text may name a block long before its function's blocks are numbered.
+    pub(crate) fn set_addressed_block(&mut self, address: ConstantId, id: BlockId) {
+        if let ConstantKind::BlockAddress { block, .. } = &mut self.constants.items[address.index()].kind {
+            *block = id;
+        }
+    }
+
     pub fn constants(&self) -> &[Constant] {
         &self.constants.items
     }

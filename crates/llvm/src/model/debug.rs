@@ -94,10 +94,6 @@ macro_rules! fields {
             pub fn keyword(self) -> &'static str {
                 match self { $(Self::$member => $word),* }
             }
-
-            pub fn from_keyword(word: &str) -> Option<Self> {
-                match word { $($word => Some(Self::$member),)* _ => None }
-            }
         }
     };
 }

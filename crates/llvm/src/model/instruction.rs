@@ -299,6 +299,47 @@ impl Op {
         first.into_iter().chain(list.iter().copied()).chain(cases.iter().map(|case| case.1)).chain(last)
     }
 
+    /// Visits a terminator's targets, or a phi's blocks.
+    pub fn for_each_block_mut(&mut self, mut visit: impl FnMut(&mut BlockId)) {
+        match self {
+            Self::Branch(target) | Self::CatchReturn { target, .. } => visit(target),
+            Self::BranchIf { then: a, otherwise: b, .. } | Self::Invoke { normal: a, unwind: b, .. } => {
+                [a, b].into_iter().for_each(visit);
+            }
+            Self::Switch { default, cases, .. } => {
+                std::iter::once(default).chain(cases.iter_mut().map(|case| &mut case.1)).for_each(visit);
+            }
+            Self::Phi(incoming) => incoming.iter_mut().map(|entry| &mut entry.1).for_each(visit),
+            Self::IndirectBranch { targets, .. } => targets.iter_mut().for_each(visit),
+            Self::CallBranch { default, targets, .. } => std::iter::once(default).chain(targets).for_each(visit),
+            Self::CatchSwitch { handlers, unwind, .. } => handlers.iter_mut().chain(unwind).for_each(visit),
+            Self::CleanupReturn { unwind, .. } => unwind.iter_mut().for_each(visit),
+            _ => {}
+        }
+    }
+
+    /// The flags that this operation may have.
+    pub fn allowed_flags(&self) -> Flags {
+        let wraps = Flags::NUW | Flags::NSW;
+        match self {
+            Self::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl, .. } => wraps,
+            Self::Binary { op: BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::LShr | BinaryOp::AShr, .. } => Flags::EXACT,
+            Self::Binary { op: BinaryOp::Or, .. } => Flags::DISJOINT,
+            Self::Binary { op, .. } => Flags::FAST.when(op.is_float()),
+            Self::Cast { op: CastOp::Trunc, .. } => wraps,
+            Self::Cast { op: CastOp::ZExt | CastOp::UiToFp, .. } => Flags::NNEG,
+            Self::Cast { op: CastOp::FpTrunc | CastOp::FpExt, .. } => Flags::FAST,
+            Self::Negate(_) | Self::CompareFloats { .. } | Self::Select { .. } | Self::Phi(_) => Flags::FAST,
+            Self::CompareInts { .. } => Flags::SAMESIGN,
+            Self::Call(_) => Flags::FAST | Flags::TAIL_KINDS,
+            Self::Alloca { .. } => Flags::INALLOCA | Flags::SWIFTERROR,
+            Self::GetElementPtr { .. } => Flags::INBOUNDS | Flags::NUSW | Flags::NUW,
+            Self::Load { .. } | Self::Store { .. } | Self::AtomicRmw { .. } => Flags::VOLATILE,
+            Self::CompareExchange { .. } => Flags::VOLATILE | Flags::WEAK,
+            _ => Flags::NONE,
+        }
+    }
+
     pub fn is_terminator(&self) -> bool {
         matches!(
             self,

@@ -20,6 +20,11 @@ impl Spelling {
         entries.filter_map(|(name, number)| Some((name, number.parse().ok()?)))
     }
 
+    pub fn number(self, word: &str) -> Option<u64> {
+        let wanted = word.strip_prefix(self.prefix)?;
+        self.entries().find(|entry| entry.0 == wanted).map(|entry| entry.1)
+    }
+
     pub fn name(self, number: u64) -> Option<&'static str> {
         self.entries().find(|entry| entry.1 == number).map(|entry| entry.0)
     }
@@ -56,6 +61,9 @@ impl Family {
     }
 }
 
+pub const VIRTUALITIES: Spelling = Spelling::new("DW_VIRTUALITY_", "none=0 virtual=1 pure_virtual=2");
+pub const ENUM_KINDS: Spelling = Spelling::new("DW_APPLE_ENUM_KIND_", "Closed=0 Open=1");
+
 /// In `memory(...)`. A location's number is the place of its two bits.
 pub const ACCESSES: Spelling = Spelling::new("", "none=0 read=1 write=2 readwrite=3");
 pub const MEMORY_LOCATIONS: Spelling =
@@ -87,6 +95,7 @@ pub const CONVENTIONS: Spelling = Spelling::new(
     cheriot_compartmentcalleecc=126 cheriot_librarycallcc=127",
 );
 
+/// Without the numbered runs, which are [`NUMBERED_OPERATIONS`].
 pub const OPERATIONS: Spelling = Spelling::new(
     "DW_OP_",
     "\
@@ -98,6 +107,8 @@ pub const OPERATIONS: Spelling = Spelling::new(
     LLVM_entry_value=4099 LLVM_implicit_pointer=4100 LLVM_arg=4101 LLVM_extract_bits_sext=4102 \
     LLVM_extract_bits_zext=4103",
 );
+/// The first of each run of 32, such as `DW_OP_lit0`.
+pub const NUMBERED_OPERATIONS: Spelling = Spelling::new("DW_OP_", "lit=48 reg=80 breg=112");
 
 /// How many arguments follow an operation in a `!DIExpression`.
 pub fn operation_arguments(name: &str) -> usize {

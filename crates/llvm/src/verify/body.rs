@@ -76,6 +76,7 @@ impl Body<'_> {
         });
         require(defined, "an operand is not defined")?;
         wrapped?;
+        require(inst.op.allowed_flags().contains(inst.flags), "it has a flag that is not for it")?;
         Operands { module, function: Some(function), sized: self.sized }.check(&inst.op, inst.ty)?;
         match &inst.op {
             Op::Phi(incoming) => available = self.phi(incoming, place.0)?,

@@ -111,6 +111,7 @@ fn constant_fits(module: &Module, ty: TypeId, kind: &ConstantKind, sized: &[bool
         }
         ConstantKind::Expression(expression) => {
             require(expression.op.may_be_constant(), "this operation cannot be a constant")?;
+            require(expression.op.allowed_flags().contains(expression.flags), "it has a flag that is not for it")?;
             return Operands { module, function: None, sized }.check(&expression.op, ty);
         }
         ConstantKind::BlockAddress { function, block } => is_pointer && block.index() < module[*function].blocks.len(),

@@ -94,9 +94,7 @@ impl Reader<'_> {
                 } else {
                     let group = self.attribute_groups.get(&fields.number()?);
                     let group = group.or_fault("an attribute group is not defined")?;
-                    let size =
-                        |entry: &(_, _)| if let Attribute::Initializes(list) = &entry.1 { list.len() } else { 1 };
-                    self.stream.budget.spend(group.iter().map(size).sum::<usize>() as u64)?;
+                    self.stream.budget.spend(group.iter().map(|entry| entry.1.weight()).sum())?;
                     entries.extend_from_slice(group);
                 }
             }

@@ -1,7 +1,8 @@
 //! Operands and constants.
 
-use super::names::{Id, Locals, Quoted};
+use super::names::{Locals, Quoted};
 use super::{Item, List, Printer};
+use crate::text::Id;
 use crate::text::float::widen;
 use crate::{Constant, ConstantKind, Expression, FloatKind, Op, Type, TypeId, Value, wide};
 

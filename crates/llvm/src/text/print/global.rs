@@ -1,9 +1,10 @@
 //! The module's outline, and its globals.
 
 use super::constant::Typed;
-use super::names::{Id, Locals, Quoted, stated};
+use super::names::{Locals, Quoted, stated};
 use super::types::{address_space, ellipsis};
 use super::{Item, Printer};
+use crate::text::Id;
 use crate::{Alias, FunctionId, Linkage, Sanitizer, Slot, Symbol, ThreadLocal, Value, Variable};
 
 /// ` word`
@@ -22,8 +23,7 @@ impl Printer<'_> {
             put!(self, "module asm ", Quoted(line.strip_suffix(b"\n").unwrap_or(line)), "\n");
         }
         self.paragraph();
-        self.struct_definitions();
-        self.paragraph();
+        let place_of_structs = self.out.len();
         for &(name, kind) in &module.comdats {
             put!(self, "$", Id::Named(name), " = comdat ", kind.keyword(), "\n");
         }
@@ -43,6 +43,13 @@ impl Printer<'_> {
         self.attribute_groups();
         self.paragraph();
         self.metadata_definitions();
+        // They must precede their uses.
+        let end = self.out.len();
+        self.struct_definitions();
+        if self.out.len() > end {
+            let definitions = self.out.split_off(end) + "\n";
+            self.out.insert_str(place_of_structs, &definitions);
+        }
         if self.out.ends_with("\n\n") {
             self.out.pop();
         }

@@ -1,8 +1,9 @@
 //! Blocks and instructions.
 
 use super::constant::{Typed, typed};
-use super::names::{Id, Quoted};
+use super::names::Quoted;
 use super::{Item, List, Printer};
+use crate::text::Id;
 use crate::{Align, Atomic, BlockId, Call, Flags, Function, Inst, Op, Slot, Type, TypeId};
 
 /// Each with a space before it.

@@ -18,8 +18,9 @@ use std::fmt::Write;
 use kferry_base::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use self::names::{Id, Locals};
+use self::names::{Locals, Namer};
 use crate::fault::too_large;
+use crate::text::Id;
 use crate::{Attribute, FunctionId, Layout, Location, MetadataId, Module, Slot, TypeId, Value, limits};
 
 /// The module as text. It fails only if the text would pass [`limits::TEXT_BYTES`].
@@ -49,13 +50,15 @@ struct Printer<'a> {
     /// Once the text is longer than this, whatever may be long prints nothing.
     limit: usize,
     program_space: u32,
-    structs: FxHashMap<TypeId, Id>,
     unnamed_globals: FxHashMap<Value, u32>,
     function: Option<FunctionId>,
     locals: Locals,
     /// For the addresses of other functions' blocks.
     other_locals: FxHashMap<FunctionId, Locals>,
-    /// Nodes and attribute groups are numbered as they are first mentioned, and printed at the end.
+    /// Structs, nodes and attribute groups are numbered as they are first mentioned, and printed at the end.
+    structs: Vec<TypeId>,
+    struct_ids: FxHashMap<TypeId, Id>,
+    struct_namer: Namer,
     nodes: Vec<MetadataId>,
     node_numbers: Vec<Option<u32>>,
     location_numbers: FxHashMap<Location, u32>,
@@ -71,11 +74,13 @@ impl<'a> Printer<'a> {
             out: String::new(),
             limit,
             program_space: layout.map_or(0, |layout| layout.program_space),
-            structs: names::structs(module),
             unnamed_globals: names::unnamed_globals(module),
             function: None,
             locals: Locals::default(),
             other_locals: FxHashMap::default(),
+            structs: Vec::new(),
+            struct_ids: FxHashMap::default(),
+            struct_namer: Namer::default(),
             nodes: Vec::new(),
             node_numbers: vec![None; module.metadata.len()],
             location_numbers: FxHashMap::default(),

@@ -3,34 +3,24 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Item, Printer};
+use crate::text::{Id, is_plain};
 use crate::{BlockId, Function, Module, Name, TypeId, Value};
-
-#[derive(Clone, Copy)]
-pub enum Id {
-    Named(Name),
-    Numbered(u32),
-}
 
 /// Numbers what has no name, or one that is taken.
 #[derive(Default)]
-struct Namer {
+pub struct Namer {
     taken: FxHashSet<Name>,
     next: u32,
 }
 
 impl Namer {
-    fn id(&mut self, name: Name) -> Id {
+    pub fn id(&mut self, name: Name) -> Id {
         if !name.is_empty() && self.taken.insert(name) {
             return Id::Named(name);
         }
         self.next += 1;
         Id::Numbered(self.next - 1)
     }
-}
-
-pub fn structs(module: &Module) -> FxHashMap<TypeId, Id> {
-    let mut namer = Namer::default();
-    module.types.iter().filter_map(|(id, ty)| Some((id, namer.id(ty.struct_name()?)))).collect()
 }
 
 /// Numbered in the order of the text, in which functions come last.
@@ -60,11 +50,6 @@ impl Locals {
         }
         locals
     }
-}
-
-/// Whether a byte may be in a name that has no quotes.
-pub fn is_plain(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_')
 }
 
 impl Printer<'_> {

@@ -48,7 +48,13 @@ impl Printer<'_> {
                 put!(self, "]");
             }
             Type::Struct { name: None, fields, packed } => self.braced(fields, *packed, part),
-            Type::Struct { .. } | Type::Opaque { .. } => put!(self, "%", self.structs[&id]),
+            Type::Struct { name: Some(name), .. } | Type::Opaque { name } => {
+                let printed = *self.struct_ids.entry(id).or_insert_with(|| {
+                    self.structs.push(id);
+                    self.struct_namer.id(*name)
+                });
+                put!(self, "%", printed);
+            }
             Type::Function { result, parameters, variadic } => {
                 part(self, result);
                 put!(self, " (");
@@ -73,10 +79,11 @@ impl Printer<'_> {
     }
 
     pub(super) fn struct_definitions(&mut self) {
-        let module = self.module;
-        for (id, ty) in module.types.iter().filter(|(_, ty)| ty.struct_name().is_some()) {
+        let (module, mut next) = (self.module, 0);
+        while let Some(&id) = self.structs.get(next) {
+            next += 1;
             put!(self, id, " = type ");
-            match ty {
+            match &module[id] {
                 Type::Struct { fields, packed, .. } => self.braced(fields, *packed, |printer, ty| put!(printer, ty)),
                 _ => put!(self, "opaque"),
             }
