@@ -44,6 +44,7 @@ enum Task {
     Piglit(piglit::Options),
     /// Check that ported code builds with hipcc, and that real code ports.
     Port,
+    PortTrial(port::trial::Options),
     Preprocess(preprocess::Options),
     Validate(validate::Options),
 }
@@ -63,6 +64,7 @@ fn main() -> anyhow::Result<()> {
         Task::Opt(options) => opt::run(&options),
         Task::Piglit(options) => piglit::run(&options),
         Task::Port => port::run(),
+        Task::PortTrial(options) => port::trial::run(&options),
         Task::Preprocess(options) => preprocess::run(&options),
         Task::Validate(options) => validate::run(&options),
     }

@@ -90,6 +90,11 @@ pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send)
     if let [one] = items { vec![work(one)] } else { items.par_iter().with_max_len(4).map(work).collect() }
 }
 
+/// The same for items that the work uses up.
+pub fn each_owned<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync + Send) -> Vec<R> {
+    if items.len() == 1 { items.into_iter().map(work).collect() } else { items.into_par_iter().map(work).collect() }
+}
+
 /// Runs every job, whatever becomes of the others, and reports in their order.
 pub fn run(jobs: &[Job], work: impl Fn(&Job) -> Result<Outcome> + Sync) -> ExitCode {
     let attempt = |job: &Job| {

@@ -25,7 +25,7 @@ pub struct CallRow<'a> {
     pub warning: &'a str,
 }
 
-const MARKS: [&str; 5] = ["experimental", "v2-only", "version", "guard", "caution"];
+const MARKS: [&str; 6] = ["member", "experimental", "v2-only", "version", "guard", "caution"];
 
 /// Each line that holds something, with its number, split at the `|` before its advice.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {

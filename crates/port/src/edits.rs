@@ -64,6 +64,10 @@ impl Edits {
         self.by_place.insert((offset, slot), Edit { range: offset..offset, text });
     }
 
+    pub fn len(&self) -> usize {
+        self.by_place.len()
+    }
+
     fn inside(range: &Range<usize>) -> Range<(usize, Slot)> {
         let first_prefix = Slot::Prefix(std::cmp::Reverse(usize::MAX));
         (range.start, first_prefix)..(range.end, first_prefix)

@@ -1,19 +1,21 @@
 use std::path::{Path, PathBuf};
 
-use crate::Options;
+use crate::{Definition, Options, Project};
 
 /// A source to port. The library opens no file itself.
 pub struct File<'a> {
     pub(crate) path: &'a Path,
     pub(crate) text: &'a [u8],
     pub(crate) depth: usize,
+    pub(crate) project: Option<(&'a Project, &'a Path)>,
+    pub(crate) own_names: &'a [Definition],
     read: &'a dyn Fn(&Path) -> Option<Vec<u8>>,
 }
 
 impl<'a> File<'a> {
     /// The path's extension tells whether only a GPU compiler builds the file.
     pub fn new(path: &'a Path, text: &'a [u8]) -> Self {
-        Self { path, text, depth: 0, read: &|_| None }
+        Self { path, text, depth: 0, project: None, own_names: &[], read: &|_| None }
     }
 
     /// Lets the porter read the project's headers, to tell them from the SDK's of the same name and
@@ -27,6 +29,13 @@ impl<'a> File<'a> {
     #[must_use]
     pub fn at_depth(self, depth: usize) -> Self {
         Self { depth, ..self }
+    }
+
+    /// Places the file at `path` in a project, which has defined `own_names` in other files.
+    /// If the project has a build file there, the file is ported as one.
+    #[must_use]
+    pub fn in_project(self, project: &'a Project, path: &'a Path, own_names: &'a [Definition]) -> Self {
+        Self { project: Some((project, path)), own_names, ..self }
     }
 
     pub(crate) fn has_extension(&self, extensions: &[&str]) -> bool {

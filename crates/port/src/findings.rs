@@ -7,13 +7,14 @@ use kferry_base::{Diagnostic, lines_of};
 use crate::edits::{self, Edits};
 use crate::markers::Markers;
 use crate::table::{Entry, Library};
-use crate::{Code, Options, Ported, Reference, Statistics};
+use crate::{Code, FileFacts, Options, Ported, Reference, Statistics, SuppliedFile};
 
 #[derive(Default)]
 pub struct Findings {
     pub edits: Edits,
     pub statistics: Statistics,
-    pub needs_helper: bool,
+    pub needs: Option<SuppliedFile>,
+    pub facts: FileFacts,
     warnings: Vec<Diagnostic>,
 }
 
@@ -48,7 +49,7 @@ impl Findings {
     }
 
     pub fn finish(self, input: &[u8]) -> Ported {
-        let Self { edits, mut statistics, needs_helper, mut warnings } = self;
+        let Self { edits, mut statistics, needs, facts, mut warnings } = self;
         let edits = edits.finish();
         let mut changed_lines: Vec<_> = lines_of(input, edits.iter().map(|edit| edit.range.start)).collect();
         changed_lines.dedup();
@@ -62,6 +63,6 @@ impl Findings {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut lines = lines_of(input, warnings.iter().map(start).collect::<Vec<_>>());
         warnings.retain(|warning| seen.insert((lines.next(), warning.message.clone())));
-        Ported { text: edits::apply(input, 0..input.len(), edits.iter()), edits, warnings, statistics, needs_helper }
+        Ported { text: edits::apply(input, 0..input.len(), edits.iter()), edits, warnings, statistics, needs, facts }
     }
 }

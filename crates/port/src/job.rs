@@ -28,6 +28,8 @@ pub struct Job<'a> {
     pub has_legacy_cublas: bool,
     /// The file calls, or will call, the functions of the helper header.
     pub has_helper: bool,
+    /// The first tokens of arguments that are known to say nothing, so that they may be dropped.
+    pub empty_arguments: Vec<usize>,
     device_bodies: Vec<DeviceBody>,
 }
 
@@ -40,7 +42,7 @@ impl<'a> Job<'a> {
     pub fn new(source: &'a Source<'a>, file: &'a File<'a>, options: &'a Options) -> Self {
         let markers = Markers::in_source(source);
         let branches = Branches::new(source, file, options, &markers);
-        let mentions = Mentions::new(source, &branches, options);
+        let mentions = Mentions::new(source, &branches, options, file.own_names);
         let includes = |name: &str| {
             mentions.headers.iter().any(|&at| source.header(at).is_some_and(|found| found.0 == name.as_bytes()))
         };
@@ -48,7 +50,18 @@ impl<'a> Job<'a> {
         let has_legacy_cublas =
             (includes("cublas.h") || mentions.headers.iter().any(is_marked)) && !includes("cublas_v2.h");
         let device_bodies = device_bodies(source, &mentions.names);
-        Self { source, file, options, markers, branches, mentions, has_legacy_cublas, has_helper: false, device_bodies }
+        Self {
+            source,
+            file,
+            options,
+            markers,
+            branches,
+            mentions,
+            has_legacy_cublas,
+            has_helper: false,
+            empty_arguments: Vec::new(),
+            device_bodies,
+        }
     }
 
     /// The mentions whose name passes a test.

@@ -13,6 +13,7 @@
 //! ```
 
 mod branches;
+mod buildfiles;
 mod codes;
 mod edits;
 mod file;
@@ -25,10 +26,12 @@ mod mappings;
 mod markers;
 mod mentions;
 mod options;
+mod project;
 mod release;
 mod rewrites;
 mod source;
 mod statistics;
+mod stricter;
 mod support;
 mod table;
 
@@ -39,6 +42,7 @@ pub use intrinsics::{HELPER_NAME, HELPER_TEXT, LaneFacts, ProjectLanes};
 pub use kferry_base::Diagnostic;
 pub use kferry_lex::MAX_SOURCE_BYTES;
 pub use options::{MacroSetting, Options, Rewrites};
+pub use project::{Definition, FileFacts, Project};
 pub use release::Rocm;
 pub use statistics::{Reference, Statistics};
 pub use support::{
@@ -54,21 +58,35 @@ pub struct Ported {
     /// In the order of their places in the input.
     pub warnings: Vec<Diagnostic>,
     pub statistics: Statistics,
-    /// `text` has gained an include of [`HELPER_NAME`], which the caller must supply.
-    pub needs_helper: bool,
+    /// `text` has come to use this file, which the caller must put at the top of the project.
+    pub needs: Option<SuppliedFile>,
+    pub facts: FileFacts,
+}
+
+/// A file that porting adds to a project.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SuppliedFile {
+    pub name: &'static str,
+    pub text: &'static str,
 }
 
 /// Ports one file. It fails only on what is not C++ text, or is past a limit.
 pub fn port(file: &File, options: &Options) -> Result<Ported, Diagnostic> {
+    if let Some(ported) = file.project.and_then(|(project, path)| project.port_build_file(file, path, options)) {
+        return Ok(ported);
+    }
     let source = source::Source::new(file.text)?;
     let mut job = job::Job::new(&source, file, options);
     let mut findings = findings::Findings::default();
     mappings::claim(&mut job, &mut findings);
+    project::outside::check(&job, &mut findings);
+    stricter::claim(&mut job, &mut findings);
     let claims = intrinsics::Claims::new(&mut job, &mut findings);
     for rule in rewrites::ALL.iter().chain(hazards::ALL) {
         rule(&job, &mut findings);
     }
     claims.finish(&job, &mut findings);
+    findings.facts.definitions = job.mentions.definitions;
     findings.obey(job.markers, options);
     Ok(findings.finish(file.text))
 }

@@ -23,6 +23,11 @@ impl Markers {
         Self::read(source.bytes, &[b"//", b"/*"], |offset| source.span(source.token_from(offset)).start > offset)
     }
 
+    /// In a Makefile or a CMake file.
+    pub fn in_script(text: &[u8]) -> Self {
+        Self::read(text, &[b"#"], |_| true)
+    }
+
     fn read(text: &[u8], openers: &[&[u8]], is_in_comment: impl Fn(usize) -> bool) -> Self {
         let mut markers = Self::default();
         let lines = std::cell::LazyCell::new(|| LineIndex::new(text));

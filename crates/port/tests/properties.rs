@@ -96,8 +96,7 @@ fn every_row_converts_or_warns() {
 
 #[test]
 fn every_call_row_gives_its_arguments() {
-    let (_, table) = &files_in("data", &["txt"])[0];
-    for row in rows::calls(table).unwrap() {
+    for row in rows::calls(include_str!("../data/calls.txt")).unwrap() {
         let mut options = Options::default();
         (options.roc, options.hipdnn, options.experimental) = (row.is_roc, !row.is_roc, true);
         let arguments: Vec<_> = (0..*row.counts.end()).map(|index| format!("a{index}")).collect();

@@ -5,15 +5,17 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
-use kferry_port::Rewrites;
+use kferry_port::{Project, Rewrites};
+use walkdir::DirEntry;
 
 use crate::porting::config::{self, Exclusions};
 use crate::porting::generators::Generators;
 use crate::porting::mirror::Mirror;
 use crate::porting::questions::Questions;
 use crate::porting::report::ReportFlags;
+use crate::porting::steps::{self, Step};
 use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, lanes, supplied, tree};
-use crate::{batch, input, output};
+use crate::{input, output};
 
 /// Port CUDA source to HIP
 ///
@@ -62,16 +64,6 @@ pub struct Options {
     generators: Generators,
 }
 
-enum Step<'a> {
-    Port(Task<'a>),
-    Copy {
-        from: PathBuf,
-        to: PathBuf,
-    },
-    /// A part of a tree that cannot be listed.
-    Fail(String),
-}
-
 #[derive(Default)]
 struct Plan<'a> {
     steps: Vec<Step<'a>>,
@@ -97,7 +89,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let exclusions = config::apply(options.config.as_deref(), &options.paths, &mut port_options)?;
     let mut plan = options.plan(&port_options, &exclusions)?;
     options.reports.check(plan.steps.iter().filter_map(Step::task))?;
-    let sources: Vec<_> = plan.steps.iter().filter_map(Step::task).map(|task| &*task.input).collect();
+    let sources: Vec<_> =
+        plan.steps.iter().filter_map(Step::task).filter(|task| task.is_source()).map(|task| &*task.input).collect();
     let mut surveyed = port_options.clone();
     surveyed.lanes = lanes::survey(&sources, &port_options);
     for step in &mut plan.steps {
@@ -106,7 +99,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         }
     }
     let mirror = options.mirror.as_ref().map(|root| Mirror::create(root, &plan.directories)).transpose()?;
-    let mut outcomes = batch::each(&plan.steps, |step| step.run(mirror.as_ref()));
+    let mut outcomes = steps::run_all(&plan.steps, mirror.as_ref());
     outcomes.extend(mirror.map(|mirror| Outcome::of(mirror.finish())));
     let tasks = plan.steps.iter().zip(&outcomes).filter_map(|(step, outcome)| Some((step.task()?, outcome)));
     let helpers = supplied::helpers(tasks);
@@ -143,11 +136,11 @@ impl Options {
             }
             let mirrored = self.mirror.as_ref().map(|mirror| mirror.join(path.file_name().unwrap_or_default()));
             let destination = self.output.clone().map(Destination::named).or(self.destination(mirrored));
-            plan.steps.push(Step::Port(Task::new(
-                path.clone(),
-                destination.unwrap_or_else(|| Destination::beside(path)).only_if_changed(),
-                port_options,
-            )));
+            let destination = destination.unwrap_or_else(|| Destination::beside(path)).only_if_changed();
+            let name = PathBuf::from(path.file_name().unwrap_or_default());
+            let alone = || (steps::project(path.parent().unwrap_or(path), vec![name.clone()]), name.clone());
+            let project = (Project::names_build_file(path) && path.is_file()).then(alone);
+            plan.steps.push(Step::Port(Task { project, ..Task::new(path.clone(), destination, port_options) }));
         }
         // One tree cannot collide with itself, and the check would cost as much as a small file's porting.
         if self.paths.len() > 1 || plan.directories.is_empty() || self.mirror_holds_input() {
@@ -178,7 +171,11 @@ impl Options {
         let own_name = real_root.file_name().filter(|_| self.paths.len() > 1);
         let mirror = self.mirror.as_ref().map(|mirror| own_name.map_or(mirror.clone(), |name| mirror.join(name)));
         plan.directories.extend(mirror.clone().map(|mirror| (root.to_owned(), mirror)));
-        for entry in tree::walk(root, real_mirror.as_deref()) {
+        let entries: Vec<_> = tree::walk(root, real_mirror.as_deref()).collect();
+        let inner = |entry: &DirEntry| entry.path().strip_prefix(root).unwrap_or(entry.path()).to_owned();
+        let files = entries.iter().flatten().filter(|entry| !entry.file_type().is_dir() && !tree::is_in_git(entry));
+        let project = steps::project(root, files.map(inner).collect());
+        for entry in entries {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
@@ -186,12 +183,18 @@ impl Options {
                     continue;
                 }
             };
-            let inner = entry.path().strip_prefix(root).unwrap_or(entry.path());
-            let mirrored = mirror.as_ref().map(|mirror| mirror.join(inner));
-            if tree::code_kind(&entry).is_some() && !exclusions.cover(&real_root, inner) {
+            let inner = inner(&entry);
+            let mirrored = mirror.as_ref().map(|mirror| mirror.join(&inner));
+            let is_ported =
+                tree::code_kind(&entry).is_some() || entry.file_type().is_file() && project.has_build_file(&inner);
+            if is_ported && !exclusions.cover(&real_root, &inner) {
                 let destination = self.destination(mirrored).unwrap_or(Destination::Nowhere);
-                let depth = entry.depth() - 1;
-                plan.steps.push(Step::Port(Task { depth, ..Task::new(entry.into_path(), destination, port_options) }));
+                let (depth, project) = (entry.depth() - 1, Some((project.clone(), inner)));
+                plan.steps.push(Step::Port(Task {
+                    depth,
+                    project,
+                    ..Task::new(entry.into_path(), destination, port_options)
+                }));
             } else if let Some(to) = mirrored {
                 if entry.file_type().is_dir() {
                     plan.directories.push((entry.into_path(), to));
@@ -211,46 +214,6 @@ impl Options {
             (self.check, Destination::Nowhere),
         ];
         mirrored.map(Destination::Mirror).or(choices.into_iter().find(|choice| choice.0).map(|choice| choice.1))
-    }
-}
-
-impl Step<'_> {
-    fn task(&self) -> Option<&Task<'_>> {
-        if let Self::Port(task) = self { Some(task) } else { None }
-    }
-
-    fn input(&self) -> Option<&Path> {
-        match self {
-            Self::Port(Task { input, .. }) | Self::Copy { from: input, .. } => Some(input),
-            Self::Fail(_) => None,
-        }
-    }
-
-    fn output(&self) -> Option<&Path> {
-        match self {
-            Self::Port(task) => task.destination.path(),
-            Self::Copy { to, .. } => Some(to),
-            Self::Fail(_) => None,
-        }
-    }
-
-    fn run(&self, mirror: Option<&Mirror>) -> Outcome {
-        match (self, mirror.zip(self.output())) {
-            (Self::Port(task), Some((mirror, to))) => {
-                let mut outcome = task.run();
-                let text = std::mem::take(&mut outcome.text);
-                if outcome.has_failed() {
-                    // The mirror stays whole. The failure is already on record, so a second one adds nothing.
-                    let _ = mirror.copy(&task.input, to);
-                } else if let Err(error) = mirror.write(&task.input, to, &text) {
-                    outcome.fail(&error);
-                }
-                outcome
-            }
-            (Self::Port(task), None) => task.run(),
-            (Self::Copy { from, to }, _) => Outcome::of(mirror.map_or(Ok(()), |mirror| mirror.copy(from, to))),
-            (Self::Fail(message), _) => Outcome::of(Err(anyhow::anyhow!("{message}"))),
-        }
     }
 }
 

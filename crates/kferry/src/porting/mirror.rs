@@ -33,6 +33,11 @@ impl<'a> Mirror<'a> {
         Ok(mirror)
     }
 
+    /// Whether nothing that is written shows before [`Self::finish`].
+    pub fn is_out_of_sight(&self) -> bool {
+        self.staging.is_some()
+    }
+
     fn inner_directories(&self) -> impl DoubleEndedIterator<Item = &(PathBuf, PathBuf)> {
         self.directories.iter().filter(|(_, directory)| directory != self.root)
     }
@@ -59,13 +64,17 @@ impl<'a> Mirror<'a> {
 
     fn fill(&self, original: &Path, path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
         let Some(staged) = self.staged(path) else { return output::write_like(original, path, fill) };
-        let written = File::create_new(&staged).and_then(|mut file| {
-            let mode = fs::metadata(original)?.permissions();
-            if file.metadata()?.permissions() != mode {
-                file.set_permissions(mode)?;
-            }
-            fill(&mut file).inspect_err(|_| drop(fs::remove_file(&staged)))
-        });
+        let create = || File::create_new(&staged);
+        // A file that is ported again replaces its first form.
+        let written = create().or_else(|error| fs::remove_file(&staged).map_or(Err(error), |()| create())).and_then(
+            |mut file| {
+                let mode = fs::metadata(original)?.permissions();
+                if file.metadata()?.permissions() != mode {
+                    file.set_permissions(mode)?;
+                }
+                fill(&mut file).inspect_err(|_| drop(fs::remove_file(&staged)))
+            },
+        );
         written.with_context(|| format!("cannot write {}", path.display()))
     }
 

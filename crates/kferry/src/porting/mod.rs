@@ -9,15 +9,17 @@ mod patch;
 pub mod questions;
 pub mod report;
 pub mod statistics;
+pub mod steps;
 pub mod supplied;
 pub mod tree;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use kferry_port::{File, MAX_SOURCE_BYTES, Options, Statistics};
+use kferry_port::{Definition, File, FileFacts, MAX_SOURCE_BYTES, Options, Project, Statistics, SuppliedFile};
 
 use self::report::{Detail, Finding};
 use crate::{input, output};
@@ -76,6 +78,7 @@ pub enum Backup {
     Always,
 }
 
+#[derive(Clone)]
 pub struct Task<'a> {
     pub input: PathBuf,
     pub destination: Destination,
@@ -84,6 +87,10 @@ pub struct Task<'a> {
     pub copy_to: Option<&'a Path>,
     /// How many folders lie between the project's top and the input.
     pub depth: usize,
+    /// The tree that the input is in, and its path there.
+    pub project: Option<(Arc<Project>, PathBuf)>,
+    /// CUDA's names that the project has defined for itself in other files.
+    pub own_names: Vec<Definition>,
     pub detail: Detail,
 }
 
@@ -100,7 +107,8 @@ pub struct Outcome {
     pub is_changed: bool,
     /// It would change, but nothing was written.
     pub is_pending: bool,
-    needs_helper: bool,
+    needs: Option<SuppliedFile>,
+    facts: FileFacts,
     /// For the reports, as the task's [`Detail`] asks.
     findings: Vec<Finding>,
     /// The same: a patch.
@@ -139,7 +147,20 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 impl<'a> Task<'a> {
     pub fn new(input: PathBuf, destination: Destination, options: &'a Options) -> Self {
-        Self { input, destination, options, copy_to: None, depth: 0, detail: Detail::Messages }
+        Self {
+            input,
+            destination,
+            options,
+            copy_to: None,
+            depth: 0,
+            project: None,
+            own_names: Vec::new(),
+            detail: Detail::Messages,
+        }
+    }
+
+    pub fn is_source(&self) -> bool {
+        self.project.as_ref().is_none_or(|(project, path)| !project.has_build_file(path))
     }
 
     pub fn run(&self) -> Outcome {
@@ -155,7 +176,10 @@ impl<'a> Task<'a> {
         let text = input::read(&self.input, MAX_SOURCE_BYTES)?;
         let read_header = |path: &Path| path.is_file().then(|| input::read(path, MAX_SOURCE_BYTES).ok()).flatten();
         let path = if input::is_standard_stream(&self.input) { Path::new("stdin.cu") } else { &self.input };
-        let file = File::new(path, &text).with_header_reader(&read_header).at_depth(self.depth);
+        let mut file = File::new(path, &text).with_header_reader(&read_header).at_depth(self.depth);
+        if let Some((project, path)) = &self.project {
+            file = file.in_project(project, path, &self.own_names);
+        }
         let ported = match kferry_port::port(&file, self.options) {
             Ok(ported) => ported,
             Err(error) => {
@@ -170,7 +194,7 @@ impl<'a> Task<'a> {
         outcome.is_changed = ported.text != text;
         outcome.is_pending =
             outcome.is_changed && matches!(self.destination, Destination::Nowhere | Destination::Patch);
-        outcome.needs_helper = ported.needs_helper;
+        (outcome.needs, outcome.facts) = (ported.needs, ported.facts);
         if self.detail >= Detail::Findings {
             outcome.findings = Finding::all(&ported.warnings, &text);
         }

@@ -6,17 +6,21 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use kferry_port::{HELPER_NAME, HELPER_TEXT};
+use kferry_port::{HELPER_NAME, SuppliedFile};
 
 use super::{Destination, Outcome, Task, patch};
 use crate::output;
 
-/// Supplies the helper header to each project that needs it. A mirror must be finished by now.
+/// Supplies each project with the files that it needs. A mirror must be finished by now.
 pub fn helpers<'a>(ported: impl Iterator<Item = (&'a Task<'a>, &'a Outcome)>) -> Vec<Outcome> {
-    let needy = ported.filter(|(_, outcome)| outcome.needs_helper);
-    let places: BTreeMap<_, _> = needy.map(|(task, _)| (top_folder(task), &task.destination)).collect();
-    let supply = |(folder, destination): (Option<PathBuf>, _)| match folder {
-        Some(folder) => file(&folder.join(HELPER_NAME), HELPER_TEXT, destination),
+    let needy = ported.filter_map(|(task, outcome)| Some((task, outcome.needs?)));
+    let places: BTreeMap<_, _> = needy.map(|(task, needed)| ((top_folder(task), needed), &task.destination)).collect();
+    let supply = |((folder, SuppliedFile { name, text }), destination): ((Option<PathBuf>, _), _)| match folder {
+        Some(folder) => file(&folder.join(name), text, destination),
+        None if name != HELPER_NAME => Outcome {
+            warnings: format!("note: the result needs {name}, which is written if the result goes to a file\n"),
+            ..Outcome::default()
+        },
         None => Outcome {
             warnings: format!("note: the result includes {HELPER_NAME}, which `kferry port --print-helper` prints\n"),
             ..Outcome::default()

@@ -27,12 +27,15 @@ pub fn walk<'a>(root: &Path, skipped: Option<&'a Path>) -> impl Iterator<Item = 
     entries.into_iter().filter_entry(move |entry| !is_skipped(entry)).map(|entry| Ok(entry?))
 }
 
+pub fn is_in_git(entry: &DirEntry) -> bool {
+    entry.path().components().rev().take(entry.depth()).any(|part| part.as_os_str() == ".git")
+}
+
 pub fn code_kind(entry: &DirEntry) -> Option<Code> {
     let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
     let (stem, extension) = name.rsplit_once('.').filter(|_| entry.file_type().is_file())?;
     // `Makefile.inc` and `make.inc` are not C, nor are macOS's `._a.cu` and a repository's own files.
-    let is_in_git = entry.path().components().rev().take(entry.depth()).any(|part| part.as_os_str() == ".git");
-    if (extension == "inc" && stem.contains("make")) || stem.starts_with("._") || is_in_git {
+    if (extension == "inc" && stem.contains("make")) || stem.starts_with("._") || is_in_git(entry) {
         return None;
     }
     [(SOURCES, Code::Source), (HEADERS, Code::Header)]

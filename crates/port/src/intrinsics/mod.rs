@@ -89,7 +89,7 @@ impl Claims {
         {
             return;
         }
-        findings.needs_helper = true;
+        findings.needs = Some(crate::SuppliedFile { name: HELPER_NAME, text: HELPER_TEXT });
         let include = format!("#include \"{}{HELPER_NAME}\"", "../".repeat(job.file.depth));
         // A host compiler may read a header too, whose device code it then skips or never expands.
         let lines = if job.file.has_extension(&["cu", "hip"]) {

@@ -6,10 +6,10 @@ mod own_names;
 use kferry_lex::Kind;
 use rustc_hash::FxHashSet;
 
-use crate::Options;
 use crate::branches::Branches;
 use crate::source::Source;
 use crate::table::{self, Entry};
+use crate::{Definition, Options};
 
 /// As a mask, since one branch that is seldom taken is quicker than a `match` on every token.
 const NOTABLE_KINDS: u64 = 1 << Kind::String as u8
@@ -34,6 +34,8 @@ pub struct Mentions<'a> {
     pub own_names: FxHashSet<&'a [u8]>,
     /// Calls of CUDA's function from the body of the user's one with the same name and argument count.
     pub ambiguous_calls: Vec<Mention>,
+    /// Those of the own names that other files can see.
+    pub definitions: Vec<Definition>,
     pub headers: Vec<usize>,
     pub strings: Vec<usize>,
     /// The first token of each `<<<`, however it is spaced.
@@ -43,7 +45,7 @@ pub struct Mentions<'a> {
 }
 
 impl<'a> Mentions<'a> {
-    pub fn new(source: &Source<'a>, branches: &Branches, options: &Options) -> Self {
+    pub fn new(source: &Source<'a>, branches: &Branches, options: &Options, inherited: &[Definition]) -> Self {
         let mut found = Self::default();
         for run in branches.ported(source) {
             for (at, token) in run.clone().zip(&source.tokens[run.start - 1..]) {
@@ -68,7 +70,7 @@ impl<'a> Mentions<'a> {
             }
         }
         let qualified = namespaces::resolve(source, branches, &mut found.names);
-        own_names::remove(source, branches, options, &mut found);
+        own_names::remove(source, branches, options, inherited, &mut found);
         found.names.extend(qualified);
         found.names.sort_by_key(|mention| mention.at);
         found

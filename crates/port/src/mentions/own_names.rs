@@ -9,12 +9,19 @@ use kferry_lex::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Mention, Mentions};
-use crate::Options;
 use crate::branches::Branches;
+use crate::project::Reach;
 use crate::source::{Bindings, Body, Declaration, DirectiveKind, Source};
 use crate::table::{self, Library, Mark, Target};
+use crate::{Definition, Options};
 
-pub fn remove<'a>(source: &Source<'a>, branches: &Branches, options: &Options, mentions: &mut Mentions<'a>) {
+pub fn remove<'a>(
+    source: &Source<'a>,
+    branches: &Branches,
+    options: &Options,
+    inherited: &[Definition],
+    mentions: &mut Mentions<'a>,
+) {
     let is_contested =
         |mention: &Mention| mention.entry.library != Library::Language && mention.entry.target(options) != Target::Same;
     let mut names = OwnNames {
@@ -27,12 +34,18 @@ pub fn remove<'a>(source: &Source<'a>, branches: &Branches, options: &Options, m
         seen_as_value: FxHashSet::default(),
         bindings: Bindings::new(),
         ambiguous_calls: Vec::new(),
+        definitions: Vec::new(),
+        in_namespaces: Vec::new(),
     };
+    inherited.iter().for_each(|definition| names.inherit(definition));
     for &mention in mentions.names.iter().filter(|mention| is_contested(mention)) {
         names.survey(mention);
     }
     mentions.names.retain(|&mention| {
         let Mention { at, entry } = mention;
+        if entry.has(Mark::Member) {
+            return matches!(source.kind(at - 1), Kind::Dot | Kind::Arrow);
+        }
         if source.kind(at - 1) == Kind::HashHash
             || source.kind(at + 1) == Kind::HashHash
             || is_member_access(source, mention)
@@ -46,6 +59,7 @@ pub fn remove<'a>(source: &Source<'a>, branches: &Branches, options: &Options, m
         !is_own
     });
     mentions.ambiguous_calls = names.ambiguous_calls;
+    mentions.definitions = names.definitions;
 }
 
 #[derive(Clone)]
@@ -68,9 +82,53 @@ struct OwnNames<'s, 'a> {
     seen_as_value: FxHashSet<&'a [u8]>,
     bindings: Bindings<'a, Meaning>,
     ambiguous_calls: Vec<Mention>,
+    definitions: Vec<Definition>,
+    /// What other files have declared in a namespace: its name, the declared name, and the meaning.
+    in_namespaces: Vec<(Vec<u8>, &'a [u8], Meaning)>,
 }
 
 impl OwnNames<'_, '_> {
+    fn inherit(&mut self, Definition { name, reach, counts }: &Definition) {
+        let (source, name) = (self.source, name.as_bytes());
+        let meaning = counts.clone().map_or(Meaning::Variable, |counts| Meaning::Function { counts, body: 0..0 });
+        let is_used = |space: &[u8]| {
+            (1..source.end()).any(|at| {
+                source.reads(at, &["using", "namespace"])
+                    && source
+                        .following(at)
+                        .take_while(|&at| source.kind(at) != Kind::Semicolon)
+                        .any(|at| source.text(at) == space)
+            })
+        };
+        match reach {
+            Reach::Everywhere => _ = self.everywhere.insert(name),
+            Reach::Member => _ = self.members.insert((name, 0), meaning),
+            Reach::Namespace(space) if !is_used(space) => self.in_namespaces.push((space.clone(), name, meaning)),
+            Reach::Global | Reach::Namespace(_) => self.bindings.declare(name, source.end(), meaning),
+        }
+    }
+
+    /// Tells the project of a definition, unless it is a function's local or holds only in some builds.
+    fn publish(&mut self, mention: Mention, reach: Reach, meaning: &Meaning) {
+        let counts = if let Meaning::Function { counts, .. } = meaning { Some(counts.clone()) } else { None };
+        let definition = Definition { name: mention.entry.name(), reach, counts };
+        let is_local = self.source.parents(mention.at).any(|bracket| {
+            self.source.kind(bracket) == Kind::OpenParen || self.source.kind(bracket - 1) == Kind::CloseParen
+        });
+        if !is_local
+            && self.branches.is_unconditional(mention.at)
+            && !mention.entry.has(Mark::Guard)
+            && self.definitions.last() != Some(&definition)
+        {
+            self.definitions.push(definition);
+        }
+    }
+
+    fn own_everywhere(&mut self, mention: Mention) {
+        self.everywhere.insert(self.source.text(mention.at));
+        self.publish(mention, Reach::Everywhere, &Meaning::Variable);
+    }
+
     /// Notes the definitions that count before their own place too.
     fn survey(&mut self, mention: Mention) {
         let (source, Mention { at, entry }) = (self.source, mention);
@@ -93,11 +151,12 @@ impl OwnNames<'_, '_> {
             }
         };
         if (defines_type || self.enum_around(at) == Body::Enum) && !self.stands_in(mention) {
-            self.everywhere.insert(name);
+            self.own_everywhere(mention);
         } else if let Some(found) =
             declaration.filter(|found| !found.is_typedef && source.body(found.parent) == Body::Class)
         {
             let meaning = self.meaning(mention);
+            self.publish(mention, Reach::Member, &meaning);
             self.members.insert((name, found.parent), meaning.clone());
             self.members.insert((name, 0), meaning);
         } else if entry.is_type() && declaration.is_none() && is_value(source, at) && !is_member_access(source, mention)
@@ -116,11 +175,11 @@ impl OwnNames<'_, '_> {
         let intercepts = source.macro_parameters(define).is_some() || body().any(|word| table::find(word).is_some());
         let is_missing = mention.entry.target(self.options) == Target::Missing;
         if mention.entry.has(Mark::Guard) || is_missing {
-            self.everywhere.insert(source.text(mention.at));
+            self.own_everywhere(mention);
         } else if body().any(is_hip) {
             self.shims.insert(source.text(mention.at));
         } else if !intercepts && !self.stands_in(mention) {
-            self.everywhere.insert(source.text(mention.at));
+            self.own_everywhere(mention);
         }
     }
 
@@ -187,6 +246,14 @@ impl OwnNames<'_, '_> {
         if found.is_typedef || redeclares || is_stub {
             return false;
         }
+        let is_global = found.parent == 0
+            || source.is(found.parent - 1, "namespace")
+            || source.kind(found.parent - 1) == Kind::String;
+        match namespace_name(source, found.parent) {
+            Some(space) => self.publish(mention, Reach::Namespace(space.to_vec()), &meaning),
+            None if is_global => self.publish(mention, Reach::Global, &meaning),
+            None => {}
+        }
         self.bindings.declare(source.text(mention.at), source.scope_end(found.parent), meaning);
         true
     }
@@ -211,6 +278,12 @@ impl OwnNames<'_, '_> {
         if let Some(meaning) = self.bindings.visible(name, at) {
             return Some(meaning.clone());
         }
+        let is_around = |space: &[u8]| source.parents(at).any(|brace| namespace_name(source, brace) == Some(space));
+        if let Some((.., meaning)) =
+            self.in_namespaces.iter().find(|(space, other, _)| *other == name && is_around(space))
+        {
+            return Some(meaning.clone());
+        }
         if let Some(in_any_class) = self.members.get(&(name, 0)) {
             let in_this_class = source.parents(at).find_map(|brace| self.members.get(&(name, brace)));
             let initializes = matches!(in_any_class, Meaning::Variable)
@@ -224,6 +297,14 @@ impl OwnNames<'_, '_> {
         }
         self.seen_as_value.contains(name).then_some(Meaning::Variable)
     }
+}
+
+/// The last name of the namespace that a brace opens.
+fn namespace_name<'a>(source: &Source<'a>, brace: usize) -> Option<&'a [u8]> {
+    let keyword = source
+        .preceding(brace)
+        .find(|&at| source.is(at, "namespace") || !(source.is_name(at) || source.is(at, "::")))?;
+    (brace > 0 && source.is(keyword, "namespace") && keyword + 1 < brace).then(|| source.text(brace - 1))
 }
 
 fn is_member_access(source: &Source, Mention { at, entry }: Mention) -> bool {

@@ -10,7 +10,7 @@ use crate::findings::Findings;
 use crate::job::Job;
 use crate::mentions::Mention;
 use crate::source::Source;
-use crate::table::{CallForm, Target};
+use crate::table::{self, CallForm, Target};
 
 /// One argument of the HIP call.
 #[derive(Clone, Copy)]
@@ -110,13 +110,27 @@ impl Call<'_> {
             }
         }
         self.arrange(findings, &pieces);
+        self.warn_if_newer(findings, form);
         let is_dropped = |index| !pieces.iter().any(|piece| matches!(piece, &Piece::Argument(used) if used == index));
         let mut dropped = (0..self.arguments.len()).filter(|&index| is_dropped(index)).peekable();
-        let loses_nothing =
-            dropped.peek().is_some() && dropped.all(|index| is_null(self.job.source, &self.arguments[index]));
+        let loses_nothing = dropped.peek().is_some()
+            && dropped.map(|index| &self.arguments[index]).all(|tokens| {
+                is_null(self.job.source, tokens) || self.job.empty_arguments.binary_search(&tokens.start).is_ok()
+            });
         if let Some(warning) = form.warning().filter(|_| !loses_nothing && !self.job.is_quiet(self.mention.entry)) {
             let message = format!("`{}` takes other arguments than `{}`", form.target(), self.mention.entry.name());
             findings.warn("call-arguments", self.job.source.span(self.mention.at), message, warning);
+        }
+    }
+
+    /// An overload's counterpart can be newer than the plain name's. It has the row of its own CUDA name.
+    fn warn_if_newer(&self, findings: &mut Findings, form: &CallForm) {
+        let options = self.job.options;
+        let row = form.target().strip_prefix("hip").and_then(|rest| table::find(format!("cuda{rest}").as_bytes()));
+        if let Some(since) = row.map(|row| row.since(options)).filter(|&since| since > options.rocm) {
+            let message = format!("this form of the call needs `{}`, which ROCm {} lacks", form.target(), options.rocm);
+            let advice = format!("ROCm {since} has it: use that release, or the older form of the call.");
+            findings.warn("newer-rocm", self.job.source.span(self.mention.at), message, &advice);
         }
     }
 

@@ -37,7 +37,12 @@ pub fn apply(job: &Job, findings: &mut Findings) {
     let launches =
         job.mentions.chevrons.iter().filter(|&&at| !source.is(at - 1, "operator")).map(|&at| (at, Level::Language));
     let names = job.mentions.names.iter().filter_map(|&mention| Some((mention.at, needs(job, mention)?)));
-    let mut unmet = names.chain(launches).filter(|&(at, level)| !is_provided(at, level)).peekable();
+    // HIP's header of cooperative groups, unlike CUDA's, counts on the runtime's having come first.
+    let is_groups = |&at: &usize| source.header(at).is_some_and(|(name, _)| name == b"cooperative_groups.h");
+    let mut before_runtime =
+        job.mentions.headers.iter().copied().take_while(|&at| provides(job, at) != Some(Level::Language));
+    let groups = before_runtime.find(is_groups).map(|at| (at, Level::Language));
+    let mut unmet = names.chain(launches).filter(|&(at, level)| !is_provided(at, level)).chain(groups).peekable();
     if unmet.peek().is_none() {
         return;
     }
@@ -77,7 +82,12 @@ fn provides(job: &Job, at: usize) -> Option<Level> {
 fn needs(job: &Job, Mention { at, entry }: Mention) -> Option<Level> {
     let is_cuda_file = || job.file.has_extension(&["cu", "cuh", "hip"]);
     let level = match (entry.library, entry.category) {
-        (Library::Language, Category::Keyword) if entry.name().contains("asm") => None,
+        _ if entry.has(Mark::Member) => None,
+        (Library::Language, Category::Keyword)
+            if entry.name().contains("asm") || entry.name().ends_with("min") || entry.name().ends_with("max") =>
+        {
+            None
+        }
         // Host code has its own `float4` and `blockDim`.
         (Library::Language, Category::Keyword) if entry.name().starts_with("__") || is_cuda_file() => {
             Some(Level::Language)

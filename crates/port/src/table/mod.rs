@@ -35,6 +35,8 @@ pub enum Mark {
     Drop = 32,
     /// Another CUDA name has the same target.
     SharedTarget = 64,
+    /// A member of one of the SDK's structures.
+    Member = 128,
 }
 
 pub struct Entry {

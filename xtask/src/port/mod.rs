@@ -1,5 +1,9 @@
 //! `cargo xtask port`: ported code against the tools that will read it.
 
+mod builds;
+mod release;
+pub mod trial;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -11,7 +15,10 @@ use crate::peers;
 
 pub fn run() -> Result<()> {
     let kferry = peers::kferry()?;
+    release::names_are_declared()?;
+    builds::flags_are_known()?;
     example_builds(&kferry)?;
+    builds::own_projects(&kferry)?;
     corpus_ports(&kferry)
 }
 

@@ -1,0 +1,40 @@
+//! A `switch` that names each of CUDA's error codes, as many a copied helper header has.
+
+use rustc_hash::FxHashSet;
+
+use super::Mender;
+use crate::mentions::Mention;
+use crate::table::Target;
+
+impl Mender<'_, '_> {
+    /// Turns into comments the labels of codes that HIP never returns, and those that only name a code once more.
+    pub(super) fn labels(&mut self) {
+        let (job, source) = (self.job, self.job.source);
+        let mut seen = FxHashSet::default();
+        for &Mention { at, entry } in &job.mentions.names {
+            if !(source.kind(at + 1) == kferry_lex::Kind::Colon && source.is(at - 1, "case") && is_status(entry.name()))
+            {
+                continue;
+            }
+            let returns_name = source.is(at + 2, "return") && source.kind(at + 3) == kferry_lex::Kind::String;
+            let is_needless = match entry.target(job.options) {
+                Target::Missing | Target::Experimental(_) => true,
+                Target::Renamed(target) => {
+                    !seen.insert((source.parent(at), job.branches.reach(at).start, target)) && returns_name
+                }
+                Target::Same => false,
+            };
+            let label = source.span_of(&(at - 1..at + 2));
+            if is_needless && !source.bytes[label.clone()].contains(&b'/') {
+                self.findings.edits.wrap(label, "/* ", " */");
+                self.mended.insert(at);
+            }
+        }
+    }
+}
+
+fn is_status(name: &str) -> bool {
+    let is_fft_status = name.starts_with("CUFFT_")
+        && ["_FAIL", "INVALID_", "MISSING_", "_ERROR"].iter().any(|word| name.contains(word));
+    is_fft_status || name.starts_with("cudaError") || name.contains("_ERROR_") || name.contains("_STATUS_")
+}

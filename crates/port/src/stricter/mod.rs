@@ -1,0 +1,80 @@
+//! Mends CUDA code that would not compile as HIP, though HIP can do what it asks.
+//!
+//! These rewrites keep the meaning, and need no helper. They take their tokens out of the job's mentions, so that
+//! nothing warns of what has been mended.
+
+mod arguments;
+mod labels;
+mod older_rocm;
+mod operators;
+mod versions;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Rewrites;
+use crate::findings::Findings;
+use crate::job::Job;
+use crate::mentions::Mention;
+
+struct Mender<'a, 'b> {
+    job: &'a Job<'b>,
+    findings: &'a mut Findings,
+    mended: FxHashSet<usize>,
+    own_extremes: FxHashMap<&'static str, bool>,
+    empty_arguments: Vec<usize>,
+    has_warp_macros: std::cell::OnceCell<bool>,
+}
+
+pub fn claim(job: &mut Job, findings: &mut Findings) {
+    if job.options.rewrites == Rewrites::None {
+        return;
+    }
+    let mut mender = Mender {
+        job,
+        findings,
+        mended: FxHashSet::default(),
+        own_extremes: FxHashMap::default(),
+        empty_arguments: Vec::new(),
+        has_warp_macros: Default::default(),
+    };
+    for &mention in &job.mentions.names {
+        mender.mend(mention);
+    }
+    mender.labels();
+    mender.older_headers();
+    let Mender { mended, mut empty_arguments, .. } = mender;
+    empty_arguments.sort_unstable();
+    job.empty_arguments = empty_arguments;
+    job.mentions.forget(&mended);
+}
+
+impl Mender<'_, '_> {
+    fn mend(&mut self, mention @ Mention { at, entry }: Mention) {
+        match entry.name() {
+            "CUDART_VERSION" | "CUDA_VERSION" | "__CUDACC_VER_MAJOR__" => self.version(mention),
+            "CUDART_CB" | "CUDA_CB" | "CUDAAPI" | "CUDARTAPI" | "__grid_constant__" => self.annotation(at),
+            "CUctxCreateParams" => self.context_parameters(at),
+            "umin" | "umax" | "llmin" | "llmax" | "ullmin" | "ullmax" => self.typed_extreme(mention),
+            "cudaHostGetDevicePointer" | "cudaMallocPitch" => self.cast_argument(at, 0, "void **"),
+            "nvrtcCompileProgram" => self.cast_argument(at, 2, "const char **"),
+            _ if entry.is_type() => self.operator(mention),
+            _ => self.older_name(mention),
+        }
+    }
+
+    fn replace(&mut self, at: usize, text: impl Into<String>) {
+        self.findings.edits.replace(self.job.source.span(at), text.into().into_bytes());
+        self.mended.insert(at);
+    }
+
+    /// Windows's calling conventions, which are the only one on 64 bits, and a hint that changes no result.
+    fn annotation(&mut self, at: usize) {
+        let source = self.job.source;
+        if !source.is_macro_name(at) && !source.is_tested_macro(at) && !source.is(at - 1, "undef") {
+            let span = source.span(at);
+            let has_space = source.bytes.get(span.end) == Some(&b' ');
+            self.findings.edits.delete(span.start..if has_space { span.end + 1 } else { span.end });
+            self.mended.insert(at);
+        }
+    }
+}

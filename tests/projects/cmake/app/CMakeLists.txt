@@ -1,0 +1,2 @@
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE kernels CUDA::cusparse)
