@@ -12,6 +12,7 @@ mod text;
 mod typing;
 mod verify;
 mod wide;
+mod write;
 
 use kferry_base::Diagnostic;
 
@@ -20,6 +21,7 @@ pub use layout::Layout;
 pub use model::*;
 pub use text::{print, type_text};
 pub use verify::verify;
+pub use write::write_bitcode;
 
 /// Reads bitcode or text, of any LLVM from 3.2 on. The module has passed [`verify`].
 ///

@@ -3,6 +3,7 @@
 pub mod codes;
 mod read;
 
+pub use read::newer_than_3_2;
 pub(crate) use read::read;
 
 /// Whether the bytes start as bitcode does, wrapped or not.

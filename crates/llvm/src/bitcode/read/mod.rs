@@ -4,6 +4,7 @@
 //! such number to the model's id, and checks every number as it looks it up. Whether the types fit is left to the
 //! verifier.
 
+mod age;
 mod attributes;
 mod constants;
 mod debug;
@@ -17,6 +18,7 @@ mod types;
 
 use rustc_hash::FxHashMap;
 
+pub use self::age::newer_than_3_2;
 use self::fields::{Fields, to_index};
 use self::globals::{Operand, Tables};
 use self::stream::{Entry, Record, Stream};
