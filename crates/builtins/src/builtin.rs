@@ -8,7 +8,7 @@ use crate::families::ALL;
 use crate::pattern::{Choices, Pattern};
 use crate::row::Row;
 use crate::signature::Signature;
-use crate::{Feature, Standard, Target, Type};
+use crate::{Access, Base, Feature, Standard, Target, Type};
 
 /// The name of a built-in function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -117,6 +117,23 @@ impl Overload {
         let ty = self.result.declare(builder);
         let call = Call { builtin: self.builtin, result: self.result, parameters: &self.parameters, ty, arguments };
         (self.builtin.entry().row().lower)(builder, &call)
+    }
+
+    pub fn name(&self) -> String {
+        self.builtin.name()
+    }
+
+    /// Whether the result follows from the arguments alone, for one work-item.
+    pub fn is_pure(&self) -> bool {
+        let can_change =
+            |ty: &Type| ty.pointer.is_some() || matches!(ty.base, Base::Pipe(_) | Base::Image(_, Access::ReadWrite));
+        self.result != Type::VOID && !self.parameters.iter().any(can_change) && !self.is_convergent()
+    }
+
+    /// Whether the work-items of a group call it together.
+    pub fn is_convergent(&self) -> bool {
+        let name = self.name();
+        name == "barrier" || (name.contains("group") && !name.starts_with("get_"))
     }
 
     /// Whether the last argument must be a constant, as the size of a cluster must.

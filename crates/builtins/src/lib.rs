@@ -21,6 +21,6 @@ mod types;
 
 pub use builtin::{Builtin, Overload, Special};
 pub use macros::predefined_macros;
-pub use mangle::{Part, mangle, mangle_parts, mangle_spir_1_2};
+pub use mangle::{Part, mangle, mangle_parts, mangle_parts_spir_1_2, mangle_spir_1_2};
 pub use target::{Feature, Features, Standard, Target};
 pub use types::{Access, Base, Image, Pointer, Scalar, Space, Type, constant_sampler};

@@ -14,7 +14,11 @@ pub fn mangle_parts(name: &str, parameters: impl Iterator<Item = Part>) -> Strin
 
 /// The same symbol in SPIR 1.2, which keeps the habits of clang 3.2.
 pub fn mangle_spir_1_2(name: &str, parameters: &[Type]) -> String {
-    Mangler { is_spir_1_2: true, ..Mangler::default() }.symbol(name, parameters.iter().map(Part::from))
+    mangle_parts_spir_1_2(name, parameters.iter().map(Part::from))
+}
+
+pub fn mangle_parts_spir_1_2(name: &str, parameters: impl Iterator<Item = Part>) -> String {
+    Mangler { is_spir_1_2: true, ..Mangler::default() }.symbol(name, parameters)
 }
 
 /// A type, as a symbol spells it.

@@ -110,6 +110,12 @@ impl Features {
     pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u128::MAX);
 
+    /// What SPIR 1.2 has a name for.
+    pub const SPIR: Self = {
+        let early = (1 << (Feature::ImageWrites3d as u32 + 1)) - 1;
+        Self(early | 1 << Feature::DepthImages as u32 | 1 << Feature::MsaaSharing as u32)
+    };
+
     pub fn set(&mut self, feature: Feature, is_on: bool) {
         self.0 = self.0 & !(1 << feature as u32) | u128::from(is_on) << feature as u32;
     }

@@ -132,7 +132,7 @@ impl Image {
         Self::ALL.iter().find(|known| known.0 == self).map_or("image", |known| known.1)
     }
 
-    pub(crate) fn dimensions(self) -> u8 {
+    pub fn dimensions(self) -> u8 {
         match self.dim {
             Dim::_2D => 2,
             Dim::_3D => 3,
@@ -141,7 +141,7 @@ impl Image {
     }
 
     /// An array's layer is one more.
-    pub(crate) fn coordinates(self) -> u8 {
+    pub fn coordinates(self) -> u8 {
         self.dimensions() + u8::from(self.is_array)
     }
 }
@@ -181,6 +181,23 @@ pub struct Type {
 }
 
 impl Base {
+    /// As OpenCL C spells it, without an access qualifier.
+    pub fn name(self) -> String {
+        String::from(match self {
+            Self::Void => "void",
+            Self::Number(scalar, 1) => scalar.name(),
+            Self::Number(scalar, lanes) => return format!("{}{lanes}", scalar.name()),
+            Self::Atomic(scalar) => return format!("atomic_{}", scalar.name()),
+            Self::MemoryOrder => "memory_order",
+            Self::MemoryScope => "memory_scope",
+            Self::Image(image, _) => image.name(),
+            Self::Pipe(_) => "pipe",
+            Self::Sampler => "sampler_t",
+            Self::Event => "event_t",
+            Self::ReserveId => "reserve_id_t",
+        })
+    }
+
     pub(crate) fn number(self) -> Option<(Scalar, u8)> {
         match self {
             Self::Number(scalar, lanes) => Some((scalar, lanes)),

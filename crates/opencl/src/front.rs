@@ -68,7 +68,7 @@ pub fn analyze(
         tags: Scopes::new(symbols.count()),
         unit: Unit {
             symbols,
-            types: Types::new(target.address_bits),
+            types: Types::new(target.address_bits, options.for_spir),
             expressions: Vec::with_capacity(tokens.len()),
             variables: Vec::new(),
             functions: Vec::new(),

@@ -14,6 +14,9 @@ use crate::parse::attributes;
 #[non_exhaustive]
 pub struct Options {
     pub target: Target,
+    /// Shape the module for SPIR 1.2: a built-in is an import under its mangled name, a sampler is an `int`, and
+    /// strings hold what SPIR's metadata needs. No driver takes such a module as SPIR-V.
+    pub for_spir: bool,
     /// Without one, the module gets the lowest that serves.
     pub spirv_version: Option<Version>,
     pub definitions: Vec<Definition>,
@@ -71,7 +74,9 @@ impl Options {
     pub(crate) fn for_preprocessor(&self) -> preprocess::Options {
         let bits = self.target.address_bits;
         let mut predefined = predefined_macros(&self.target) + include_str!("predefined.h");
-        predefined += &format!("#define __SPIRV{bits}__ 1\n#define __SIZEOF_POINTER__ {}\n", bits / 8);
+        let format = if self.for_spir { "SPIR" } else { "SPIRV" };
+        predefined += &format!("#define __{format}__ 1\n#define __{format}{bits}__ 1\n");
+        predefined += &format!("#define __SIZEOF_POINTER__ {}\n", bits / 8);
         predefined += &format!("#define __FINITE_MATH_ONLY__ {}\n", u8::from(self.math.finite_only));
         if self.math.is_relaxed {
             predefined += "#define __FAST_RELAXED_MATH__ 1\n";

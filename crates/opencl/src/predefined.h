@@ -1,5 +1,4 @@
 #define __kferry__ 1
-#define __SPIRV__ 1
 #define __STDC__ 1
 #define __STDC_VERSION__ 199901L
 #define __LITTLE_ENDIAN__ 1

@@ -10,7 +10,8 @@ use crate::types::Type;
 #[derive(Clone, Copy)]
 pub enum Entity {
     Variable(Var),
-    Typedef(Type),
+    /// With the tag of the enumeration that it is, if it is one.
+    Typedef(Type, Option<Symbol>),
     Enumerator(Type, u64),
     /// The user's functions of this name, or the built-in ones.
     Functions,

@@ -42,7 +42,7 @@ impl Front<'_> {
         let enumerator = || ENUMERATORS.iter().find(|row| row.0 == text && self.target.standard >= Standard::Cl2_0);
         let reinterpreted = text.strip_prefix("as_").and_then(|rest| types.number_named(rest));
         (reinterpreted.map(|ty| Entity::Intrinsic(Intrinsic::OfValues(Operation::Reinterpret(ty.plain())))))
-            .or_else(|| types.named(text, &self.target).map(Entity::Typedef))
+            .or_else(|| types.named(text, &self.target).map(|ty| Entity::Typedef(ty, None)))
             .or_else(|| Builtin::named(text.as_bytes()).map(|_| Entity::Functions))
             .or_else(|| enumerator().map(|row| Entity::Enumerator(Type::INT, row.1)))
             .or_else(|| Intrinsic::named(text.as_bytes()).map(Entity::Intrinsic))
@@ -90,7 +90,7 @@ impl Front<'_> {
             return Some("It needs -cl-std=CL2.0, or -cl-std=CL3.0 with the feature.".to_owned());
         }
         let fits =
-            |entity: &Entity| !matches!(entity, Entity::Broken) && matches!(entity, Entity::Typedef(_)) == is_type;
+            |entity: &Entity| !matches!(entity, Entity::Broken) && matches!(entity, Entity::Typedef(..)) == is_type;
         let own =
             self.names.declared().filter(|found| fits(&found.1)).map(|found| self.unit.text(found.0).into_owned());
         let keywords = SPELLINGS

@@ -42,7 +42,9 @@ impl Front<'_> {
     }
 
     pub fn pointer_type(&mut self, pointee: Type, place: Place) -> Checked<Type> {
-        if self.is_handle(pointee) || self.unit.types.signature(pointee).is_some() {
+        let types = &self.unit.types;
+        let is_int = types.sampler_is_int && types.kind(pointee) == TypeKind::Sampler;
+        if (self.is_handle(pointee) && !is_int) || types.signature(pointee).is_some() {
             return self.fail(
                 place,
                 "not-opencl",

@@ -85,7 +85,9 @@ impl Front<'_> {
     fn contracted(&mut self, operation: Binary, left: Expr, right: Expr, place: Place) -> Option<Expr> {
         let ty = self.ty(left);
         let is_sum = matches!(operation, Binary::Add | Binary::Subtract);
-        ty.as_number().filter(|number| number.0.is_float() && is_sum && self.pragmas.contracts)?;
+        // SPIR leaves contraction to the driver.
+        let contracts = self.pragmas.contracts && !self.options.for_spir;
+        ty.as_number().filter(|number| number.0.is_float() && is_sum && contracts)?;
         let (left_kind, right_kind) = (self.unit[left].kind, self.unit[right].kind);
         let mut signed =
             |value| if operation == Binary::Subtract { self.unary(Unary::Negate, value, place) } else { value };

@@ -55,6 +55,7 @@ impl Lowering<'_> {
                 let parts: Vec<Id> = lanes.iter().map(|&bits| self.builder.constant(component, bits)).collect();
                 self.builder.composite(id, &parts)
             }
+            (TypeKind::Sampler, &[bits]) if self.options.for_spir => self.builder.constant(id, bits),
             (TypeKind::Sampler, &[bits]) => constant_sampler(&mut self.builder, bits as u32),
             (_, &[address @ (1..)]) => {
                 let address = self.size(address);
@@ -85,7 +86,10 @@ impl Lowering<'_> {
             self.refuse(variable.place, "an address in a packed union's initializer is not implemented");
         }
         if let Some(name) = variable.name.map(|name| self.unit.symbols.text(name)) {
-            self.builder.name(id, name);
+            // SPIR names a kernel's `local` variable after the kernel.
+            let owner = self.current.filter(|_| self.options.for_spir && variable.ty.space == Some(Space::Local));
+            let prefix = owner.map(|kernel| [self.unit.symbols.text(self.unit[kernel].name), b"."].concat());
+            self.builder.name(id, &[&prefix.unwrap_or_default(), name].concat());
             if variable.is_external {
                 self.builder.link(
                     id,

@@ -1,5 +1,6 @@
 //! The values of expressions.
 
+use kferry_builtins::Special;
 use kferry_ir::{Id, Operand};
 use kferry_spirv::spec::{Op, OpenClStd};
 use smallvec::SmallVec;
@@ -107,6 +108,10 @@ impl Lowering<'_> {
                 let arguments: SmallVec<[Id; 8]> =
                     unit.list(arguments).iter().map(|&argument| self.value(argument)).collect();
                 self.set_line(place);
+                // SPIR-V cannot declare a function that takes more arguments, so `printf` stays an instruction.
+                if self.options.for_spir && unit.overloads[overload as usize].special != Special::Variadic {
+                    return self.call_import(overload, ty, &arguments);
+                }
                 unit.overloads[overload as usize].lower(&mut self.builder, &arguments)
             }
             Node::Copy(to, from, count) => {

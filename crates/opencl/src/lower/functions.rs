@@ -1,6 +1,6 @@
 //! Functions and calls. As in SPIR, a record is passed by a pointer to a copy, and returned through a first parameter.
 
-use kferry_builtins::{Base, Part, Pointer, Scalar, Space, mangle_parts};
+use kferry_builtins::{Base, Part, Pointer, Scalar, Space, mangle_parts, mangle_parts_spir_1_2};
 use kferry_ir::Id;
 use kferry_lex::preprocess::Place;
 use kferry_spirv::spec::{Decoration, FunctionControl, FunctionParameterAttribute as Attribute, LinkageType, Op};
@@ -50,7 +50,8 @@ impl Lowering<'_> {
             return self.unit.symbols.text(name).to_vec();
         }
         let parts = parameters.iter().map(|parameter| self.mangled(parameter.ty));
-        mangle_parts(&self.unit.text(name), parts).into_bytes()
+        let mangle = if self.options.for_spir { mangle_parts_spir_1_2 } else { mangle_parts };
+        mangle(&self.unit.text(name), parts).into_bytes()
     }
 
     /// Without the type's own qualifiers.
@@ -109,7 +110,7 @@ impl Lowering<'_> {
         ids
     }
 
-    fn describe_passing(&mut self, id: Id, ty: Type) {
+    pub fn describe_passing(&mut self, id: Id, ty: Type) {
         let attribute = match ty.as_scalar() {
             Some(Scalar::Char | Scalar::Short) => Attribute::Sext,
             Some(Scalar::Bool | Scalar::UChar | Scalar::UShort) => Attribute::Zext,
@@ -127,6 +128,9 @@ impl Lowering<'_> {
         let (id, symbol) = (self.function_id(function), self.symbol(function));
         if self.unit[function].body.is_none() {
             self.builder.link(id, &symbol, LinkageType::Import);
+            if self.options.for_spir && self.unit[function].is_kernel {
+                self.builder.string(&[b"opencl.imported_kernel: ", &symbol[..]].concat());
+            }
         } else if self.is_exported(function) {
             self.builder.link(id, &symbol, LinkageType::Export);
         }
@@ -146,7 +150,7 @@ impl Lowering<'_> {
         };
         let parameters = self.begin_function(id, handle, control);
         if let Some(body) = &function.body {
-            self.has_goto = function.has_goto;
+            self.current = Some(handle);
             self.builder.begin_body();
             self.set_line(function.place);
             for (&variable, value) in function.parameters.iter().zip(parameters) {

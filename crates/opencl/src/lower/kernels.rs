@@ -25,7 +25,9 @@ impl Lowering<'_> {
             self.define(id, function);
         }
         self.execution_modes(id, function);
-        if self.options.kernel_argument_info {
+        if self.options.for_spir {
+            self.describe_kernel_for_spir(function);
+        } else if self.options.kernel_argument_info {
             self.describe_arguments(function, "kernel_arg_type", Self::argument_type);
             self.describe_arguments(function, "kernel_arg_type_qual", Self::argument_qualifiers);
         }
@@ -53,13 +55,13 @@ impl Lowering<'_> {
     }
 
     /// Drivers look for a string `KEY.KERNEL.` with an item and a comma for each parameter.
-    fn describe_arguments(&mut self, function: Func, key: &str, describe: fn(&Self, &Parameter) -> String) {
+    pub fn describe_arguments(&mut self, function: Func, key: &str, describe: fn(&Self, &Parameter) -> String) {
         let items: String =
             self.unit.signature(function).parameters.iter().map(|parameter| describe(self, parameter) + ",").collect();
         self.builder.string(format!("{key}.{}.{items}", self.unit.text(self.unit[function].name)).as_bytes());
     }
 
-    fn argument_type(&self, parameter: &Parameter) -> String {
+    pub fn argument_type(&self, parameter: &Parameter) -> String {
         let types = &self.unit.types;
         let pointees: Vec<Type> = std::iter::successors(Some(parameter.ty), |&ty| types.pointee(ty)).collect();
         let typedef = parameter.type_name.map(|name| self.unit.text(name).into_owned());
@@ -70,8 +72,9 @@ impl Lowering<'_> {
         base + &"*".repeat(pointees.len() - 1)
     }
 
-    fn argument_qualifiers(&self, parameter: &Parameter) -> String {
-        let pointee = self.unit.types.pointee(parameter.ty);
+    pub fn argument_qualifiers(&self, parameter: &Parameter) -> String {
+        // SPIR also tells the qualifiers of a value.
+        let pointee = self.unit.types.pointee(parameter.ty).or(self.options.for_spir.then_some(parameter.ty));
         let words = [
             (parameter.ty.has(RESTRICT), "restrict"),
             (pointee.is_some_and(Type::is_read_only), "const"),

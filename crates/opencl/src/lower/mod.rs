@@ -9,15 +9,18 @@ mod functions;
 mod kernels;
 mod objects;
 mod operators;
+mod spir;
 mod statements;
 mod types;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use kferry_base::Diagnostic;
 use kferry_builtins::Target;
 use kferry_ir::{Builder, Id, Module, Operand, Section};
 use kferry_lex::preprocess::{Message, Place, Sources};
+use kferry_spirv::Version;
 use kferry_spirv::spec::{Op, SourceLanguage};
 use rustc_hash::FxHashMap;
 
@@ -36,10 +39,12 @@ struct Lowering<'a> {
     label_ids: Vec<Id>,
     variables: Vec<objects::Storage>,
     held: FxHashMap<Expr, Id>,
+    /// For SPIR: the import of each built-in function that is called, by its place in [`Unit::overloads`].
+    imports: BTreeMap<u32, Id>,
     /// The functions that are called, and not yet lowered.
     pending: Vec<Func>,
-    /// Of the function being lowered: whether it has a `goto`, and where a record that it returns goes.
-    has_goto: bool,
+    /// The function being lowered, and where a record that it returns goes.
+    current: Option<Func>,
     result: Option<objects::Memory>,
     fault: Option<Box<Message>>,
 }
@@ -56,18 +61,23 @@ pub fn lower(unit: &Unit, sources: &Sources, path: &Path, options: &Options) -> 
         label_ids: vec![0; unit.label_count as usize],
         variables: vec![objects::Storage::None; unit.variables.len()],
         held: FxHashMap::default(),
+        imports: BTreeMap::new(),
         pending: Vec::new(),
-        has_goto: false,
+        current: None,
         result: None,
         fault: None,
     };
     lowering.describe_source(path);
     for variable in (0..unit.variables.len() as u32).map(Var) {
-        if unit[variable].is_external && unit[variable].is_defined && !unit.types.is_opaque(unit[variable].ty) {
+        let is_data = options.for_spir || !unit.types.is_opaque(unit[variable].ty);
+        if unit[variable].is_external && unit[variable].is_defined && is_data {
             lowering.variable(variable);
         }
     }
     lowering.functions();
+    if options.for_spir {
+        lowering.finish_for_spir();
+    }
     if let Some(fault) = lowering.fault {
         return Err(fault);
     }
@@ -89,6 +99,11 @@ impl Lowering<'_> {
         if let Some(options) = &self.options.recorded {
             self.builder.string(format!("opencl.compiler.options: {options}").as_bytes());
         }
+    }
+
+    /// Whether the output can say that a sum does not wrap, and how often to unroll a loop.
+    fn has_later_hints(&self) -> bool {
+        self.options.for_spir || self.options.spirv_version >= Some(Version::new(1, 4))
     }
 
     fn set_line(&mut self, place: Place) {

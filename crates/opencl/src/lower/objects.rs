@@ -75,7 +75,7 @@ impl Lowering<'_> {
             _ if ty.space != Some(Space::Private) => {}
             &Initial::Value(value) => {
                 let value = self.value(value);
-                self.bind(variable, value, self.has_goto);
+                self.bind(variable, value, self.current.is_some_and(|function| unit[function].has_goto));
             }
             Initial::Pieces(pieces) => {
                 let Storage::Memory(pointer) = self.variable(variable) else { return };

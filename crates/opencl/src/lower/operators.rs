@@ -2,7 +2,6 @@
 
 use kferry_builtins::{Base, Scalar};
 use kferry_ir::Id;
-use kferry_spirv::Version;
 use kferry_spirv::spec::{Decoration, FPFastMathMode, Op};
 
 use super::Lowering;
@@ -60,9 +59,9 @@ impl Lowering<'_> {
         if scalar.is_float() && !operation.is_comparison() {
             self.relax(value);
         }
-        // C leaves this overflow undefined, which lets a driver count a loop's turns. Only 1.4 can say so.
+        // C leaves this overflow undefined, which lets a driver count a loop's turns.
         let cannot_wrap = matches!(op, Op::IAdd | Op::ISub | Op::IMul) && matches!(scalar, Scalar::Int | Scalar::Long);
-        if cannot_wrap && !of.is_vector() && self.options.spirv_version >= Some(Version::new(1, 4)) {
+        if cannot_wrap && !of.is_vector() && self.has_later_hints() {
             self.builder.decorate(value, Decoration::NoSignedWrap, &[]);
         }
         value

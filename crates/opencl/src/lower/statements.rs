@@ -1,7 +1,6 @@
 //! Control flow. A kernel's need not be structured, so only a loop with a hint states its merge.
 
 use kferry_ir::{Id, Operand};
-use kferry_spirv::Version;
 use kferry_spirv::spec::{LoopControl, Op};
 
 use super::Lowering;
@@ -93,10 +92,9 @@ impl Lowering<'_> {
         let (header, next, exit) = (self.builder.new_id(), self.label(next), self.label(exit));
         self.builder.begin_block(header);
         if let Some(unroll) = unroll {
-            let has_counts = self.options.spirv_version >= Some(Version::new(1, 4));
             let control: &[u32] = match unroll {
                 Unroll::By(1) => &[LoopControl::DontUnroll.0],
-                Unroll::By(count) if has_counts => &[LoopControl::PartialCount.0, count],
+                Unroll::By(count) if self.has_later_hints() => &[LoopControl::PartialCount.0, count],
                 _ => &[LoopControl::Unroll.0],
             };
             self.builder.effect_with(Op::LoopMerge, Operand::ids(&[exit, next]).chain(Operand::literals(control)));

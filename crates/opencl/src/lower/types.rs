@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kferry_builtins::Space;
+use kferry_builtins::{Base, Space};
 use kferry_ir::{Id, Operand};
 use kferry_spirv::spec::{Decoration, Op};
 
@@ -25,11 +25,19 @@ impl Lowering<'_> {
     pub fn value_type(&mut self, ty: Type) -> Id {
         if self.value_types[ty.index()] == 0 {
             self.value_types[ty.index()] = match self.unit.types.as_base(ty) {
-                Some(base) => base.declare(&mut self.builder),
+                Some(base) => self.base_type(base),
                 None => self.pointer_to(self.unit.types.pointee(ty).unwrap_or(ty)),
             };
         }
         self.value_types[ty.index()]
+    }
+
+    fn base_type(&mut self, base: Base) -> Id {
+        if base == Base::Sampler && self.options.for_spir {
+            self.builder.int(32)
+        } else {
+            base.declare(&mut self.builder)
+        }
     }
 
     pub fn pointer_to(&mut self, pointee: Type) -> Id {
@@ -60,7 +68,7 @@ impl Lowering<'_> {
                 (self.builder.array(id, length.unwrap_or(1)), natural_alignment)
             }
             (_, Some(record)) => return self.record_layout(record, size),
-            (TypeKind::Pointer(_), _) => (self.value_type(ty), size),
+            (TypeKind::Pointer(_) | TypeKind::Sampler, _) => (self.value_type(ty), size),
             _ => (types.as_base(ty).expect("the other kinds are above").declare_in_memory(&mut self.builder), size),
         };
         Layout { id, natural_alignment, members: Rc::default() }
@@ -89,7 +97,9 @@ impl Lowering<'_> {
     fn record_layout(&mut self, record: &Record, size: u64) -> Layout {
         let (mut members, mut end, mut natural_alignment, mut is_packed) = (Vec::new(), 0, 1, false);
         let mut parts = Vec::new();
-        if record.is_union {
+        if let Some(member) = self.union_member(record, size) {
+            parts.push((0, size, self.field_layout(member)));
+        } else if record.is_union {
             let word = record.alignment.min(u64::from(self.options.target.address_bits / 8));
             parts.push((0, size, (self.integers(word, size), word)));
         } else {
@@ -122,6 +132,16 @@ impl Lowering<'_> {
             self.builder.name(id, &[keyword, self.unit.symbols.text(name)].concat());
         }
         Layout { id, natural_alignment: if is_packed { 1 } else { natural_alignment }, members: members.into() }
+    }
+
+    /// SPIR shows a union as its most aligned field. We do too, where that is a number that has all of its bytes.
+    fn union_member(&self, record: &Record, size: u64) -> Option<Type> {
+        let fills = |ty: &Type| {
+            ty.as_number().is_some_and(|(scalar, lanes)| u64::from(scalar.bits() / 8 * u32::from(lanes)) == size)
+                && ty.lanes() != 3
+        };
+        let mut fields = record.fields.iter().map(|field| field.ty.plain());
+        (record.is_union && !record.has_pointer && self.options.for_spir).then(|| fields.find(fills))?
     }
 
     /// An array of `size` bytes, in integers of `word` bytes.

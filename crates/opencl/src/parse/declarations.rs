@@ -69,7 +69,7 @@ impl Front<'_> {
         }
         let Some(name) = declarator.name else { return self.unexpected("a name") };
         if specifiers.storage == Some(Word::Typedef) {
-            self.typedef(name, &declarator)?;
+            self.typedef(name, &declarator, specifiers.enum_tag)?;
         } else if self.unit.types.signature(declarator.ty).is_some() {
             return self.function(name, &declarator, specifiers);
         } else if specifiers.is_kernel || specifiers.is_inline {
@@ -83,14 +83,14 @@ impl Front<'_> {
         Ok(false)
     }
 
-    fn typedef(&mut self, name: Symbol, declarator: &Declarator) -> Checked<()> {
+    fn typedef(&mut self, name: Symbol, declarator: &Declarator, enum_tag: Option<Symbol>) -> Checked<()> {
         let ty = declarator.attributes.alignment.map_or(declarator.ty, |bytes| declarator.ty.aligned(bytes));
         if let Some(record) = self.unit.types.record_mut(ty) {
             record.name.get_or_insert(name);
         }
         match self.names.get_innermost(name) {
-            Some(Entity::Typedef(earlier)) if self.unit.types.are_compatible(earlier, ty) => Ok(()),
-            _ => self.declare(name, Entity::Typedef(ty), declarator.place),
+            Some(Entity::Typedef(earlier, _)) if self.unit.types.are_compatible(earlier, ty) => Ok(()),
+            _ => self.declare(name, Entity::Typedef(ty, enum_tag), declarator.place),
         }
     }
 

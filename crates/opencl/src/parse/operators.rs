@@ -28,7 +28,7 @@ impl Front<'_> {
             Some(Entity::Intrinsic(intrinsic)) => {
                 self.in_parentheses(|front| front.intrinsic_with_types(intrinsic, place))
             }
-            Some(Entity::Typedef(_)) => self.fail(
+            Some(Entity::Typedef(..)) => self.fail(
                 place,
                 "syntax",
                 format!("expected an expression, and found the type `{}`", self.unit.text(symbol)),

@@ -20,6 +20,7 @@ pub struct Specifiers {
     pub is_kernel: bool,
     pub attributes: Attributes,
     pub type_name: Option<Symbol>,
+    pub enum_tag: Option<Symbol>,
     /// `__auto_type`: the initializer gives the type.
     pub is_inferred: bool,
     /// The type had an error, so what is declared with it is too.
@@ -45,7 +46,7 @@ impl Front<'_> {
         let token = self.peek(ahead);
         match self.word_of(token) {
             Some(word) => word.starts_specifiers(),
-            None => token.kind == Kind::Identifier && matches!(self.meaning(token.symbol), Some(Entity::Typedef(_))),
+            None => token.kind == Kind::Identifier && matches!(self.meaning(token.symbol), Some(Entity::Typedef(..))),
         }
     }
 
@@ -69,6 +70,7 @@ impl Front<'_> {
             is_kernel: false,
             attributes: Attributes::default(),
             type_name: None,
+            enum_tag: None,
             is_inferred: false,
             is_broken: false,
             place: self.place(),
@@ -101,8 +103,8 @@ impl Front<'_> {
     fn named_type(&mut self, token: Lexeme, found: &mut Specifiers) -> Checked<Type> {
         self.at += 1;
         let meaning = self.meaning(token.symbol);
-        if let Some(Entity::Typedef(ty)) = meaning {
-            found.type_name = Some(token.symbol);
+        if let Some(Entity::Typedef(ty, enum_tag)) = meaning {
+            (found.type_name, found.enum_tag) = (Some(token.symbol), enum_tag);
             return Ok(ty);
         }
         if !matches!(meaning, Some(Entity::Broken)) {
@@ -126,7 +128,10 @@ impl Front<'_> {
             Word::Struct | Word::Union => {
                 parts.named.replace(self.nested(|front| front.record(word == Word::Union))?).is_some()
             }
-            Word::Enum => parts.named.replace(self.nested(Self::enumeration)?).is_some(),
+            Word::Enum => {
+                found.enum_tag = Some(self.peek(0)).filter(|&tag| self.is_name(tag)).map(|tag| tag.symbol);
+                parts.named.replace(self.nested(Self::enumeration)?).is_some()
+            }
             Word::Typeof => parts.named.replace(self.in_parentheses(Self::type_or_type_of_expression)?).is_some(),
             _ => false,
         };

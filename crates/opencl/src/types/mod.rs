@@ -58,6 +58,8 @@ pub struct Parameter {
     pub place: Place,
     /// The typedef of its base type, if it was declared with one.
     pub type_name: Option<Symbol>,
+    /// The tag of its base type, if that is an enumeration.
+    pub enum_tag: Option<Symbol>,
 }
 
 impl Type {
@@ -153,13 +155,22 @@ pub struct Types {
     pub records: Vec<Record>,
     pub signatures: Vec<Signature>,
     address_bits: u32,
+    /// As it is in SPIR.
+    pub sampler_is_int: bool,
 }
 
 impl Types {
-    pub fn new(address_bits: u32) -> Self {
+    pub fn new(address_bits: u32, sampler_is_int: bool) -> Self {
         let numbers = Scalar::ALL.iter().flat_map(|&scalar| LANE_COUNTS.map(|lanes| TypeKind::Number(scalar, lanes)));
         let kinds = [TypeKind::Void].into_iter().chain(numbers).map(|kind| (kind, 0)).collect();
-        Self { kinds, ids: FxHashMap::default(), records: Vec::new(), signatures: Vec::new(), address_bits }
+        Self {
+            kinds,
+            ids: FxHashMap::default(),
+            records: Vec::new(),
+            signatures: Vec::new(),
+            address_bits,
+            sampler_is_int,
+        }
     }
 
     /// It is not for `void` and numbers.
@@ -257,6 +268,7 @@ impl Types {
             TypeKind::Atomic(scalar) => Some(u64::from(scalar.bits() / 8)),
             TypeKind::Array(element, length) => Some(self.size(element)? * length?),
             TypeKind::Record(index) => self.records[index as usize].size,
+            TypeKind::Sampler if self.sampler_is_int => Some(4),
             _ => Some(u64::from(self.address_bits / 8)),
         }
     }
