@@ -43,6 +43,12 @@ impl Job {
         }
     }
 
+    pub fn write_llvm(&self, module: &kferry_llvm::Module, as_text: bool) -> Result<()> {
+        let bytes =
+            if as_text { kferry_llvm::print(module)?.into_bytes() } else { kferry_llvm::write_bitcode(module)? };
+        self.write(|sink| sink.write_all(&bytes))
+    }
+
     pub fn write_module(&self, words: &[u32], as_text: bool) -> Result<()> {
         if as_text {
             let module = Module::parse(words)?;

@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::assemble::target_env_parser;
 use crate::{batch, findings, input, output};
 
-/// Check SPIR-V modules against the specification and a client's rules
+/// Check SPIR-V modules against the specification and a client's rules, and LLVM IR against SPIR 1.2
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub struct Options {
@@ -118,6 +118,9 @@ fn check(input: &Path, Rules(rules): &Rules, format: Format, takes_text: bool) -
         Ok(bytes) => bytes,
         Err(error) => return tell(Report::from_iter([Diagnostic::error("io", format!("{error:#}"))]), &[]),
     };
+    if takes_text && looks_like_llvm(&bytes) {
+        return tell(check_spir(&bytes, rules), &bytes);
+    }
     match read_words(&bytes) {
         Ok(words) => tell(validate(&words, rules), &[]),
         Err((_, error)) => {
@@ -126,6 +129,20 @@ fn check(input: &Path, Rules(rules): &Rules, format: Format, takes_text: bool) -
             if is_listing { tell(validate_text(&text, rules), &text) } else { tell(Report::from_iter([error]), &[]) }
         }
     }
+}
+
+fn check_spir(bytes: &[u8], rules: &kferry_validate::Options) -> Report {
+    if rules.target_env.is_some() {
+        return Report::from_iter([Diagnostic::error("not-spirv", "this is LLVM IR, and --target-env is for SPIR-V")]);
+    }
+    Report::from_iter(kferry_bridge::validate_spir(bytes))
+}
+
+/// Every SPIR module states its triple.
+fn looks_like_llvm(bytes: &[u8]) -> bool {
+    let is_text = || !bytes[..bytes.len().min(64)].contains(&0);
+    kferry_llvm::is_bitcode(bytes)
+        || (is_text() && bytes.split(|&byte| byte == b'\n').take(100).any(|line| line.starts_with(b"target triple")))
 }
 
 /// Any other file gets one message on what it is, and not an error for each of its lines.

@@ -65,7 +65,7 @@ pub struct Flags {
     #[command(flatten)]
     math: MathFlags,
     #[command(flatten)]
-    spellings: Spellings,
+    _spellings: Spellings,
 }
 
 #[derive(clap::Args)]
@@ -107,15 +107,13 @@ struct MathFlags {
     cl_no_subgroup_ifp: bool,
 }
 
-/// What clang must be told and kferry does anyway, and what it does not do.
+/// What clang must be told and kferry does anyway.
 #[derive(clap::Args)]
 struct Spellings {
-    #[arg(short = 'c', long = "cc1", aliases = ["emit-spirv", "finclude-default-header", "fdeclare-opencl-builtins", "Xclang"], hide = true)]
+    #[arg(long = "cc1", aliases = ["emit-spirv", "finclude-default-header", "fdeclare-opencl-builtins", "Xclang"], hide = true)]
     _is_usual: bool,
     #[arg(short = 'x', value_parser = ["cl"], hide = true)]
     _language: Option<String>,
-    #[arg(long, alias = "emit-llvm-bc", hide = true)]
-    emit_llvm: bool,
 }
 
 /// `-D` and `-U`, whose order matters.
@@ -200,13 +198,12 @@ impl Flags {
         if self.math.cl_opt_disable { Level::default() } else { self.optimization }
     }
 
-    pub fn settings(&self) -> Result<Options> {
-        ensure!(!self.spellings.emit_llvm, "LLVM IR and SPIR 1.2 are not implemented: give -emit-spirv");
+    pub fn settings(&self, for_spir: bool) -> Result<Options> {
         let mut options = Options::default();
         options.target.standard = self.cl_std;
         options.target.address_bits =
             if self.m32 { 32 } else { self.target.filter(|_| !self.m64).map_or(64, |target| target.0) };
-        options.target.features = self.features();
+        options.target.features = self.features(if for_spir { Features::SPIR } else { Features::ALL });
         options.spirv_version = self.spirv_version.or(self.target.and_then(|target| target.1));
         options.definitions = self.definitions.0.clone();
         options.forced_includes = self.include.clone();
@@ -217,12 +214,38 @@ impl Flags {
         options.kernel_argument_info = self.cl_kernel_arg_info;
         options.recorded = self.cl_spir_compile_options.clone().or_else(|| self.math.recorded());
         self.math.apply(&mut options);
+        if for_spir {
+            self.adapt_to_spir(&mut options)?;
+        }
         Ok(options)
     }
 
+    fn adapt_to_spir(&self, options: &mut Options) -> Result<()> {
+        ensure!(
+            self.cl_std <= Standard::Cl1_2,
+            "SPIR 1.2 cannot hold OpenCL C {}; for LLVM IR, compile to SPIR-V and give that to `kferry llvm -r`",
+            self.cl_std
+        );
+        ensure!(options.spirv_version.is_none(), "a version of SPIR-V is given, and the output is SPIR 1.2");
+        if self.source_lines && !self.hides_warnings {
+            output::report("warning: SPIR 1.2 has no source lines, so -g keeps only the names of variables\n");
+        }
+        options.for_spir = true;
+        let flags = [
+            (self.math.cl_single_precision_constant, "-cl-single-precision-constant"),
+            (self.hides_warnings, "-w"),
+            (options.warnings.are_errors, "-Werror"),
+            (self.cl_kernel_arg_info, "-cl-kernel-arg-info"),
+        ];
+        if self.cl_spir_compile_options.is_none() {
+            let given = flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1);
+            options.recorded = Some(options.recorded.as_deref().into_iter().chain(given).collect::<Vec<_>>().join(" "));
+        }
+        Ok(())
+    }
+
     /// A device's whole list can be given: most of what kferry does not know is not about the language.
-    fn features(&self) -> Features {
-        let mut features = Features::ALL;
+    fn features(&self, mut features: Features) -> Features {
         for item in &self.cl_ext {
             let (name, is_on) = (item.trim_start_matches(['+', '-']), !item.starts_with('-'));
             match Feature::named(name.as_bytes()) {

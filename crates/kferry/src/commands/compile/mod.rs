@@ -1,5 +1,6 @@
 mod dependencies;
 mod flags;
+mod format;
 mod linking;
 
 use std::io;
@@ -14,7 +15,7 @@ use crate::batch::{self, Job, Outcome};
 use crate::input::{self, is_standard_stream};
 use crate::output;
 
-/// Compile OpenCL C to SPIR-V
+/// Compile OpenCL C to SPIR-V or SPIR 1.2
 ///
 /// Flags take one dash or two, and are spelt as clang's.
 #[derive(clap::Args)]
@@ -35,11 +36,10 @@ pub struct Options {
     /// Only check the source
     #[arg(long)]
     fsyntax_only: bool,
-    /// Write SPIR-V assembly text
-    #[arg(short = 'S')]
-    writes_text: bool,
     #[command(flatten)]
     dependencies: dependencies::Flags,
+    #[command(flatten)]
+    format: format::Flags,
     #[command(flatten)]
     flags: flags::Flags,
     #[command(flatten)]
@@ -59,16 +59,20 @@ impl Files for Disk {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let settings = options.flags.settings()?;
+    let settings = options.flags.settings(options.format.is_spir())?;
     let (goal, extension) = match options {
         Options { preprocesses: true, .. } => (Goal::Preprocessed { line_markers: !options.omits_line_markers }, "i"),
         Options { fsyntax_only: true, .. } => (Goal::Checked, "spv"),
-        _ => (Goal::Module, if options.writes_text { "spvasm" } else { "spv" }),
+        _ => (Goal::Module, options.format.extension()),
     };
     let output = options.output.as_deref();
     if options.inputs.len() > 1 {
         if let Some(file) = output.filter(|path| !batch::names_directory(path)) {
             ensure!(goal == Goal::Module, "with -E or -fsyntax-only and several inputs, -o takes a directory");
+            ensure!(
+                !settings.for_spir,
+                "linking SPIR 1.2 is not implemented: for several inputs, -o takes a directory"
+            );
             return linking::run(options, &settings, file);
         }
         options.dependencies.check_for_several()?;
@@ -110,7 +114,7 @@ fn write(job: &Job, product: Product, options: &Options) -> Result<()> {
         Product::Text(text) => job.write(|sink| sink.write_all(&text)),
         Product::Module(mut module) => {
             options.flags.level().apply(&mut module)?;
-            job.write_module(&module.to_words()?, options.writes_text)
+            options.format.write(job, &module)
         }
         _ => Ok(()),
     }

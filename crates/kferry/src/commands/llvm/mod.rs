@@ -1,6 +1,7 @@
 //! `kferry llvm`, and the same under the names `llvm-spirv` and `llc`.
 
 mod flags;
+mod reverse;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ use crate::batch::{self, Job, Outcome};
 use crate::dashes;
 use crate::input::is_standard_stream;
 
-/// Translate LLVM IR to SPIR-V
+/// Translate LLVM IR to SPIR-V, or back
 ///
 /// Flags take one dash or two, and are spelt as llvm-spirv's and llc's.
 #[derive(clap::Args)]
@@ -29,6 +30,8 @@ pub struct Options {
     output: Option<PathBuf>,
     #[command(flatten)]
     flags: flags::Flags,
+    #[command(flatten)]
+    reverse: reverse::Flags,
 }
 
 #[derive(clap::Parser)]
@@ -64,7 +67,9 @@ fn translate(options: &Options, habits: &Habits) -> Result<ExitCode> {
         options.inputs.len() == 1 || !output.is_some_and(is_standard_stream),
         "the standard output can take only one module"
     );
-    let is_named_as_text = output.is_some_and(|path| path.extension().is_some_and(|extension| extension == "spvasm"));
+    let habits = if options.reverse.is_wanted { &Habits { extensions: ["bc", "ll"], ..*habits } } else { habits };
+    let text_extension = if options.reverse.is_wanted { "ll" } else { "spvasm" };
+    let is_named_as_text = output.and_then(Path::extension).is_some_and(|extension| extension == text_extension);
     let writes_text = is_named_as_text || options.flags.writes_text().unwrap_or(habits.writes_text);
     let extension = habits.extensions[usize::from(writes_text)];
     let default = |input: &Path| if is_standard_stream(input) { "-".into() } else { input.with_extension(extension) };
@@ -73,6 +78,9 @@ fn translate(options: &Options, habits: &Habits) -> Result<ExitCode> {
 }
 
 fn run_job(job: &Job, options: &Options, settings: &ToSpirv, writes_text: bool) -> Result<Outcome> {
+    if options.reverse.is_wanted {
+        return reverse::run_job(job, &options.reverse, options.flags.level, writes_text);
+    }
     let (bytes, mut diagnostics) = (job.read()?, Vec::new());
     let words = if is_spirv(&bytes) {
         convert(&bytes, options, settings, &mut diagnostics)?
