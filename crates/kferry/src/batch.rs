@@ -72,6 +72,16 @@ pub fn plan(
     extension: &str,
     default: impl Fn(&Path) -> PathBuf,
 ) -> Result<Vec<Job>> {
+    plan_by_input(inputs, output, |_| extension, default)
+}
+
+/// As [`plan`], with an extension that depends on the input.
+pub fn plan_by_input<'a>(
+    inputs: &[PathBuf],
+    output: Option<&Path>,
+    extension: impl Fn(&Path) -> &'a str,
+    default: impl Fn(&Path) -> PathBuf,
+) -> Result<Vec<Job>> {
     let directory = output.filter(|path| !is_standard_stream(path) && (inputs.len() > 1 || names_directory(path)));
     let job = |input: &PathBuf| {
         ensure!(
@@ -79,7 +89,7 @@ pub fn plan(
             "the standard input has no name to give its output"
         );
         let output = match directory {
-            Some(directory) => directory.join(input.file_name().unwrap_or_default()).with_extension(extension),
+            Some(directory) => directory.join(input.file_name().unwrap_or_default()).with_extension(extension(input)),
             None => output.map_or_else(|| default(input), Path::to_owned),
         };
         Ok(Job { input: input.clone(), output })

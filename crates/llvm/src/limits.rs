@@ -20,9 +20,11 @@ pub const ADDRESS_SPACE: u32 = (1 << 24) - 1;
 
 pub const VECTOR_LANES: u32 = 1 << 16;
 
-/// The most digits of a decimal number, whose conversion takes quadratic time. Wider constants are printed in
-/// hexadecimal.
-pub const DECIMAL_DIGITS: usize = 5000;
+/// The most digits of a decimal number, whose conversion takes quadratic time.
+pub const DECIMAL_DIGITS: usize = 20_000;
+
+/// An integer with more words than this is printed in hexadecimal, for the same reason.
+pub const DECIMAL_WORDS: usize = 16;
 
 /// The most operands, arguments, lanes and so on that an input may expand to. Abbreviations, splats and ranges of
 /// cases all say much in few bytes.

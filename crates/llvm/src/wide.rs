@@ -19,7 +19,7 @@ pub fn negate(words: &mut [u64]) {
 pub fn spell(words: &[u64], bits: u32, signed: bool) -> String {
     let count = bits.div_ceil(64) as usize;
     let mut words = words[..words.len().min(count)].to_vec();
-    if words.len() * (CHUNK_DIGITS + 1) > limits::DECIMAL_DIGITS {
+    if words.len() > limits::DECIMAL_WORDS {
         return words.iter().rev().fold("u0x".to_owned(), |text, word| text + &format!("{word:016X}"));
     }
     let mut text = String::new();

@@ -1,5 +1,6 @@
 //! `cargo xtask llvm`: reading, writing and translating LLVM IR.
 
+mod read;
 mod to_spirv;
 
 use anyhow::Result;
@@ -8,11 +9,14 @@ use anyhow::Result;
 #[derive(clap::Subcommand)]
 pub enum Check {
     #[command(subcommand)]
+    Read(read::Check),
+    #[command(subcommand)]
     ToSpirv(to_spirv::Check),
 }
 
 pub fn run(check: &Check) -> Result<()> {
     match check {
+        Check::Read(check) => read::run(check),
         Check::ToSpirv(check) => to_spirv::run(check),
     }
 }

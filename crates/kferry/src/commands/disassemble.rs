@@ -1,5 +1,5 @@
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -7,16 +7,16 @@ use kferry_base::Diagnostic;
 use kferry_spirv::{DisassembleOptions, Module, disassemble, read_words};
 
 use crate::batch::{self, Job, Outcome};
-use crate::input::is_standard_stream;
+use crate::input::{self, is_standard_stream};
 use crate::output;
 
-/// Disassemble SPIR-V modules into text
+/// Disassemble SPIR-V modules and LLVM bitcode into text
 #[derive(clap::Args)]
 pub struct Options {
     /// Modules, binary or as hexadecimal text; `-` is the standard input
     #[arg(value_name = "FILE", default_value = "-")]
     inputs: Vec<PathBuf>,
-    /// A file, or a directory to put NAME.spvasm in [default: the standard output]
+    /// A file, or a directory to put NAME.spvasm or NAME.ll in [default: the standard output]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -74,24 +74,48 @@ impl Flags {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    let jobs = batch::plan(&options.inputs, options.output.as_deref(), "spvasm", |_| "-".into())?;
+    let jobs = batch::plan_by_input(&options.inputs, options.output.as_deref(), extension, |_| "-".into())?;
     Ok(batch::run(&jobs, |job| {
         if jobs.len() > 1 && is_standard_stream(&job.output) {
             output::print(format!("; File: {}\n", job.input_name()).as_bytes())?;
         }
-        run_job(job, &options.flags)
+        let bytes = job.read()?;
+        if kferry_llvm::is_bitcode(&bytes) {
+            show_bitcode(job, &bytes)
+        } else {
+            show_spirv(job, &bytes, &options.flags)
+        }
     }))
 }
 
-/// A damaged module is shown as far as it goes, but not put in a file, where it could pass for whole.
+fn extension(input: &Path) -> &'static str {
+    // Looking into a pipe would take from it.
+    let is_bitcode = input.is_file() && input::read_file(input, 3).is_ok_and(|start| kferry_llvm::is_bitcode(&start));
+    if is_bitcode { "ll" } else { "spvasm" }
+}
+
+fn show_bitcode(job: &Job, bytes: &[u8]) -> Result<Outcome> {
+    match kferry_llvm::read(bytes).and_then(|module| kferry_llvm::print(&module)) {
+        Ok(text) => job.write(|sink| sink.write_all(text.as_bytes())).map(|()| Outcome::default()),
+        Err(error) => {
+            Ok(Outcome { failure: Some(error.code), messages: kferry_base::render(&[error], &job.input_name(), &[]) })
+        }
+    }
+}
+
+/// Takes only SPIR-V, as `spirv-dis` does.
 pub fn run_job(job: &Job, flags: &Flags) -> Result<Outcome> {
+    show_spirv(job, &job.read()?, flags)
+}
+
+/// A damaged module is shown as far as it goes, but not put in a file, where it could pass for whole.
+fn show_spirv(job: &Job, bytes: &[u8], flags: &Flags) -> Result<Outcome> {
     let outcome = |warning: Option<Diagnostic>, error: Option<Diagnostic>| Outcome {
         failure: error.as_ref().map(|error| error.code),
         messages: kferry_base::render(&Vec::from_iter(warning.into_iter().chain(error)), &job.input_name(), &[]),
     };
-    let bytes = job.read()?;
     let (words, bad_file) =
-        read_words(&bytes).map_or_else(|(words, error)| (words.into(), Some(error)), |words| (words, None));
+        read_words(bytes).map_or_else(|(words, error)| (words.into(), Some(error)), |words| (words, None));
     let (module, damage) = match Module::parse_up_to_damage(&words) {
         Ok((module, damage)) => (module, damage.or(bad_file)),
         Err(no_header) => return Ok(outcome(None, bad_file.or(Some(no_header)))),

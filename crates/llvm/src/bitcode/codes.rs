@@ -106,7 +106,7 @@ pub mod module {
     pub const GC_NAME: u32 = 11;
     pub const COMDAT: u32 = 12;
     pub const ALIAS: u32 = 14;
-    pub const IFUNC: u32 = 15;
+    pub const IFUNC: u32 = 18;
     pub const SOURCE_FILENAME: u32 = 16;
 }
 

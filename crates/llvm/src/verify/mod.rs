@@ -66,10 +66,14 @@ pub fn check(module: &Module) -> Placed {
     at(Place::Module, Layout::parse(&module.names.text(module.data_layout)).map_err(Box::new))?;
     let sized = types::check(module)?;
     constants(module, &sized)?;
+    let comdats: FxHashSet<_> = module.comdats.iter().map(|comdat| comdat.0).collect();
+    at(Place::Module, require(comdats.len() == module.comdats.len(), "two comdats have one name"))?;
     let mut names = FxHashSet::default();
     for (value, symbol) in module.globals() {
-        let is_new = symbol.name.is_empty() || names.insert(symbol.name);
-        at(Place::Value(value), require(is_new, "two globals have this name").and_then(|()| global(module, value)))?;
+        let place = Place::Value(value);
+        at(place, require(symbol.name.is_empty() || names.insert(symbol.name), "two globals have this name"))?;
+        at(place, require(symbol.comdat.is_empty() || comdats.contains(&symbol.comdat), "its comdat is not defined"))?;
+        at(place, global(module, value))?;
     }
     at(Place::Module, alias_cycles(module))?;
     at(Place::Module, metadata::check(module))?;

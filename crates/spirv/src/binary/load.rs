@@ -53,7 +53,7 @@ fn identify(bytes: &[u8], text: &[u8]) -> Diagnostic {
     let (what, advice) = if bytes.is_empty() {
         return Diagnostic::error("not-spirv", "the input is empty");
     } else if is_bitcode(bytes) {
-        ("LLVM bitcode", "llvm-dis shows it, and llvm-spirv translates it.")
+        ("LLVM bitcode", "`kferry dis` shows it, and `kferry llvm` translates it.")
     } else if bytes.starts_with(b"\x7FELF") {
         ("an ELF file", "If it holds SPIR-V, extract the module first.")
     } else if has_magic(text) {

@@ -24,7 +24,9 @@ impl Printer<'_> {
         }
         self.paragraph();
         let place_of_structs = self.out.len();
-        for &(name, kind) in &module.comdats {
+        let mut comdats = module.comdats.clone();
+        comdats.sort_by_key(|comdat| &module[comdat.0]);
+        for (name, kind) in comdats {
             put!(self, "$", Id::Named(name), " = comdat ", kind.keyword(), "\n");
         }
         self.paragraph();
