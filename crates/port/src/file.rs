@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use crate::{Definition, Options, Project};
+use crate::{Definition, LanePlan, Options, Project};
 
 /// A source to port. The library opens no file itself.
 pub struct File<'a> {
@@ -9,13 +9,14 @@ pub struct File<'a> {
     pub(crate) depth: usize,
     pub(crate) project: Option<(&'a Project, &'a Path)>,
     pub(crate) own_names: &'a [Definition],
+    pub(crate) lanes: Option<&'a LanePlan>,
     read: &'a dyn Fn(&Path) -> Option<Vec<u8>>,
 }
 
 impl<'a> File<'a> {
     /// The path's extension tells whether only a GPU compiler builds the file.
     pub fn new(path: &'a Path, text: &'a [u8]) -> Self {
-        Self { path, text, depth: 0, project: None, own_names: &[], read: &|_| None }
+        Self { path, text, depth: 0, project: None, own_names: &[], lanes: None, read: &|_| None }
     }
 
     /// Lets the porter read the project's headers, to tell them from the SDK's of the same name and
@@ -36,6 +37,12 @@ impl<'a> File<'a> {
     #[must_use]
     pub fn in_project(self, project: &'a Project, path: &'a Path, own_names: &'a [Definition]) -> Self {
         Self { project: Some((project, path)), own_names, ..self }
+    }
+
+    /// Without a plan, the file's warp code is judged alone.
+    #[must_use]
+    pub fn with_lanes(self, lanes: Option<&'a LanePlan>) -> Self {
+        Self { lanes, ..self }
     }
 
     pub(crate) fn has_extension(&self, extensions: &[&str]) -> bool {

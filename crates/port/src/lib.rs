@@ -38,7 +38,7 @@ mod table;
 pub use codes::{Code, Impact};
 pub use edits::Edit;
 pub use file::File;
-pub use intrinsics::{HELPER_NAME, HELPER_TEXT, LaneFacts, ProjectLanes};
+pub use intrinsics::{HELPER_NAME, HELPER_TEXT, LaneFacts, LanePlan};
 pub use kferry_base::Diagnostic;
 pub use kferry_lex::MAX_SOURCE_BYTES;
 pub use options::{MacroSetting, Options, Rewrites};

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::{ProjectLanes, Rocm};
+use crate::Rocm;
 
 /// How to port. The default needs no knowledge of the project.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +16,6 @@ pub struct Options {
     /// Also convert names whose counterparts AMD calls experimental.
     pub experimental: bool,
     pub rewrites: Rewrites,
-    /// Without it, the warp code of each file is judged alone.
-    pub lanes: ProjectLanes,
     /// Write launches as `hipLaunchKernelGGL`.
     pub launch_macro: bool,
     /// Leave the `x` and `y` of a `half2` without their cast.

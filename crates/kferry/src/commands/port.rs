@@ -14,7 +14,7 @@ use crate::porting::mirror::Mirror;
 use crate::porting::questions::Questions;
 use crate::porting::report::ReportFlags;
 use crate::porting::steps::{self, Step};
-use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, lanes, supplied, tree};
+use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, supplied, tree};
 use crate::{input, output};
 
 /// Port CUDA source to HIP
@@ -89,13 +89,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let exclusions = config::apply(options.config.as_deref(), &options.paths, &mut port_options)?;
     let mut plan = options.plan(&port_options, &exclusions)?;
     options.reports.check(plan.steps.iter().filter_map(Step::task))?;
-    let sources: Vec<_> =
-        plan.steps.iter().filter_map(Step::task).filter(|task| task.is_source()).map(|task| &*task.input).collect();
-    let mut surveyed = port_options.clone();
-    surveyed.lanes = lanes::survey(&sources, &port_options);
     for step in &mut plan.steps {
         if let Step::Port(task) = step {
-            (task.options, task.detail) = (&surveyed, options.reports.detail());
+            task.detail = options.reports.detail();
         }
     }
     let mirror = options.mirror.as_ref().map(|root| Mirror::create(root, &plan.directories)).transpose()?;

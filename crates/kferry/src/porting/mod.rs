@@ -3,7 +3,6 @@
 pub mod compiler_flags;
 pub mod config;
 pub mod generators;
-pub mod lanes;
 pub mod mirror;
 mod patch;
 pub mod questions;
@@ -19,7 +18,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use kferry_port::{Definition, File, FileFacts, MAX_SOURCE_BYTES, Options, Project, Statistics, SuppliedFile};
+use kferry_port::{
+    Definition, File, FileFacts, LaneFacts, LanePlan, MAX_SOURCE_BYTES, Options, Project, Statistics, SuppliedFile,
+};
 
 use self::report::{Detail, Finding};
 use crate::{input, output};
@@ -91,6 +92,8 @@ pub struct Task<'a> {
     pub project: Option<(Arc<Project>, PathBuf)>,
     /// CUDA's names that the project has defined for itself in other files.
     pub own_names: Vec<Definition>,
+    /// Boxed, since few files have one.
+    pub lanes: Option<Box<LanePlan>>,
     pub detail: Detail,
 }
 
@@ -155,6 +158,7 @@ impl<'a> Task<'a> {
             depth: 0,
             project: None,
             own_names: Vec::new(),
+            lanes: None,
             detail: Detail::Messages,
         }
     }
@@ -172,14 +176,25 @@ impl<'a> Task<'a> {
         Outcome { elapsed: start.elapsed(), ..outcome }
     }
 
+    fn file<'f>(&'f self, path: &'f Path, text: &'f [u8]) -> File<'f> {
+        let file = File::new(path, text).at_depth(self.depth).with_lanes(self.lanes.as_deref());
+        match &self.project {
+            Some((project, path)) => file.in_project(project, path, &self.own_names),
+            None => file,
+        }
+    }
+
+    /// None for what is no source, or cannot be read a second time.
+    fn lane_facts(&self) -> Option<LaneFacts> {
+        let text = (self.is_source() && self.input.is_file()).then(|| input::read(&self.input, MAX_SOURCE_BYTES))?;
+        Some(LaneFacts::of(&self.file(&self.input, &text.ok()?), self.options))
+    }
+
     fn port(&self, outcome: &mut Outcome) -> Result<()> {
         let text = input::read(&self.input, MAX_SOURCE_BYTES)?;
         let read_header = |path: &Path| path.is_file().then(|| input::read(path, MAX_SOURCE_BYTES).ok()).flatten();
         let path = if input::is_standard_stream(&self.input) { Path::new("stdin.cu") } else { &self.input };
-        let mut file = File::new(path, &text).with_header_reader(&read_header).at_depth(self.depth);
-        if let Some((project, path)) = &self.project {
-            file = file.in_project(project, path, &self.own_names);
-        }
+        let file = self.file(path, &text).with_header_reader(&read_header);
         let ported = match kferry_port::port(&file, self.options) {
             Ok(ported) => ported,
             Err(error) => {

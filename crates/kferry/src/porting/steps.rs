@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kferry_port::{Definition, MAX_SOURCE_BYTES, Project};
+use kferry_port::{Definition, LanePlan, MAX_SOURCE_BYTES, Project};
 
 use super::mirror::Mirror;
 use super::{Destination, Outcome, Task};
@@ -27,24 +27,29 @@ pub fn project(root: &Path, paths: Vec<PathBuf>) -> Arc<Project> {
     Arc::new(Project::new(paths, &read))
 }
 
-/// A file may have to be ported again, once its project's own names are known. Until then, nothing is written that
+/// A file may have to be ported again, once its project's own names and lanes are known. Until then, nothing is written that
 /// would lose an input or give a current output a new time.
 pub fn run_all(steps: &[Step], mirror: Option<&Mirror>) -> Vec<Outcome> {
     let writes_at_once = mirror.is_some_and(Mirror::is_out_of_sight);
+    let is_deferred = |task: &Task| {
+        let has_company = task.project.is_some() || (steps.len() > 1 && task.input.is_file());
+        has_company && matches!(task.destination, Destination::InPlace(_) | Destination::Update(_))
+    };
     let mut outcomes = batch::each(steps, |step| match step {
-        Step::Port(task) if is_deferred_edit(task) => Task { destination: Destination::Nowhere, ..task.clone() }.run(),
+        Step::Port(task) if is_deferred(task) => Task { destination: Destination::Nowhere, ..task.clone() }.run(),
         Step::Port(task) if !writes_at_once => task.run(),
         Step::Port(task) => into_mirror(task, task.run(), mirror),
         Step::Copy { from, to } => Outcome::of(mirror.map_or(Ok(()), |mirror| mirror.copy(from, to))),
         Step::Fail(message) => Outcome::of(Err(anyhow::anyhow!("{message}"))),
     });
-    let mut own_names = overlooked_names(steps, &outcomes);
+    let own_names = overlooked_names(steps, &outcomes);
+    let plans = lane_plans(steps, &outcomes, &own_names);
     let mut unfinished = Vec::new();
-    for (index, (step, outcome)) in steps.iter().zip(&outcomes).enumerate() {
-        let Step::Port(task) = step else { continue };
-        let names = std::mem::take(&mut own_names[index]);
-        if !names.is_empty() || is_deferred_edit(task) && outcome.is_changed {
-            unfinished.push((index, Task { own_names: names, ..task.clone() }));
+    for (index, (own_names, lanes)) in own_names.into_iter().zip(plans).enumerate() {
+        let (Step::Port(task), outcome) = (&steps[index], &outcomes[index]) else { continue };
+        let is_unwritten = is_deferred(task) && (outcome.is_changed || task.destination.path().is_some());
+        if !own_names.is_empty() || lanes.is_some() || is_unwritten {
+            unfinished.push((index, Task { own_names, lanes, ..task.clone() }));
         }
     }
     let repeated =
@@ -62,10 +67,6 @@ pub fn run_all(steps: &[Step], mirror: Option<&Mirror>) -> Vec<Outcome> {
         Step::Port(task) => into_mirror(task, outcome, mirror),
         _ => outcome,
     })
-}
-
-fn is_deferred_edit(task: &Task) -> bool {
-    task.project.is_some() && matches!(task.destination, Destination::InPlace(_))
 }
 
 fn into_mirror(task: &Task, mut outcome: Outcome, mirror: Option<&Mirror>) -> Outcome {
@@ -93,6 +94,17 @@ fn overlooked_names(steps: &[Step], outcomes: &[Outcome]) -> Vec<Vec<Definition>
         }
     }
     names
+}
+
+/// For each step, the lanes that its warp code must have to agree with that of the other files.
+fn lane_plans(steps: &[Step], outcomes: &[Outcome], own_names: &[Vec<Definition>]) -> Vec<Option<Box<LanePlan>>> {
+    if steps.len() < 2 || !outcomes.iter().any(|outcome| outcome.facts.uses_warp_size) {
+        return vec![None; steps.len()];
+    }
+    let facts = batch::each_owned(steps.iter().zip(own_names).collect(), |(step, names)| {
+        step.task().and_then(|task| Task { own_names: names.clone(), ..task.clone() }.lane_facts()).unwrap_or_default()
+    });
+    LanePlan::for_files(&facts).into_iter().map(|plan| (plan != LanePlan::default()).then(|| Box::new(plan))).collect()
 }
 
 impl Step<'_> {

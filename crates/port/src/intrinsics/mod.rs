@@ -6,6 +6,7 @@
 mod divergence;
 mod groups;
 mod instructions;
+mod lane_facts;
 mod lanes;
 mod ptx;
 mod signs;
@@ -17,7 +18,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-pub use lanes::{LaneFacts, ProjectLanes};
+pub use lane_facts::LaneFacts;
+pub use lanes::LanePlan;
 
 use crate::findings::Findings;
 use crate::job::Job;
@@ -52,11 +54,16 @@ impl Claims {
         if job.options.rewrites == Rewrites::None {
             return claims;
         }
-        let lanes = lanes::FileLanes::new(job);
-        warp::claim(job, &lanes, findings, &mut claims);
-        ptx::claim(job, &lanes, findings, &mut claims);
+        findings.facts.uses_warp_size = !signs::warp_sizes(job).is_empty();
+        let is_alone = job.file.lanes.is_none() && findings.facts.uses_warp_size;
+        let alone =
+            if is_alone { LanePlan::for_files(&[LaneFacts::read(job)]).swap_remove(0) } else { LanePlan::default() };
+        let lanes = job.file.lanes.unwrap_or(&alone);
+        warp::claim(job, lanes, findings, &mut claims);
+        ptx::claim(job, lanes, findings, &mut claims);
         groups::claim(job, findings, &mut claims);
         job.has_helper = !claims.helper_uses.is_empty() || includes_helper(job).is_some();
+        warp::share_shims(job, &mut claims);
         job.mentions.forget(&claims.tokens);
         claims
     }

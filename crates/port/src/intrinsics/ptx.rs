@@ -6,7 +6,7 @@ use kferry_lex::Kind;
 
 use super::Claims;
 use super::instructions::{self, Form};
-use super::lanes::{FileLanes, Lanes};
+use super::lanes::{LanePlan, Lanes};
 use crate::findings::Findings;
 use crate::job::Job;
 use crate::options::Rewrites;
@@ -43,7 +43,7 @@ pub fn lane_reads(job: &Job) -> impl Iterator<Item = (usize, bool)> {
     reads.map(|statement| (statement.tokens.start, statement.form.text.contains("mask")))
 }
 
-pub fn claim(job: &Job, lanes: &FileLanes, findings: &mut Findings, claims: &mut Claims) {
+pub fn claim(job: &Job, lanes: &LanePlan, findings: &mut Findings, claims: &mut Claims) {
     for statement in statements(job) {
         let (at, span) = (statement.tokens.start, job.source.span(statement.tokens.start));
         claims.tokens.insert(at);

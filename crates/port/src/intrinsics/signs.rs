@@ -63,13 +63,31 @@ impl Values<'_> {
         })
     }
 
-    /// Whether a block of this many threads leaves part of a wavefront of 64 empty.
+    /// Whether a block of this size, or a row of it, leaves part of a wavefront of 64 empty.
     pub fn is_odd_block(&self, threads: Range<usize>) -> bool {
         let source = self.source;
-        let is_odd = |tokens: &Range<usize>| {
-            tokens.len() == 1 && source.integer(tokens.start).is_some_and(|count| count % 64 != 0)
+        let is_even = |tokens: Range<usize>| match source.integer(tokens.start) {
+            Some(count) if tokens.len() == 1 => count % 64 == 0,
+            // So many warps of 32.
+            _ => !tokens.clone().any(|at| source.is(at, "*")) || !tokens.clone().any(|at| self.is_32(at)),
         };
-        !self.always(threads, &|tokens| !is_odd(&tokens))
+        !self.always(threads, &|tokens| {
+            let sizes = source.arguments(tokens.start + 1).filter(|_| source.is(tokens.start, "dim3"));
+            self.always(sizes.and_then(|sizes| sizes.into_iter().next()).unwrap_or(tokens), &is_even)
+        })
+    }
+
+    fn is_32(&self, at: usize) -> bool {
+        self.always(at..at + 1, &|tokens| tokens.len() == 1 && self.source.integer(tokens.start) == Some(32))
+    }
+
+    /// Whether `at` is the operator of `/ 32`, `% 32` or `>> 5`.
+    pub fn divides_by_32(&self, at: usize) -> bool {
+        match self.source.kind(at) {
+            Kind::Slash | Kind::Percent => self.is_32(at + 1),
+            Kind::ShiftRight => self.source.integer(at + 1) == Some(5),
+            _ => false,
+        }
     }
 
     /// Whether a call of a warp function has a mask, a width or a result that is meant for 32 lanes.

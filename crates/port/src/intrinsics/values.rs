@@ -65,6 +65,8 @@ impl<'a> Values<'a> {
             _ if source.kind(at) != Kind::Identifier => None,
             _ if source.is_macro_name(at) => source.directive_of(at).map(|define| source.macro_body(define)),
             Kind::Assign | Kind::Comma | Kind::CloseParen if is_parameter() => Some(at..at),
+            // Its first size.
+            Kind::OpenParen if source.is(at - 1, "dim3") => source.arguments(at + 1)?.into_iter().next(),
             Kind::CompoundAssign => Some(at..at),
             Kind::Assign => {
                 let rest = source.following(at + 1).take_while(|&at| !source.is_any(at, &[";", ",", ""]));

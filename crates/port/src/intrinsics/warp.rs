@@ -3,12 +3,14 @@
 use kferry_lex::Kind;
 use rustc_hash::FxHashSet;
 
-use super::lanes::{FileLanes, Lanes};
+use super::lanes::{LanePlan, Lanes};
 use super::{Claims, divergence, signs};
+use crate::Definition;
 use crate::findings::Findings;
 use crate::hazards::warp::{narrow_masks, spans_lanes};
 use crate::job::Job;
 use crate::mentions::Mention;
+use crate::project::Reach;
 use crate::source::DirectiveKind;
 
 pub fn is_rewritten(name: &str) -> bool {
@@ -19,7 +21,9 @@ pub fn is_rewritten(name: &str) -> bool {
 pub fn calls(job: &Job) -> (Vec<Mention>, bool) {
     let mut calls: Vec<_> = job.named(is_rewritten).collect();
     // Whoever defines one of these names has chosen what it means in HIP.
-    let own: FxHashSet<_> = calls.iter().filter(|call| defines(job, call.at)).map(|call| call.entry.name()).collect();
+    let mut own: FxHashSet<_> =
+        calls.iter().filter(|call| defines(job, call.at)).map(|call| call.entry.name()).collect();
+    own.extend(job.file.own_names.iter().map(|definition| definition.name));
     let is_open =
         |call: &Mention| !own.contains(call.entry.name()) && !job.branches.is_for_hip(call.at) && is_use(job, call.at);
     calls.retain(is_open);
@@ -28,7 +32,7 @@ pub fn calls(job: &Job) -> (Vec<Mention>, bool) {
     (calls, is_cuda)
 }
 
-pub fn claim(job: &Job, lanes: &FileLanes, findings: &mut Findings, claims: &mut Claims) {
+pub fn claim(job: &Job, lanes: &LanePlan, findings: &mut Findings, claims: &mut Claims) {
     let source = job.source;
     let (calls, is_cuda) = calls(job);
     for &call in &calls {
@@ -47,6 +51,14 @@ pub fn claim(job: &Job, lanes: &FileLanes, findings: &mut Findings, claims: &mut
     for Mention { at, .. } in signs::warp_sizes(job).into_iter().filter(|mention| lanes.is_pinned(mention.at)) {
         claims.rename(job, findings, at..at + 1, "kferry::warp32_size".to_owned());
     }
+    for &at in &lanes.doubts {
+        findings.warn(
+            "warp-size",
+            source.span_of(&(at..at + 2)),
+            "this divides by 32, beside the launch of a kernel whose warps can have 64 lanes",
+            "Use the device's warpSize if this counts warps.",
+        );
+    }
     if is_cuda {
         divergence::check(job, findings, &calls);
         let mut spanning = calls.iter().filter(|call| spans_lanes(call.entry.name())).peekable();
@@ -54,6 +66,19 @@ pub fn claim(job: &Job, lanes: &FileLanes, findings: &mut Findings, claims: &mut
             warn_of_host_sizes(job, findings);
         }
     }
+}
+
+/// Tells the project of the functions that this file defines for HIP, and hides the calls of another file's.
+pub fn share_shims(job: &mut Job, claims: &mut Claims) {
+    let mut shims = Vec::new();
+    for Mention { at, entry } in job.named(is_rewritten) {
+        if job.file.own_names.iter().any(|definition| definition.name == entry.name()) {
+            claims.tokens.insert(at);
+        } else if defines(job, at) && job.knows_hip() && job.branches.is_unconditional(at) {
+            shims.push(Definition { name: entry.name(), reach: Reach::Everywhere, counts: None });
+        }
+    }
+    job.mentions.definitions.extend(shims);
 }
 
 fn defines(job: &Job, at: usize) -> bool {
@@ -72,8 +97,9 @@ fn is_use(job: &Job, at: usize) -> bool {
 
 fn warn_of_host_sizes(job: &Job, findings: &mut Findings) {
     let source = job.source;
-    let members = memchr::memmem::find_iter(source.bytes, b"warpSize").map(|offset| source.token_from(offset));
-    for at in members.filter(|&at| source.is(at, "warpSize") && source.is_any(at - 1, &[".", "->"])) {
+    let words = memchr::memmem::find_iter(source.bytes, b"arpSize").map(|offset| source.token_from(offset));
+    let is_member = |at: usize| source.is(at, "warpSize") && source.is_any(at - 1, &[".", "->"]);
+    for at in words.filter(|&at| is_member(at) || source.is(at, "cudaDevAttrWarpSize")) {
         if !job.branches.is_untouched(at) {
             findings.warn(
                 "warp-size",

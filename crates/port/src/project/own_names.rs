@@ -33,6 +33,8 @@ pub enum Reach {
 /// What a source tells the rest of its project.
 #[derive(Default)]
 pub struct FileFacts {
+    /// If no file does, all warp code keeps 32 lanes, and none needs a [`crate::LanePlan`].
+    pub uses_warp_size: bool,
     pub(crate) definitions: Vec<Definition>,
     /// The names of its headers, each followed by a line feed.
     pub(crate) includes: Vec<u8>,
