@@ -22,6 +22,10 @@ pub const ALIASES: &[Alias] = &[
     Alias { name: "spirv-val", run: crate::commands::spirv_tools::spirv_val },
     Alias { name: "spirv-opt", run: crate::commands::spirv_tools::spirv_opt },
     Alias { name: "spirv-link", run: crate::commands::link::spirv_link },
+    Alias { name: "spirv-cfg", run: crate::commands::cfg::spirv_cfg },
+    Alias { name: "spirv-diff", run: crate::commands::diff::spirv_diff },
+    Alias { name: "spirv-lint", run: crate::commands::lint::spirv_lint },
+    Alias { name: "spirv-objdump", run: crate::commands::objdump::spirv_objdump },
     Alias { name: "spirv-lesspipe.sh", run: crate::commands::spirv_tools::spirv_lesspipe },
     Alias { name: "llvm-spirv", run: crate::commands::llvm::llvm_spirv },
 ];

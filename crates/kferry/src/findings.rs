@@ -1,10 +1,9 @@
-//! The validator's findings, as text for people and as JSON for programs.
-
-use std::fmt::Write;
+//! The validator's findings, as text for people and as JSON for programs. The linter's have the same parts.
 
 use kferry_base::{LineIndex, Severity, printable, render_one};
+use kferry_spirv::SourceLine;
 use kferry_validate::{Finding, Report};
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// An instruction or a line of source is cut to this many characters, in text.
 const SHOWN_CHARACTERS: usize = 400;
@@ -21,24 +20,32 @@ pub fn as_text(report: &Report, file: &str, listing: &[u8]) -> String {
         out += &render_one(&diagnostic, file, listing, &lines);
         let Some(place) = place else { continue };
         if diagnostic.span.is_none() {
-            let _ = writeln!(
-                out,
-                "    {}\n      = instruction {}, at byte {:#x}",
-                cut(&place.text),
-                place.index + 1,
-                place.byte_offset
-            );
+            out += &instruction_lines(&place.text, place.index, place.byte_offset);
         }
-        if let Some(source) = &place.source {
-            let column = if source.column == 0 { String::new() } else { format!(":{}", source.column) };
-            let text = source.text.as_ref().map_or(String::new(), |text| format!(": {}", cut(text.trim())));
-            let _ = writeln!(out, "      = from {}:{}{column}{text}", cut(&source.file), source.line);
-        }
+        out.extend(place.source.as_ref().map(source_line));
     }
     out
 }
 
-fn cut(text: &str) -> String {
+pub fn instruction_lines(text: &str, index: usize, byte_offset: usize) -> String {
+    format!("    {}\n      = instruction {}, at byte {byte_offset:#x}\n", cut(text), index + 1)
+}
+
+pub fn source_line(source: &SourceLine) -> String {
+    let column = if source.column == 0 { String::new() } else { format!(":{}", source.column) };
+    let text = source.text.as_ref().map_or(String::new(), |text| format!(": {}", cut(text.trim())));
+    format!("      = from {}:{}{column}{text}\n", cut(&source.file), source.line)
+}
+
+pub fn instruction_json(text: &str, index: usize, byte_offset: usize) -> Value {
+    json!({ "number": index + 1, "byte_offset": byte_offset, "text": text })
+}
+
+pub fn source_json(source: &SourceLine) -> Value {
+    json!({ "file": source.file, "line": source.line, "column": source.column, "text": source.text })
+}
+
+pub fn cut(text: &str) -> String {
     let end = text.char_indices().nth(SHOWN_CHARACTERS).map(|(end, _)| end);
     printable(&text.as_bytes()[..end.unwrap_or(text.len())]) + end.map_or("", |_| "...")
 }
@@ -55,12 +62,8 @@ pub fn as_json(report: &Report, file: &str, listing: &[u8]) -> String {
             "message": diagnostic.message,
             "advice": diagnostic.advice,
             "line": diagnostic.span.as_ref().map(|span| lines.line_of(span.start)),
-            "instruction": place.as_ref().map(|place| {
-                json!({ "number": place.index + 1, "byte_offset": place.byte_offset, "text": place.text })
-            }),
-            "source": source.map(|source| {
-                json!({ "file": source.file, "line": source.line, "column": source.column, "text": source.text })
-            }),
+            "instruction": place.as_ref().map(|place| instruction_json(&place.text, place.index, place.byte_offset)),
+            "source": source.map(source_json),
         })
     });
     json!({ "file": file, "valid": report.is_valid(), "findings": findings.collect::<Vec<_>>() }).to_string()

@@ -27,6 +27,10 @@ enum Command {
     Val(commands::validate::Options),
     Opt(Box<commands::optimize::Options>),
     Link(commands::link::Options),
+    Cfg(commands::cfg::Options),
+    Diff(commands::diff::Options),
+    Lint(commands::lint::Options),
+    Objdump(commands::objdump::Options),
     Aliases(commands::aliases::Options),
 }
 
@@ -43,6 +47,10 @@ fn main() -> ExitCode {
             Command::Val(options) => commands::validate::run(&options),
             Command::Opt(options) => commands::optimize::run(&options),
             Command::Link(options) => commands::link::run(&options),
+            Command::Cfg(options) => commands::cfg::run(&options),
+            Command::Diff(options) => commands::diff::run(&options),
+            Command::Lint(options) => commands::lint::run(&options),
+            Command::Objdump(options) => commands::objdump::run(&options),
             Command::Aliases(options) => commands::aliases::run(&options),
         },
     };
@@ -65,6 +73,10 @@ fn parse(arguments: Vec<OsString>) -> Command {
             parse_subcommand("kferry opt", rest, false)
         }))),
         Some("link") => Command::Link(parse_subcommand("kferry link", arguments, false)),
+        Some("cfg") => Command::Cfg(parse_subcommand("kferry cfg", arguments, false)),
+        Some("diff") => Command::Diff(parse_subcommand("kferry diff", arguments, false)),
+        Some("lint") => Command::Lint(parse_subcommand("kferry lint", arguments, false)),
+        Some("objdump") => Command::Objdump(parse_subcommand("kferry objdump", arguments, false)),
         _ => Command::parse_from(arguments),
     }
 }

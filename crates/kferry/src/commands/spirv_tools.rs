@@ -17,7 +17,7 @@ pub const VERSION: &str =
 
 // SPIRV-Tools exits with the low byte of its result codes.
 const INTERNAL: u8 = -1i8 as u8;
-const INVALID_BINARY: u8 = -4i8 as u8;
+pub const INVALID_BINARY: u8 = -4i8 as u8;
 const INVALID_TEXT: u8 = -5i8 as u8;
 const INVALID_LOOKUP: u8 = -9i8 as u8;
 const INVALID_ID: u8 = -10i8 as u8;

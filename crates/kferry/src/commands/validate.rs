@@ -73,8 +73,13 @@ impl FromArgMatches for Rules {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
+    check_all(&modules_in(&options.inputs)?, &options.rules, options.format, true)
+}
+
+/// Each directory stands for the modules and listings in it.
+pub fn modules_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut inputs = Vec::new();
-    for input in &options.inputs {
+    for input in paths {
         if !input.is_dir() {
             inputs.push(input.clone());
             continue;
@@ -83,7 +88,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         ensure!(!found.is_empty(), "{} has no .spv or .spvasm files", input.display());
         inputs.extend(found);
     }
-    check_all(&inputs, &options.rules, options.format, true)
+    Ok(inputs)
 }
 
 /// At any depth, in the order of their names.

@@ -1,0 +1,110 @@
+//! Finds what is valid, but probably does not do what its author meant.
+
+mod bounds;
+mod code;
+mod divergence;
+mod memory;
+mod places;
+mod sources;
+mod unwritten;
+mod values;
+
+use kferry_base::Diagnostic;
+use kferry_ir::{Inst, Module};
+use kferry_spirv::{Names, SourceLine, SourceLines};
+use rustc_hash::FxHashMap;
+
+use crate::limits::FINDINGS;
+use code::Code;
+use sources::Group;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Lint {
+    DivergentDerivative,
+    DivergentBarrier,
+    UnwrittenRead,
+    IndexOutOfBounds,
+}
+
+impl Lint {
+    pub const ALL: [Self; 4] =
+        [Self::DivergentDerivative, Self::DivergentBarrier, Self::UnwrittenRead, Self::IndexOutOfBounds];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DivergentDerivative => "divergent-derivative",
+            Self::DivergentBarrier => "divergent-barrier",
+            Self::UnwrittenRead => "unwritten-read",
+            Self::IndexOutOfBounds => "index-out-of-bounds",
+        }
+    }
+}
+
+/// A remark on one instruction.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Note {
+    pub message: String,
+    /// Among the module's instructions, from 0.
+    pub index: usize,
+    pub byte_offset: usize,
+    /// The instruction as assembly, with friendly names.
+    pub text: String,
+    pub source: Option<SourceLine>,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    pub lint: Lint,
+    pub note: Note,
+    /// Each explains the one before it.
+    pub reasons: Vec<Note>,
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// In the order of their instructions.
+    pub findings: Vec<Finding>,
+    /// Whether a limit was reached, so that there may be more to find.
+    pub is_cut_short: bool,
+}
+
+/// What a lint says: the finding, and then its reasons.
+type Remarks = Vec<(Inst, String)>;
+
+/// The module need not be valid, but the findings are only as sound as it is.
+pub fn lint(view: &kferry_spirv::Module, lints: &[Lint]) -> Result<Report, Diagnostic> {
+    let (module, names) = (Module::load(view)?, Names::friendly(view));
+    let code = Code::new(view, &module, &names);
+    let (mut found, mut is_cut_short) = (Vec::new(), false);
+    for &lint in lints {
+        let remarks = match lint {
+            Lint::DivergentDerivative => divergence::find(&code, Group::Quad, &mut is_cut_short),
+            Lint::DivergentBarrier => divergence::find(&code, Group::Workgroup, &mut is_cut_short),
+            Lint::UnwrittenRead => unwritten::find(&code),
+            Lint::IndexOutOfBounds => bounds::find(&code),
+        };
+        is_cut_short |= remarks.len() > FINDINGS;
+        found.extend(remarks.into_iter().take(FINDINGS).map(|remarks| (lint, remarks)));
+    }
+    found.sort_by_key(|(_, remarks)| remarks[0].0.index());
+
+    let mut indexes: Vec<usize> =
+        found.iter().flat_map(|(_, remarks)| remarks).map(|remark| remark.0.index()).collect();
+    indexes.sort_unstable();
+    let mut lines = SourceLines::new(view);
+    let lines: FxHashMap<usize, SourceLine> = indexes.into_iter().filter_map(|at| Some((at, lines.of(at)?))).collect();
+    let note = |(inst, message): (Inst, String)| {
+        let (index, instruction) = (inst.index(), view.instruction(inst.index()));
+        let (text, source) = (names.instruction_text(instruction), lines.get(&index).cloned());
+        Note { message, index, byte_offset: instruction.byte_offset(), text, source }
+    };
+    let findings = found.into_iter().filter_map(|(lint, remarks)| {
+        let mut notes = remarks.into_iter().map(note);
+        Some(Finding { lint, note: notes.next()?, reasons: notes.collect() })
+    });
+    Ok(Report { findings: findings.collect(), is_cut_short })
+}
