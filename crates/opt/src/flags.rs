@@ -174,10 +174,11 @@ fn optimization(name: &str, argument: Option<&str>) -> Result<Optimization, Refu
         "private-to-local" => PrivateToLocal,
         "reduce-load-size" => ReduceLoadSize(argument.map_or(Ok(0.9), parse)?),
         "redundancy-elimination" => Redundancy,
-        "remove-duplicates" | "unify-const" => RemoveDuplicates,
+        "remove-duplicates" => RemoveDuplicates,
         "scalar-replacement" => ScalarReplacement(argument.map_or(Ok(100), parse)?),
         "ssa-rewrite" => Promote,
         "strength-reduction" => StrengthReduction,
+        "unify-const" => UnifyConstants,
         "wrap-opkill" => WrapKill,
         _ => return Err(Refusal::NotImplemented),
     })
@@ -202,4 +203,22 @@ fn spec_values(text: &str) -> Result<Vec<(u32, String)>, Refusal> {
         return Err(Refusal::BadArgument);
     }
     Ok(values)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_help_tells_which_flags_are_implemented() {
+        let (working, missing) = FLAG_HELP.split_once("Not implemented:").unwrap();
+        let verdicts = |part: &str| -> Vec<bool> {
+            let names = part.lines().filter(|line| line.starts_with("  -"));
+            let names = names.filter_map(|line| line.trim().split([' ', '=', '[']).next());
+            names.map(|name| !matches!(passes(name, None), Err(Refusal::NotImplemented))).collect()
+        };
+        let (working, missing) = (verdicts(working), verdicts(missing));
+        assert!(working.len() > 70 && !working.contains(&false));
+        assert!(!missing.contains(&true));
+    }
 }

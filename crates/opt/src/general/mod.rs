@@ -60,6 +60,7 @@ pub enum Optimization {
     DeadVariables,
     DeadConstants,
     RemoveDuplicates,
+    UnifyConstants,
     CopyPropagateArrays,
     /// Splits a load if less than this share of its parts is used.
     ReduceLoadSize(f64),
@@ -84,6 +85,7 @@ impl Optimization {
             Self::DeadVariables => dead::drop_unused(editor, Unused::Variables, options),
             Self::DeadConstants => dead::drop_unused(editor, Unused::Constants, options),
             Self::RemoveDuplicates => dead::remove_duplicates(editor),
+            Self::UnifyConstants => dead::unify_constants(editor),
             Self::DeadCode => {
                 each_function(editor, dead::drop_dead_code);
                 dead::drop_unused(editor, Unused::All, options);

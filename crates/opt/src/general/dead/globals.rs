@@ -3,7 +3,7 @@
 use kferry_ir::{Function, Id, Inst, Section};
 use kferry_spirv::IdMap;
 use kferry_spirv::grammar::Class;
-use kferry_spirv::spec::{Decoration, LinkageType, Op, StorageClass};
+use kferry_spirv::spec::{BuiltIn, Decoration, LinkageType, Op, StorageClass};
 
 use crate::Options;
 use crate::general::editor::Editor;
@@ -42,6 +42,7 @@ pub fn drop_unused(editor: &mut Editor, unused: Unused, options: &Options) {
         keeps_listed
             || editor.target(id).is_none_or(|target| target.0 == StorageClass::Output)
             || places.contains_key(&id)
+            || asks_for_each_sample(editor, id)
     }));
 
     let mut mark = |id: Id, pending: &mut Vec<Inst>| {
@@ -92,6 +93,17 @@ pub fn drop_unused(editor: &mut Editor, unused: Unused, options: &Options) {
         });
     }
     editor.sweep();
+}
+
+/// Whether listing this input makes a fragment shader run once for each sample.
+fn asks_for_each_sample(editor: &Editor, input: Id) -> bool {
+    let asks = |id| {
+        editor.decorations(id).any(|(_, inst)| match editor.stated_by(inst) {
+            (Decoration::BuiltIn, &[which]) => matches!(BuiltIn(which), BuiltIn::SampleId | BuiltIn::SamplePosition),
+            (decoration, _) => decoration == Decoration::Sample,
+        })
+    };
+    asks(input) || editor.target(input).is_some_and(|target| editor.holds(target.1, asks))
 }
 
 fn may_go(editor: &Editor, inst: Inst, unused: Unused, options: &Options) -> bool {

@@ -6,6 +6,6 @@ mod globals;
 mod lanes;
 
 pub use code::drop_dead_code;
-pub use duplicates::remove_duplicates;
+pub use duplicates::{remove_duplicates, unify_constants};
 pub use globals::{Unused, drop_unused};
 pub use lanes::drop_dead_lanes;

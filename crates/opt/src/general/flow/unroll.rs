@@ -1,7 +1,7 @@
 //! Unrolls the loops that are marked `Unroll`, have one exit, and run a known number of rounds.
 
 use kferry_base::graph::Dominators;
-use kferry_ir::{Block, Flow, Function, Id, Inst, Number};
+use kferry_ir::{Block, Flow, Function, Id, Inst, Number, Operand};
 use kferry_spirv::spec::{LoopControl, Op};
 use rustc_hash::FxHashMap;
 
@@ -218,8 +218,9 @@ impl Loop {
             editor.rewrite(phi, Op::Phi, &[before.values[index], before.label, within.values[index], within.label]);
         }
         if factor.is_some() {
-            let control = editor.operands(merge)[2];
-            editor.set_operand(merge, 2, control & !LoopControl::Unroll.0);
+            // Promises about the number of rounds, or the distance between them, no longer hold.
+            let named: Vec<_> = editor.marked_operands(merge).take(2).collect();
+            editor.set_operands(merge, named.into_iter().chain([Operand::Literal(LoopControl::None.0)]));
             continue_target.into_iter().for_each(|target| editor.set_operand(merge, 1, target));
         } else {
             editor.remove(merge);

@@ -98,7 +98,10 @@ impl Locals {
             Op::ExtInst => local.declares.push(inst),
             _ if editor.made_by(first).0 == Op::Bitcast => local.escapes = true,
             Op::Load | Op::Store => {
-                local.escapes |= !editor.is_plain_access(inst);
+                // With `--relax-struct-store`, a store may convert between structures.
+                let converts =
+                    op == Op::Store && editor.target(first).is_some_and(|to| to.1 != editor.type_of(operands[1]));
+                local.escapes |= converts || !editor.is_plain_access(inst);
                 local.accesses.push((inst, place));
             }
             _ => {

@@ -8,10 +8,32 @@ use crate::general::editor::Editor;
 use crate::general::memory::Memory;
 
 pub fn rule(editor: &mut Editor, site: &Site) -> Option<Better> {
-    match editor.chain(editor.result(site.inst))? {
-        (base, []) => Some(Better::Value(base)),
-        _ => combine(editor, site),
+    match editor.chain(editor.result(site.inst)) {
+        Some((base, [])) => Some(Better::Value(base)),
+        Some(_) => combine(editor, site),
+        None => neighbour(editor, site),
     }
+}
+
+/// `&array[i] + k` becomes `&array[i + k]`, which is how C indexes an array. Only where that is known to be inside
+/// the array: a pointer may walk on into the next row, and rows may then become variables of their own.
+fn neighbour(editor: &mut Editor, site: &Site) -> Option<Better> {
+    let (Op::PtrAccessChain | Op::InBoundsPtrAccessChain, &[element, step, ref deeper @ ..]) = (site.op, site.operands)
+    else {
+        return None;
+    };
+    let (base, indexes) = editor.chain(element).filter(|_| !editor.facts.is_shader)?;
+    let path = editor.constant_path(base, indexes)?;
+    let (&last, outer) = path.split_last()?;
+    let array = outer.iter().try_fold(editor.target(base)?.1, |ty, &index| editor.part_type(ty, index))?;
+    let length = editor.part_count(array).filter(|_| editor.made_by(array).0 == Op::TypeArray)?;
+    let distance = editor.number(editor.type_of(step))?.signed(editor.constant_bits(step)?);
+    let index =
+        u32::try_from(i32::try_from(distance.checked_add(last.into())?).ok()?).ok().filter(|&index| index < length)?;
+    let mut operands = [&[base], &indexes[..outer.len()]].concat();
+    operands.push(editor.u32(index));
+    let op = if site.op == Op::PtrAccessChain { Op::AccessChain } else { Op::InBoundsAccessChain };
+    form(op, &[&operands, deeper].concat())
 }
 
 /// An access chain on another becomes one.
