@@ -32,6 +32,9 @@ pub struct Options {
     /// Give each program a random list of passes, after the flags.
     #[arg(long)]
     random_passes: bool,
+    /// Run on the system's lavapipe. A difference there is the driver's fault if the newer one shows none.
+    #[arg(long)]
+    system_driver: bool,
     /// The optimizer's flags, after `--` [default: -O, or with --random-passes none].
     #[arg(last = true)]
     flags: Vec<String>,
@@ -58,7 +61,7 @@ struct Case {
 #[derive(PartialEq)]
 enum Verdict {
     Same,
-    /// The driver crashes on the input, or gives it other results after the peer's passes too.
+    /// The driver crashes on the input, or is the system's and alone in showing a difference.
     DriverAtFault,
     Fails(String),
 }
@@ -67,7 +70,7 @@ pub fn run(options: &Options, optimizer: &Optimizer) -> Result<()> {
     let mut passes = if options.random_passes { optimizer.implemented_flags()? } else { Vec::new() };
     passes.retain(|pass| !pass.changes_results);
     let specializes = !options.flags.iter().any(|flag| flag.contains("freeze"));
-    let check = Check { options, optimizer, driver: Lavapipe::new()?, passes, specializes };
+    let check = Check { options, optimizer, driver: Lavapipe::new(options.system_driver)?, passes, specializes };
     let seeds: Vec<u64> = (options.first..options.first + options.programs).collect();
     let batches: Vec<_> = seeds.par_chunks(BATCH).map(|seeds| check.batch(seeds)).collect::<Result<_>>()?;
     let count = |wanted| batches.iter().flatten().filter(|&verdict| *verdict == wanted).count();
@@ -125,7 +128,8 @@ impl Check<'_> {
 
     /// The results before the optimizer. They are empty where the driver crashes.
     fn expected(&self, cases: &[Case]) -> Result<Vec<String>> {
-        let path = |case: &Case| case.stem.with_extension(if self.specializes { "specialized" } else { "results" });
+        let extension = cached((&self.driver.manifest, self.specializes))?;
+        let path = |case: &Case| case.stem.with_extension(extension.file_name().unwrap_or_default());
         let unknown: Vec<_> = cases.iter().filter(|case| !path(case).exists()).collect();
         let modules: Vec<_> = unknown.iter().map(|case| case.module()).collect();
         for (case, results) in unknown.iter().zip(self.driver.run(&modules, self.specializes)?) {
@@ -149,11 +153,12 @@ impl Check<'_> {
         if results.as_deref() == Some(expected) {
             return Ok(Verdict::Same);
         }
-        let theirs = case.folder.join("peer.spv");
-        let peer_agrees = Optimizer::peer()?.run(&["-O"], &[&case.module()], &theirs)?.status.success()
-            && self.driver.run(&[theirs], self.specializes)? == [results.clone()];
+        let is_alone = self.options.system_driver && {
+            let newer = Lavapipe::new(false)?.run(&[case.module(), case.folder.join("after.spv")], self.specializes)?;
+            newer[0].is_some() && newer[0] == newer[1]
+        };
         Ok(match results {
-            _ if expected.is_empty() || peer_agrees => Verdict::DriverAtFault,
+            _ if expected.is_empty() || is_alone => Verdict::DriverAtFault,
             Some(_) => Verdict::Fails("the results differ".to_owned()),
             None => Verdict::Fails("the driver crashed or hung".to_owned()),
         })

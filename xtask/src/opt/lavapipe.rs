@@ -1,6 +1,5 @@
 //! Runs the generated shaders on Mesa's Vulkan driver for CPUs.
 
-use std::env::consts::ARCH;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -10,17 +9,18 @@ use tempfile::TempDir;
 use crate::peers;
 
 pub struct Lavapipe {
-    manifest: PathBuf,
+    pub manifest: PathBuf,
     /// Holds the program made of `vulkan.c`.
     tools: TempDir,
 }
 
 impl Lavapipe {
-    pub fn new() -> Result<Self> {
-        let manifests = [format!("lvp_icd.{ARCH}.json"), "lvp_icd.json".to_owned()];
-        let mut manifests = manifests.iter().map(|name| PathBuf::from("/usr/share/vulkan/icd.d").join(name));
-        let manifest =
-            manifests.find(|path| path.exists()).context("lavapipe is missing; run `scripts/setup drivers`")?;
+    /// The one that `scripts/setup` installs, or the system's, which is older.
+    pub fn new(is_system_s: bool) -> Result<Self> {
+        let root = if is_system_s { "/usr".into() } else { peers::installed("drivers", "lavapipe")? };
+        let manifests = peers::files_under(&root.join("share/vulkan/icd.d")).unwrap_or_default();
+        let manifest = manifests.into_iter().find(|path| path.to_string_lossy().contains("lvp_icd"));
+        let manifest = manifest.context("lavapipe is missing; run `scripts/setup drivers`")?;
         let (tools, source) = (TempDir::new()?, peers::workspace().join("xtask/src/opt/vulkan.c"));
         peers::run(Command::new("cc").arg(source).args(["-o", "vulkan", "-lvulkan"]).current_dir(&tools))?;
         let driver = Self { manifest, tools };

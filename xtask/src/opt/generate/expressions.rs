@@ -19,6 +19,7 @@ impl Generator {
             }
             6 | 7 if !self.is_constant => self.call_giving(ty, depth),
             8 if !self.is_constant => self.side_effect(ty, depth),
+            9 if matches!(ty, Type::Array(..)) => Some(self.form(&[ARRAY_CHOICE], ty, depth)),
             9 => Some(self.form(&[CHOICE], ty, depth)),
             10 | 11 => self.construction(ty, depth),
             12 => Some(self.any_type()).filter(|whole| whole.holds(ty)).map(|whole| {

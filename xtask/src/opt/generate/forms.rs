@@ -275,7 +275,13 @@ pub const MATRIX: &str = "
 $a * 1.0
 $T(1.0)";
 
-/// For every type.
+/// Without the comma, glslang may select between arrays where SPIR-V does not allow it.
+pub const ARRAY_CHOICE: &str = "
+$c ? (0, $a) : $a
+$c ? (0, $k) : $k
+$c ? (0, $x) : $x";
+
+/// For every other type.
 pub const CHOICE: &str = "
 $c ? $a : $a
 $c ? $k : $k
