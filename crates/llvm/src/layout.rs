@@ -2,7 +2,8 @@
 
 use kferry_base::Diagnostic;
 
-use crate::{Module, Type, TypeId, Types};
+use crate::fault::too_large;
+use crate::{Module, Type, TypeId, Types, limits};
 
 /// A parsed data layout. Alignments are the ABI's, in bytes.
 #[derive(Clone, Debug)]
@@ -67,6 +68,9 @@ impl Layout {
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self, Diagnostic> {
+        if text.len() > limits::LAYOUT_BYTES {
+            return Err(*too_large(format!("the data layout is longer than {} bytes", limits::LAYOUT_BYTES)));
+        }
         let mut layout = Self {
             big_endian: false,
             program_space: 0,

@@ -20,6 +20,9 @@ pub const ADDRESS_SPACE: u32 = (1 << 24) - 1;
 
 pub const VECTOR_LANES: u32 = 1 << 16;
 
+/// A data layout's rules are searched one by one.
+pub const LAYOUT_BYTES: usize = 4096;
+
 /// The most digits of a decimal number, whose conversion takes quadratic time.
 pub const DECIMAL_DIGITS: usize = 20_000;
 
@@ -27,7 +30,7 @@ pub const DECIMAL_DIGITS: usize = 20_000;
 pub const DECIMAL_WORDS: usize = 16;
 
 /// The most operands, arguments, lanes and so on that an input may expand to. Abbreviations, splats and ranges of
-/// cases all say much in few bytes.
+/// cases all say much in few bytes, and a list counts again wherever it is used.
 pub fn expansion(input_bytes: usize) -> u64 {
     (1 << 22) + 16 * input_bytes as u64
 }

@@ -81,7 +81,9 @@ fn compilers(clangs: &[PathBuf]) -> Result<()> {
         });
         let (bitcode, text) = (bitcode?, text?);
         same(&ours(&bitcode)?, &ours(&text)?).context("its bitcode and its text read differently")?;
-        agrees_with_llvm(&bitcode, &disassemble(&bitcode)?).map(|()| true)
+        // LLVM 22 upgrades a few old things one way in bitcode and another in text, and our print is text.
+        let as_text = || agrees_with_llvm(&bitcode, &disassemble(&assemble(&text, &work)?)?);
+        agrees_with_llvm(&bitcode, &disassemble(&bitcode)?).or_else(|error| as_text().or(Err(error))).map(|()| true)
     };
     let results = cases.par_iter().map(|&(clang, (&source, flags))| {
         check(clang, source, flags).with_context(|| format!("{} {flags} {}", clang.display(), source.0))

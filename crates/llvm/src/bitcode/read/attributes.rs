@@ -24,12 +24,15 @@ fn unpack(bits: u64) -> impl Iterator<Item = Attribute> {
     flags.map(|(_, kind)| Attribute::Flag(kind)).chain(numbers)
 }
 
-/// The top byte of `memory` is a version. Before LLVM 21, the third location was all the others.
-fn current_memory(effects: u64) -> u64 {
-    match effects >> 56 {
-        0 => effects & 0xf | ((effects >> 4 & 3) * 0b0101_0101) << 4,
-        _ => effects & 0xfff,
-    }
+/// `memory` has two bits for each location. Those that an LLVM lacked were part of its last, "all others".
+fn current_memory(effects: u64, llvm_version: Option<u32>) -> u64 {
+    // The top byte tells LLVM 21 and 22 from those before, but not from each other.
+    let last = match (effects >> 56, llvm_version) {
+        (0, _) => 4,
+        (_, Some(21)) => 6,
+        _ => 10,
+    };
+    (effects & ((1 << last) - 1) | ((effects >> last & 3) * 0b0101_0101) << last) & 0xfff
 }
 
 impl Reader<'_> {
@@ -56,7 +59,9 @@ impl Reader<'_> {
         Ok(match form {
             0 | 5 => Attribute::Flag(kind),
             1 => match (kind, fields.number()?) {
-                (AttributeKind::Memory, effects) => Attribute::Number(kind, current_memory(effects)),
+                (AttributeKind::Memory, effects) => {
+                    Attribute::Number(kind, current_memory(effects, self.llvm_version()))
+                }
                 (AttributeKind::UwTable, 2) => Attribute::Flag(kind),
                 (_, number) => Attribute::Number(kind, number),
             },
@@ -103,7 +108,8 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn attribute_list(&self, number: u64) -> Result<AttributesId> {
-        self.attribute_lists.get(to_index(number)).copied().or_fault("a list of attributes is not defined")
+    pub(super) fn attribute_list(&mut self, number: u64) -> Result<AttributesId> {
+        let id = *self.attribute_lists.get(to_index(number)).or_fault("a list of attributes is not defined")?;
+        self.stream.budget.spend(self.module[id].entries().len() as u64 / 4).map(|()| id)
     }
 }

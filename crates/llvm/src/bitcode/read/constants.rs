@@ -183,6 +183,7 @@ impl Maker<'_, '_> {
             code::COMPARE => comparison(self.typed(fields)?.0, self.operand(fields)?, fields.number()?)?,
             _ => return Err(fault(format!("the constant record {record} is unknown"))),
         };
+        self.reader.count_lanes(&op, ty)?;
         Ok(ConstantKind::Expression(Box::new(Expression { op, flags, in_range })))
     }
 }

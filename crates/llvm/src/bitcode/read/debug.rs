@@ -1,7 +1,7 @@
 //! The records of `!DI...` nodes. Each is first put in the order of [`rules`], whichever LLVM wrote it.
 
 use super::Reader;
-use super::fields::{Fields, signed, to_index};
+use super::fields::{Fields, to_index};
 use crate::debug_schema::{Absence, Format, must_be_distinct, rules, subprogram_flags};
 use crate::fault::{Result, require};
 use crate::{DebugKind, DebugNode, Field, FieldValue, Metadata, Type, wide};
@@ -12,6 +12,11 @@ struct Arranged {
     operands: Vec<u64>,
     /// Which fields that may be numbers or nodes are numbers here.
     numbers: &'static [Field],
+}
+
+/// Before LLVM 11, a signed field was its complement if its lowest bit was set.
+fn old_signed(code: u64) -> u64 {
+    if code & 1 == 1 { !(code >> 1) } else { code >> 1 }
 }
 
 fn arrange(kind: DebugKind, flags: u64, old: &[u64]) -> Arranged {
@@ -26,8 +31,9 @@ fn arrange(kind: DebugKind, flags: u64, old: &[u64]) -> Arranged {
     let mut operands = old.to_vec();
     match kind {
         DebugKind::Subrange if version < 2 => {
-            numbers = if version == 0 { &[Field::Count, Field::LowerBound] } else { &[Field::LowerBound] };
-            operands = vec![at(0), signed(at(1)) as u64];
+            // A lower bound of zero was how these said that there is none.
+            numbers = &[Field::Count, Field::LowerBound][usize::from(version == 1)..];
+            operands = if at(1) == 0 { vec![at(0)] } else { vec![at(0), old_signed(at(1))] };
         }
         DebugKind::Enumerator => operands = vec![at(1), flags & 2],
         DebugKind::File if at(2) == 0 || at(3) == 0 => operands = pick(&[0, 1, NONE, NONE, 4]),
@@ -73,7 +79,7 @@ impl Reader<'_> {
                 Format::Decimal if kind == DebugKind::Enumerator => Some(self.enumerator(flags, record)?),
                 Format::Decimal => {
                     let size = operands.number()?;
-                    Some(self.decimal(operands.take(to_index(size >> 32))?, size & 0xffff_ffff, true)?)
+                    Some(self.decimal(&operands.take(to_index(size >> 32))?.words(), size & 0xffff_ffff, true)?)
                 }
                 Format::Tuple => {
                     let tuple = self.tuple(false, operands)?;
@@ -110,13 +116,16 @@ impl Reader<'_> {
 
     /// Before LLVM 11 the value had 64 bits, and stood where its width does now.
     fn enumerator(&mut self, flags: u64, mut record: Fields) -> Result<FieldValue> {
-        let (mut first, _name) = (record.take(1)?, record.number()?);
-        let (words, bits) = if flags & 4 == 0 { (first, 64) } else { (record, first.number()?) };
-        self.decimal(words, bits, flags & 2 == 0)
+        let (first, _name, signed) = (record.number()?, record.number()?, flags & 2 == 0);
+        if flags & 4 == 0 {
+            self.decimal(&[old_signed(first)], 64, signed)
+        } else {
+            self.decimal(&record.words(), first, signed)
+        }
     }
 
-    fn decimal(&mut self, words: Fields, bits: u64, signed: bool) -> Result<FieldValue> {
+    fn decimal(&mut self, words: &[u64], bits: u64, signed: bool) -> Result<FieldValue> {
         require(bits == 0 || Type::int(bits).is_ok(), "a number's width is out of range")?;
-        Ok(FieldValue::Decimal(self.module.names.intern(wide::spell(&words.words(), bits as u32, signed))))
+        Ok(FieldValue::Decimal(self.module.names.intern(wide::spell(words, bits as u32, signed))))
     }
 }

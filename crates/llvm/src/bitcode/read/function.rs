@@ -135,6 +135,7 @@ impl Body<'_, '_> {
     pub fn append(&mut self, inst: Inst) -> Result<InstId> {
         let id = InstId(self.insts.len() as u32);
         self.blocks.get_mut(self.finished_blocks).or_fault("an instruction is outside every block")?.insts.push(id);
+        self.reader.count_lanes(&inst.op, inst.ty)?;
         if inst.op.is_terminator() {
             self.finished_blocks += 1;
         }
@@ -261,7 +262,8 @@ impl Body<'_, '_> {
     }
 
     pub fn metadata_argument(&mut self, fields: &mut Fields) -> Result<Value> {
-        self.reader.defined_node(self.value_number(fields.number()?).into()).map(Value::Metadata)
+        let number = self.value_number(fields.number()?);
+        self.reader.defined_node(number.into()).map(Value::Metadata)
     }
 
     fn bundle_operand(&mut self, fields: &mut Fields) -> Result<Value> {

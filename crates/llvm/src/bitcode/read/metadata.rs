@@ -136,11 +136,15 @@ impl Reader<'_> {
         number.checked_sub(1).map(|number| self.reference(number)).transpose()
     }
 
-    pub(super) fn defined_node(&self, number: u64) -> Result<MetadataId> {
-        self.metadata.get(to_index(number)).copied().or_fault("metadata is not defined")
+    pub(super) fn defined_node(&mut self, number: u64) -> Result<MetadataId> {
+        let id = *self.metadata.get(to_index(number)).or_fault("metadata is not defined")?;
+        if let Metadata::ArgumentList(values) = &self.module[id] {
+            self.stream.budget.spend(values.len() as u64)?;
+        }
+        Ok(id)
     }
 
-    pub(super) fn attachments(&self, fields: &mut Fields) -> Result<Box<[Attachment]>> {
+    pub(super) fn attachments(&mut self, fields: &mut Fields) -> Result<Box<[Attachment]>> {
         fields.each(|fields| {
             let kind = *self.metadata_kinds.get(&fields.number()?).or_fault("a kind of metadata is not defined")?;
             Ok(Attachment { kind, node: self.defined_node(fields.number()?)? })

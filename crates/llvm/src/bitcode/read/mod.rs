@@ -24,7 +24,7 @@ use self::globals::{Operand, Tables};
 use self::stream::{Entry, Record, Stream};
 use super::codes::{MAGIC, WRAPPER_MAGIC, block, identification, string_table, symbol};
 use crate::fault::{OrFault, Result, fault, require};
-use crate::{Attribute, AttributesId, MetadataId, Module, Name, Slot, TypeId, Value};
+use crate::{Attribute, AttributesId, MetadataId, Module, Name, Op, Slot, TypeId, Value};
 
 pub fn read(file: &[u8]) -> Result<Module> {
     let (start, bytes) = without_wrapper(file)?;
@@ -33,9 +33,7 @@ pub fn read(file: &[u8]) -> Result<Module> {
         Ok(()) => Ok(reader.module),
         Err(mut fault) => {
             fault.message = format!("bitcode at byte {}: {}", start + reader.stream.place, fault.message);
-            let producer = reader.module.names.text(reader.module.producer);
-            let major = producer.strip_prefix("LLVM").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
-            if let Some(major) = major.filter(|&major| major > NEWEST_LLVM) {
+            if let Some(major) = reader.llvm_version().filter(|&major| major > NEWEST_LLVM) {
                 fault.advice =
                     Some(format!("LLVM {major} wrote this file, and kferry knows those up to {NEWEST_LLVM}"));
             }
@@ -188,6 +186,22 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The major version of the LLVM that wrote the file, if it says.
+    fn llvm_version(&self) -> Option<u32> {
+        self.module.names.text(self.module.producer).strip_prefix("LLVM")?.split('.').next()?.parse().ok()
+    }
+
+    /// The verifier looks at each lane of a mask or of a vector of indexes, however often it is used.
+    #[inline]
+    fn count_lanes(&mut self, op: &Op, ty: TypeId) -> Result {
+        let vectors = match op {
+            Op::ShuffleVector { .. } => 1,
+            Op::GetElementPtr { indexes, .. } => indexes.len() as u64,
+            _ => return Ok(()),
+        };
+        self.stream.budget.spend(vectors * u64::from(self.module.types.lanes(ty).unwrap_or(0)))
     }
 
     fn name(&mut self, characters: Fields) -> Name {

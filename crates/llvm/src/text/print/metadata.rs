@@ -138,7 +138,8 @@ impl Printer<'_> {
         match format {
             Format::Truth => put!(self, if number == 0 { "false" } else { "true" }),
             Format::Signed | Format::Bound => put!(self, number as i64),
-            Format::Named(family @ (Family::Flags | Family::SubprogramFlags)) if number != 0 => {
+            Format::Named(Family::Flags | Family::SubprogramFlags) if number == 0 => put!(self, number),
+            Format::Named(family @ (Family::Flags | Family::SubprogramFlags)) => {
                 let spelling = family.spelling();
                 let (names, rest) = spelling.split(number);
                 self.separated(" | ", &names, |printer, name| put!(printer, spelling.prefix, *name));

@@ -23,9 +23,12 @@ use crate::fault::too_large;
 use crate::text::Id;
 use crate::{Attribute, FunctionId, Layout, Location, MetadataId, Module, Slot, TypeId, Value, limits};
 
-/// The module as text. It fails only if the text would pass [`limits::TEXT_BYTES`].
+/// The module as text. For a module that passes [`crate::verify`], it fails only beyond [`limits::TEXT_BYTES`].
 pub fn print(module: &Module) -> Result<String, Diagnostic> {
     let mut printer = Printer::new(module, limits::TEXT_BYTES);
+    printer.unnamed_globals = names::unnamed_globals(module);
+    printer.node_numbers = vec![None; module.metadata.len()];
+    printer.program_space = Layout::parse(&module.names.text(module.data_layout))?.program_space;
     printer.module();
     if printer.is_full() {
         return Err(*too_large(format!("the text would be larger than {} MiB", limits::TEXT_BYTES >> 20)));
@@ -67,14 +70,14 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
+    /// One that is ready for types only.
     fn new(module: &'a Module, limit: usize) -> Self {
-        let layout = Layout::parse(&module.names.text(module.data_layout));
         Self {
             module,
             out: String::new(),
             limit,
-            program_space: layout.map_or(0, |layout| layout.program_space),
-            unnamed_globals: names::unnamed_globals(module),
+            program_space: 0,
+            unnamed_globals: FxHashMap::default(),
             function: None,
             locals: Locals::default(),
             other_locals: FxHashMap::default(),
@@ -82,7 +85,7 @@ impl<'a> Printer<'a> {
             struct_ids: FxHashMap::default(),
             struct_namer: Namer::default(),
             nodes: Vec::new(),
-            node_numbers: vec![None; module.metadata.len()],
+            node_numbers: Vec::new(),
             location_numbers: FxHashMap::default(),
             groups: Vec::new(),
             group_numbers: FxHashMap::default(),
