@@ -18,6 +18,8 @@ const char *name(cudaError_t error) {
     case CUDA_ERROR_OUT_OF_MEMORY: return "memory";
   }
 }
+const char *name(CUresult error) { return "driver"; }
+__device__ int banks() { return __CUDA_ARCH__ >= 200 ? 32 : 16; }
 __global__ void least(const __grid_constant__ int n, int *p) { *p = umin(n, 3) + min(n, blockDim.x); }
 void start(CUcontext context, cudaDeviceProp *all, float *host, float *device) {
   CUctxCreateParams parameters = {};

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use kferry_lex::Kind;
+use rustc_hash::FxHashSet;
 
 use crate::branches::Branches;
 use crate::findings::Findings;
@@ -28,8 +29,8 @@ pub struct Job<'a> {
     pub has_legacy_cublas: bool,
     /// The file calls, or will call, the functions of the helper header.
     pub has_helper: bool,
-    /// The first tokens of arguments that are known to say nothing, so that they may be dropped.
-    pub empty_arguments: Vec<usize>,
+    /// Tokens that a rewrite has dealt with, so that no rule need warn of them.
+    pub mended: FxHashSet<usize>,
     device_bodies: Vec<DeviceBody>,
 }
 
@@ -59,7 +60,7 @@ impl<'a> Job<'a> {
             mentions,
             has_legacy_cublas,
             has_helper: false,
-            empty_arguments: Vec::new(),
+            mended: FxHashSet::default(),
             device_bodies,
         }
     }

@@ -134,7 +134,12 @@ fn warning_for<'a>(error: &str, program: &str, report: &'a str) -> Option<&'a st
     let words: Vec<_> = error.split([' ', '\'', ':', ';', '"', '`']).filter(|word| word.len() > 3).collect();
     let file = Path::new(words.first()?).file_name()?.to_str()?;
     let quotes_word = |line: &&str| {
-        line.contains(": warning: ") && line.split('`').skip(1).step_by(2).any(|name| words.contains(&name))
+        line.contains(": warning: ")
+            && line.split('`').skip(1).step_by(2).any(|name| {
+                words
+                    .iter()
+                    .any(|word| *word == name || name.contains('/') && word.ends_with(name.trim_start_matches('~')))
+            })
     };
     let about = |part: String| report.lines().filter(quotes_word).find(|line| line.contains(&part));
     about(format!("/{program}/")).or_else(|| about(format!("/{file}:")))

@@ -420,7 +420,7 @@ impl BuildJob<'_> {
             // As a system folder, /usr/include would hide the C++ library's headers.
             self.replace(words[0].start..words[0].start + flag.len(), "-I");
             let is_told = words.get(count).is_some_and(|next| script.get(next) == PLATFORM_FLAG);
-            if script.system == System::Make && !context.is_nvcc && !is_told {
+            if script.system == System::Make && !is_told {
                 self.findings.edits.suffix(path.end, format!(" {PLATFORM_FLAG}").into_bytes());
             }
         }

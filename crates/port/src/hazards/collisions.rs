@@ -25,7 +25,7 @@ pub fn overloads(job: &Job, findings: &mut Findings) {
     }
     let mut seen = FxHashMap::<_, Vec<(usize, Vec<&[u8]>)>>::default();
     for at in source.occurrences(&names, job.branches.ported(source).flatten()) {
-        let Some((types, has_body)) = signature(source, at) else { continue };
+        let Some((types, has_body)) = signature(source, at).filter(|_| !job.mended.contains(&at)) else { continue };
         let in_hip: Vec<_> = types.iter().flat_map(|&word| hip_spelling(job, word)).collect();
         let earlier = seen.entry((source.parent(at), source.text(at), in_hip, has_body)).or_default();
         let clash = earlier

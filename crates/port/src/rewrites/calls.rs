@@ -114,9 +114,9 @@ impl Call<'_> {
         let is_dropped = |index| !pieces.iter().any(|piece| matches!(piece, &Piece::Argument(used) if used == index));
         let mut dropped = (0..self.arguments.len()).filter(|&index| is_dropped(index)).peekable();
         let loses_nothing = dropped.peek().is_some()
-            && dropped.map(|index| &self.arguments[index]).all(|tokens| {
-                is_null(self.job.source, tokens) || self.job.empty_arguments.binary_search(&tokens.start).is_ok()
-            });
+            && dropped
+                .map(|index| &self.arguments[index])
+                .all(|tokens| is_null(self.job.source, tokens) || self.job.mended.contains(&tokens.start));
         if let Some(warning) = form.warning().filter(|_| !loses_nothing && !self.job.is_quiet(self.mention.entry)) {
             let message = format!("`{}` takes other arguments than `{}`", form.target(), self.mention.entry.name());
             findings.warn("call-arguments", self.job.source.span(self.mention.at), message, warning);

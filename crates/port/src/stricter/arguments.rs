@@ -67,7 +67,7 @@ impl Mender<'_, '_> {
         if source.is_any(at - 1, &[";", "{", "}"]) && source.parent(at) > 0 && uses.iter().all(is_passed) {
             self.findings.edits.wrap(source.span_of(&(at..end)), "/* ", " */");
             self.mended.insert(at);
-            self.empty_arguments.extend(uses.iter().map(|name| name - 1));
+            self.mended.extend(uses.iter().map(|name| name - 1));
         }
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Mender;
+use crate::limits::LOOKAROUND;
 use crate::mentions::Mention;
 use crate::table::Target;
 
@@ -14,6 +15,9 @@ impl Mender<'_, '_> {
         for &Mention { at, entry } in &job.mentions.names {
             if !(source.kind(at + 1) == kferry_lex::Kind::Colon && source.is(at - 1, "case") && is_status(entry.name()))
             {
+                continue;
+            }
+            if self.mended.contains(&at) {
                 continue;
             }
             let returns_name = source.is(at + 2, "return") && source.kind(at + 3) == kferry_lex::Kind::String;
@@ -28,6 +32,29 @@ impl Mender<'_, '_> {
             if is_needless && !source.bytes[label.clone()].contains(&b'/') {
                 self.findings.edits.wrap(label, "/* ", " */");
                 self.mended.insert(at);
+            }
+        }
+    }
+
+    /// The overload that names a `CUresult` would redefine the one that names a `cudaError_t`, which serves for both.
+    pub(super) fn status_names(&mut self) {
+        let (job, source) = (self.job, self.job.source);
+        let mut for_runtime = Vec::new();
+        for Mention { at, entry } in job.named(|name| matches!(name, "cudaError_t" | "CUresult")) {
+            let is_namer = at > 4
+                && source.reads(at - 4, &["char", "*"])
+                && source.is(at - 1, "(")
+                && source.reads(at + 2, &[")", "{"]);
+            let Some(close) = source.mate(at + 3).filter(|_| is_namer && source.directive_of(at).is_none()) else {
+                continue;
+            };
+            let is_twin =
+                |&name: &usize| source.text(name) == source.text(at - 2) && !job.branches.are_alternatives(name, at);
+            if entry.name() == "cudaError_t" {
+                for_runtime.push(at - 2);
+            } else if for_runtime.iter().rev().take(LOOKAROUND).any(is_twin) {
+                self.leave_to_cuda(at - 1, close);
+                self.mended.extend(at - 2..close);
             }
         }
     }

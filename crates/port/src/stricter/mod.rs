@@ -9,19 +9,20 @@ mod older_rocm;
 mod operators;
 mod versions;
 
+use kferry_lex::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Rewrites;
 use crate::findings::Findings;
 use crate::job::Job;
 use crate::mentions::Mention;
+use crate::rewrites::runtime_header;
 
 struct Mender<'a, 'b> {
     job: &'a Job<'b>,
     findings: &'a mut Findings,
     mended: FxHashSet<usize>,
     own_extremes: FxHashMap<&'static str, bool>,
-    empty_arguments: Vec<usize>,
     has_warp_macros: std::cell::OnceCell<bool>,
 }
 
@@ -34,24 +35,25 @@ pub fn claim(job: &mut Job, findings: &mut Findings) {
         findings,
         mended: FxHashSet::default(),
         own_extremes: FxHashMap::default(),
-        empty_arguments: Vec::new(),
         has_warp_macros: Default::default(),
     };
+    mender.status_names();
     for &mention in &job.mentions.names {
-        mender.mend(mention);
+        if !mender.mended.contains(&mention.at) {
+            mender.mend(mention);
+        }
     }
     mender.labels();
     mender.older_headers();
-    let Mender { mended, mut empty_arguments, .. } = mender;
-    empty_arguments.sort_unstable();
-    job.empty_arguments = empty_arguments;
-    job.mentions.forget(&mended);
+    job.mended = mender.mended;
+    job.mentions.forget(&job.mended);
 }
 
 impl Mender<'_, '_> {
     fn mend(&mut self, mention @ Mention { at, entry }: Mention) {
         match entry.name() {
             "CUDART_VERSION" | "CUDA_VERSION" | "__CUDACC_VER_MAJOR__" => self.version(mention),
+            "__CUDA_ARCH__" => self.architecture(at),
             "CUDART_CB" | "CUDA_CB" | "CUDAAPI" | "CUDARTAPI" | "__grid_constant__" => self.annotation(at),
             "CUctxCreateParams" => self.context_parameters(at),
             "umin" | "umax" | "llmin" | "llmax" | "ullmin" | "ullmax" => self.typed_extreme(mention),
@@ -65,6 +67,20 @@ impl Mender<'_, '_> {
     fn replace(&mut self, at: usize, text: impl Into<String>) {
         self.findings.edits.replace(self.job.source.span(at), text.into().into_bytes());
         self.mended.insert(at);
+    }
+
+    /// Keeps from HIP the function whose parameters open at `open`, and whose body ends at `close`.
+    fn leave_to_cuda(&mut self, open: usize, close: usize) {
+        let (job, source) = (self.job, self.job.source);
+        let is_header = |at: &usize| {
+            !matches!(source.kind(*at), Kind::Semicolon | Kind::CloseBrace | Kind::OpenBrace | Kind::DirectiveEnd)
+        };
+        let start = source.preceding(open).take_while(is_header).last().unwrap_or(open);
+        runtime_header::insert_lines(job, self.findings, source.span(start).start, &["#ifndef __HIP_PLATFORM_AMD__"]);
+        let end = source.span(close).end;
+        let next_line = runtime_header::next_line(source.bytes, end..source.bytes.len());
+        let is_line_free = source.bytes[end..next_line].trim_ascii().is_empty();
+        runtime_header::insert_lines(job, self.findings, if is_line_free { next_line } else { end }, &["#endif"]);
     }
 
     /// Windows's calling conventions, which are the only one on 64 bits, and a hint that changes no result.

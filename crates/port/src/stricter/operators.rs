@@ -6,14 +6,13 @@ use kferry_lex::Kind;
 
 use super::Mender;
 use crate::mentions::Mention;
-use crate::rewrites::runtime_header;
 use crate::source::Source;
 use crate::table::Library;
 
 impl Mender<'_, '_> {
     /// Leaves to CUDA the definition whose first parameter has this type, if HIP's does the same.
     pub(super) fn operator(&mut self, Mention { at, entry }: Mention) {
-        let (job, source) = (self.job, self.job.source);
+        let source = self.job.source;
         let open = if source.is(at - 1, "const") { at - 2 } else { at - 1 };
         if entry.library != Library::Language
             || source.kind(open) != Kind::OpenParen
@@ -63,21 +62,8 @@ impl Mender<'_, '_> {
                 format!("return{{{}}};", parts.join(",")),
             ]
         };
-        let is_header = |at: &usize| {
-            !matches!(source.kind(*at), Kind::Semicolon | Kind::CloseBrace | Kind::OpenBrace | Kind::DirectiveEnd)
-        };
-        let start = source.preceding(open).take_while(is_header).last().unwrap_or(open);
         if forms.contains(&written) && source.directive_of(open).is_none() {
-            runtime_header::insert_lines(
-                job,
-                self.findings,
-                source.span(start).start,
-                &["#ifndef __HIP_PLATFORM_AMD__"],
-            );
-            let end = source.span(body.end).end;
-            let next_line = runtime_header::next_line(source.bytes, end..source.bytes.len());
-            let is_line_free = source.bytes[end..next_line].trim_ascii().is_empty();
-            runtime_header::insert_lines(job, self.findings, if is_line_free { next_line } else { end }, &["#endif"]);
+            self.leave_to_cuda(open, body.end);
         } else {
             self.findings.warn(
                 "type-collision",

@@ -37,6 +37,16 @@ impl Mender<'_, '_> {
         }
     }
 
+    /// Outside an `#if`, a test for the generations whose features every AMD GPU has.
+    pub(super) fn architecture(&mut self, at: usize) {
+        const KEPLER: u64 = 350;
+        let source = self.job.source;
+        let is_old = source.is_any(at + 1, &["<", ">="]) && source.integer(at + 2).is_some_and(|other| other <= KEPLER);
+        if is_old && source.directive_of(at).is_none() {
+            self.replace(at, format!("{KEPLER} /* __CUDA_ARCH__ */"));
+        }
+    }
+
     /// A file's own `__shfl_sync` for old CUDA serves HIP too, and its calls are left to it.
     fn defines_warp_functions(&self) -> bool {
         *self.has_warp_macros.get_or_init(|| {

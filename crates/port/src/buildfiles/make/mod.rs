@@ -108,14 +108,13 @@ pub fn port(job: &mut BuildJob, makefiles: &Makefiles) -> Option<SuppliedFile> {
     let mut context = Context::new(&unit);
     context.needs_library_path = unit.all & unit::LIBRARY_PATH == 0;
     let lines = lines::parse(script);
-    let mut of_host = 0;
     for line in &lines {
         match line {
             Line::Assignment { value: span, .. } | Line::Recipe { command: span, .. } | Line::Other(span)
                 if job.is_off(span) => {}
             Line::Assignment { name, value } => port_assignment(job, &unit, script.get(name), value.clone(), context),
             Line::Recipe { command, prerequisites } => {
-                of_host |= recipes::port(job, &unit, command.clone(), prerequisites, context)
+                recipes::port(job, &unit, command.clone(), prerequisites, context)
             }
             Line::Other(span) => drop(job.port_words(&script.words(span.clone(), true), context)),
             Line::Include(_) => {}
@@ -127,12 +126,7 @@ pub fn port(job: &mut BuildJob, makefiles: &Makefiles) -> Option<SuppliedFile> {
             && lines.iter().any(|line| matches!(line, Line::Recipe { .. }));
         let is_told =
             ["CPPFLAGS", "CXXFLAGS", "CFLAGS"].iter().any(|name| unit.of_variable(name) & unit::INCLUDE_FLAG != 0);
-        if is_top
-            && !is_told
-            && of_host & unit::COMPILES_ONLY == 0
-            && unit.all & unit::OBJECT != 0
-            && has_host_sources(job)
-        {
+        if is_top && !is_told && unit.all & unit::OBJECT != 0 && has_host_sources(job) {
             let end = script.line_end();
             let start = if script.text.ends_with('\n') { "" } else { end };
             let text = format!("{start}{end}# For Make's built-in rules.{end}CPPFLAGS += $(HIP_HOST_FLAGS){end}");

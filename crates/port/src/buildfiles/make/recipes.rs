@@ -32,10 +32,8 @@ pub fn compiler(unit: &Unit, script: &Script, words: &[Span]) -> Option<(usize, 
     None
 }
 
-/// Gives the traits of the commands that run a host compiler.
-pub fn port(job: &mut BuildJob, unit: &Unit, line: Span, prerequisites: &Span, context: Context) -> Traits {
+pub fn port(job: &mut BuildJob, unit: &Unit, line: Span, prerequisites: &Span, context: Context) {
     let script = job.script;
-    let mut of_host = 0;
     for words in commands(script, line) {
         let Some((index, kind)) = compiler(unit, script, &words) else {
             let first = script.get(&words[0]);
@@ -60,14 +58,10 @@ pub fn port(job: &mut BuildJob, unit: &Unit, line: Span, prerequisites: &Span, c
             .any(|name| words.iter().any(|word| script.get(word).contains(name)));
         if is_nvcc && !is_ported && traits & (FILES | COMPILES_ONLY | OUTPUT) != 0 {
             complete_hipcc(job, unit, &words[index], kind, traits);
-        } else if !is_nvcc {
-            of_host |= traits;
-            if unit.uses_cuda() && !is_ported {
-                complete_host_compiler(job, unit, &words[index], traits);
-            }
+        } else if !is_nvcc && !is_ported && unit.uses_cuda() {
+            complete_host_compiler(job, unit, &words[index], traits);
         }
     }
-    of_host
 }
 
 /// Adds what nvcc does unasked.
