@@ -1,6 +1,8 @@
 find_package(CUDNN)
 if(CUDAToolkit_VERSION VERSION_LESS 11)
 endif()
+list(GET CUDAToolkit_INCLUDE_DIRS 0 HEADERS)
+file(COPY ${HEADERS}/cooperative_groups.h DESTINATION .)
 cuda_compile_ptx(out a.cu)
 set_target_properties(app PROPERTIES CUDA_PTX_COMPILATION ON)
 target_link_libraries(app CUDA::nppc ${CUDA_cupti_LIBRARY})

@@ -10,6 +10,8 @@ inline __device__ void operator+=(float2 &a, float2 b) {
 }
 inline __device__ float2 operator-(float2 &a) { return make_float2(-a.x, -a.y); }
 inline __device__ float2 operator+(float2 a, float2 b) { return make_float2(a.x + b.x, a.y + b.y); }
+struct cudaGraphicsResource *resource;
+struct cudaLaunchParams *launches;
 void CUDART_CB done(void *data);
 const char *name(cudaError_t error) {
   switch (error) {
@@ -24,6 +26,8 @@ __global__ void least(const __grid_constant__ int n, int *p) { *p = umin(n, 3) +
 void start(CUcontext context, cudaDeviceProp *all, float *host, float *device) {
   CUctxCreateParams parameters = {};
   const char *text;
+  size_t width = 3;
+  *(reinterpret_cast<CUdeviceptr *>(&host[2])) = width;
   cuGetErrorString(cuCtxCreate(&context, &parameters, 0, 0), &text);
   if (all[0].deviceOverlap && all->sharedMemPerMultiprocessor) cudaHostGetDevicePointer(&device, host, 0);
 }

@@ -3,6 +3,7 @@
 mod cmake;
 mod command_line;
 mod flags;
+mod groups;
 mod libraries;
 mod make;
 mod paths;
@@ -154,7 +155,10 @@ fn report_other(job: &mut BuildJob) {
     let is_code = |at: usize| !text[job.script.line_start(at)..at].trim_start().starts_with('#');
     let clues = ["nvcc", "CUDAExtension", "-lcudart", "CudaCompile", "cuda_library", "'cuda'"];
     let first = clues.iter().filter_map(|clue| text.match_indices(clue).find(|found| is_code(found.0))).min();
-    if let Some((at, clue)) = first {
+    // Visual Studio's files beside a Makefile are for Windows alone.
+    let has_other =
+        || ["Makefile", "CMakeLists.txt"].iter().any(|name| job.tree.find(job.path, Path::new(name)).is_some());
+    if let Some((at, clue)) = first.filter(|&(_, clue)| clue != "CudaCompile" || !has_other()) {
         job.findings.warn(
             "build-construct",
             at..at + clue.len(),

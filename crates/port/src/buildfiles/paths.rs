@@ -75,6 +75,13 @@ impl BuildJob<'_> {
                 continue;
             }
             self.port_library_file(&name, found.is_some() || name == path);
+            if found
+                .as_ref()
+                .is_some_and(|found| found.place == Place::Include && script.get(&(found.span.end..path.end)).len() > 1)
+            {
+                let message = format!("`{}` is among CUDA's headers, and ROCm's have other names", script.get(&path));
+                self.findings.warn("build-library", path.clone(), message, "Name HIP's header, or do without it.");
+            }
             match found {
                 Some(ToolkitPath { is_variable: true, .. }) | None => {}
                 Some(ToolkitPath { place: Place::Samples, .. }) => self.findings.warn(

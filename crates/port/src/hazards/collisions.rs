@@ -119,3 +119,25 @@ pub fn case_labels(job: &Job, findings: &mut Findings) {
         }
     }
 }
+
+/// A file that declares the SDK's types itself, as one does that loads CUDA at run time.
+pub fn copied_declarations(job: &Job, findings: &mut Findings) {
+    /// Fewer are stand-ins for a build without a GPU.
+    const MANY: usize = 12;
+    let source = job.source;
+    let is_defined = |&&Mention { at, entry }: &&Mention| {
+        entry.is_type()
+            && source.is(at + 1, ";")
+            && matches!(entry.target(job.options), Target::Renamed(_))
+            && (source.is(at - 1, "}") || source.declaration_at(at, true).is_some_and(|found| found.is_typedef))
+    };
+    let defined: Vec<_> = job.mentions.names.iter().filter(is_defined).take(MANY).collect();
+    if defined.len() == MANY {
+        findings.warn(
+            "type-collision",
+            source.span(defined[0].at),
+            format!("this file declares `{}` and more of CUDA's types itself, which HIP's header declares too", defined[0].entry.name()),
+            "Include HIP's header in place of the copies. If CUDA is loaded at run time, load libamdhip64.so and HIP's names.",
+        );
+    }
+}

@@ -20,5 +20,6 @@ pub const ALL: &[Rule] = &[
     device_pointer::check,
     collisions::overloads,
     collisions::case_labels,
+    collisions::copied_declarations,
     unbalanced::check,
 ];

@@ -7,7 +7,7 @@ use crate::findings::Findings;
 use crate::job::Job;
 use crate::mentions::Mention;
 use crate::source::{DirectiveKind, Source};
-use crate::table::{Category, Library, Mark, Target};
+use crate::table::{self, Category, Library, Mark, Target};
 
 /// In rising order: each header declares all that the one before does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +18,8 @@ enum Level {
 
 pub fn apply(job: &Job, findings: &mut Findings) {
     let source = job.source;
-    let is_gpu_only = job.file.has_extension(&["cu", "hip"]);
+    // A `.cu` file with a guard is a header, which a host file may include.
+    let is_gpu_only = job.file.has_extension(&["cu", "hip"]) && job.branches.guard.is_none();
     let mut provided: [Vec<Range<usize>>; 2] = Default::default();
     for &at in &job.mentions.headers {
         // A header or a host file includes under the condition that its author chose.
@@ -48,7 +49,12 @@ pub fn apply(job: &Job, findings: &mut Findings) {
     }
     let tests_compiler = job.named(|name| matches!(name, "__CUDACC__" | "__NVCC__")).next().is_some()
         || job.named(|name| matches!(name, "__host__" | "__device__")).any(|mention| source.is_macro_name(mention.at));
-    let serves_every_build = is_gpu_only || (!tests_compiler && unmet.any(|(at, _)| job.branches.is_unconditional(at)));
+    // A host file that includes this one has had `float4` from elsewhere, or has its own.
+    let is_vector_type = |at: usize| {
+        table::find(source.text(at)).is_some_and(|entry| entry.library == Library::Language && entry.is_type())
+    };
+    let serves_every_build = is_gpu_only
+        || (!tests_compiler && unmet.any(|(at, _)| job.branches.is_unconditional(at) && !is_vector_type(at)));
     let lines: &[&str] = if serves_every_build {
         &["#include <hip/hip_runtime.h>"]
     } else {

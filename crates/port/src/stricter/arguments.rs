@@ -3,6 +3,7 @@
 use kferry_lex::Kind;
 
 use super::Mender;
+use crate::limits::LOOKAROUND;
 use crate::mentions::Mention;
 
 impl Mender<'_, '_> {
@@ -20,6 +21,31 @@ impl Mender<'_, '_> {
             let span = source.span_of(&tokens);
             self.findings.edits.prefix(span.start, format!("({to})(").into_bytes());
             self.findings.edits.suffix(span.end, b")");
+        }
+    }
+
+    /// `*(CUdeviceptr *)slot = size;` packs a kernel's arguments, and counts on the type's being an integer.
+    pub(super) fn stored_number(&mut self, at: usize) {
+        let source = self.job.source;
+        let is_cast =
+            source.is(at + 1, "*") && source.is_any(at + 2, &[">", ")"]) && source.is_any(at - 1, &["<", "("]);
+        let rest =
+            (at..source.end()).take(LOOKAROUND).take_while(|&at| is_cast && !source.is_any(at, &[";", "{", ","]));
+        let Some(value) = rest.last().filter(|&last| source.is(last - 1, "=") && source.is(last + 1, ";")) else {
+            return;
+        };
+        let mut before = (1..at).rev().take(LOOKAROUND);
+        let is_stored = before
+            .clone()
+            .take_while(|&at| !source.is_any(at, &[";", "{", "}"]))
+            .last()
+            .is_some_and(|first| source.is(first, "*"));
+        let declaration = before
+            .find_map(|other| source.declaration_at(other, false).filter(|_| source.text(other) == source.text(value)));
+        if is_stored
+            && declaration.is_some_and(|found| source.is_any(found.type_name, &["size_t", "int", "long", "unsigned"]))
+        {
+            self.findings.edits.prefix(source.span(value).start, b"(hipDeviceptr_t)(size_t)");
         }
     }
 

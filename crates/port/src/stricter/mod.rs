@@ -55,10 +55,14 @@ impl Mender<'_, '_> {
             "CUDART_VERSION" | "CUDA_VERSION" | "__CUDACC_VER_MAJOR__" => self.version(mention),
             "__CUDA_ARCH__" => self.architecture(at),
             "CUDART_CB" | "CUDA_CB" | "CUDAAPI" | "CUDARTAPI" | "__grid_constant__" => self.annotation(at),
+            "CUdeviceptr" => self.stored_number(at),
             "CUctxCreateParams" => self.context_parameters(at),
             "umin" | "umax" | "llmin" | "llmax" | "ullmin" | "ullmax" => self.typed_extreme(mention),
             "cudaHostGetDevicePointer" | "cudaMallocPitch" => self.cast_argument(at, 0, "void **"),
             "nvrtcCompileProgram" => self.cast_argument(at, 2, "const char **"),
+            name if matches!(name, "cudaGraphicsResource" | "cudaLaunchParams") || name.starts_with("cudaExternal") => {
+                self.tag(mention)
+            }
             _ if entry.is_type() => self.operator(mention),
             _ => self.older_name(mention),
         }
@@ -81,6 +85,20 @@ impl Mender<'_, '_> {
         let next_line = runtime_header::next_line(source.bytes, end..source.bytes.len());
         let is_line_free = source.bytes[end..next_line].trim_ascii().is_empty();
         runtime_header::insert_lines(job, self.findings, if is_line_free { next_line } else { end }, &["#endif"]);
+    }
+
+    /// `struct NAME`, where HIP's name is not the structure's own but a typedef.
+    fn tag(&mut self, Mention { at, entry }: Mention) {
+        let source = self.job.source;
+        if !source.is_any(at - 1, &["struct", "enum"]) || entry.since(self.job.options) > self.job.options.rocm {
+            return;
+        }
+        if entry.name() == "cudaGraphicsResource" {
+            self.findings.count(entry, Some("_hipGraphicsResource"));
+            self.replace(at, "_hipGraphicsResource");
+        } else if !source.is_any(at + 1, &[";", "{"]) {
+            self.findings.edits.delete(source.span(at - 1).start..source.span(at).start);
+        }
     }
 
     /// Windows's calling conventions, which are the only one on 64 bits, and a hint that changes no result.

@@ -71,8 +71,13 @@ fn complete_hipcc(job: &mut BuildJob, unit: &Unit, compiler: &Span, kind: Traits
         job.findings.edits.prefix(after_quiet(job.script, compiler.clone()).start, b"$(HIPCC_STEPS) ");
     }
     let defaults = if kind & STANDARD == 0 { "$(HIPCC_DEFAULTS)" } else { "$(filter-out -std=%,$(HIPCC_DEFAULTS))" };
-    let links_device_code = unit.of_nvcc & RELOCATABLE != 0 && traits & (RELOCATABLE | COMPILES_ONLY) == 0;
-    let text = format!(" {defaults}{}", if links_device_code { " -fgpu-rdc" } else { "" });
+    let mut text = format!(" {defaults}");
+    // A link must know how its objects were compiled.
+    for (manner, flag) in [(RELOCATABLE, " -fgpu-rdc"), (OPENMP, " -fopenmp")] {
+        if unit.of_nvcc & manner != 0 && traits & (manner | COMPILES_ONLY) == 0 && traits & FILES != CPP_SOURCE {
+            text += flag;
+        }
+    }
     job.findings.edits.suffix(compiler.end, text.into_bytes());
 }
 
