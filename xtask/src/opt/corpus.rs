@@ -15,7 +15,7 @@ use crate::peers;
 /// So many modules share one start of the optimizer and of the validator.
 const BATCH: usize = 32;
 const SHOWN_FAULTS: usize = 8;
-const FEWEST_WORKING_FLAGS: usize = 73;
+const MOST_MISSING_FLAGS: usize = 9;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -70,7 +70,10 @@ pub fn run(options: &Options, optimizer: &Optimizer) -> Result<()> {
         pass_flags().count()
     );
     ensure!(failed == 0, "invalid outputs are in {}", kept_folder("corpus")?.display());
-    ensure!(!options.flags.is_empty() || flags.len() >= FEWEST_WORKING_FLAGS, "too few flags are implemented");
+    ensure!(
+        !options.flags.is_empty() || flags.len() + MOST_MISSING_FLAGS >= pass_flags().count(),
+        "too few flags are implemented"
+    );
     Ok(())
 }
 

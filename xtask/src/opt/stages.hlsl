@@ -7,6 +7,7 @@ Texture2D<float> depths : register(t6);
 RWTexture2D<float4> canvas : register(u7);
 struct Particle { float3 place; float mass; float4 history[3]; };
 RWStructuredBuffer<Particle> particles : register(u8);
+StructuredBuffer<Particle> earlier : register(t11);
 RWByteAddressBuffer bytes : register(u9);
 cbuffer Scene : register(b10) { float4x4 view; row_major float3x3 turn; float4 weights[4]; int mode; };
 
@@ -66,17 +67,17 @@ float4 frag_main(Varying given) : SV_Target {
     return color * depths.SampleCmp(compare, given.place, color.r);
 }
 
-void push(RWStructuredBuffer<Particle> all, uint index, float4 force) {
+void push(StructuredBuffer<Particle> all, uint index, float4 force) {
     Particle one = all[index];
     one.history[index % 3] = force;
-    all[index] = one;
+    particles[index] = one;
 }
 
 [numthreads(64, 1, 1)]
 void comp_main(uint3 id : SV_DispatchThreadID, uint local : SV_GroupIndex) {
     sums[local] = particles[id.x].mass;
     GroupMemoryBarrierWithGroupSync();
-    push(particles, id.x, blend(sums[local ^ 1]));
+    push(earlier, id.x, blend(sums[local ^ 1]));
     RWTexture2D<float4> target = canvas;
     uint before;
     bytes.InterlockedAdd(0, 1u, before);
