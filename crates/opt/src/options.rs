@@ -10,6 +10,8 @@ pub struct Options {
     pub preserve_spec_constants: bool,
     /// Ids are compacted after a pass that goes beyond this.
     pub max_id_bound: u32,
+    /// The most instructions in a loop that peeling copies.
+    pub peeling_threshold: usize,
 }
 
 impl Default for Options {
@@ -19,6 +21,7 @@ impl Default for Options {
             preserve_interface: false,
             preserve_spec_constants: false,
             max_id_bound: kferry_spirv::limits::ID_BOUND,
+            peeling_threshold: 1000,
         }
     }
 }

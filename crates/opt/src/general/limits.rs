@@ -20,3 +20,12 @@ pub const ROUNDS: usize = 2 * UNROLLED_DEPTH;
 
 /// How many definitions a question about one value looks through.
 pub const LOOK_THROUGH: usize = 64;
+
+/// The most instructions in a loop that unswitching copies.
+pub const UNSWITCHED_INSTRUCTIONS: usize = 1000;
+
+/// The most rounds of a loop that peeling follows.
+pub const PEELED_ROUNDS: usize = 1 << 12;
+
+/// How many branches unswitching or peeling takes out of one loop.
+pub const BRANCHES_A_LOOP: usize = 3;

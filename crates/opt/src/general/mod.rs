@@ -2,9 +2,9 @@
 
 mod calls;
 mod dead;
-mod debug;
-mod editor;
-mod flow;
+pub(crate) mod debug;
+pub(crate) mod editor;
+pub(crate) mod flow;
 mod limits;
 mod memory;
 mod recipe;
@@ -68,6 +68,8 @@ pub enum Optimization {
     Unroll,
     UnrollPartially(u32),
     HoistInvariants,
+    Unswitch,
+    Peel,
 }
 
 impl Optimization {
@@ -136,6 +138,12 @@ impl Optimization {
                 flow::unroll(editor, function, Unrolling { factor: Some(factor), ..Unrolling::ALL });
             }),
             Self::HoistInvariants => each_function(editor, flow::hoist_invariants),
+            Self::Unswitch => each_function(editor, |editor, function| {
+                (0..limits::BRANCHES_A_LOOP).all(|_| flow::unswitch(editor, function));
+            }),
+            Self::Peel => each_function(editor, |editor, function| {
+                (0..limits::BRANCHES_A_LOOP).all(|_| flow::peel(editor, function, options.peeling_threshold));
+            }),
         }
     }
 }

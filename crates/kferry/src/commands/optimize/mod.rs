@@ -57,6 +57,9 @@ pub struct Flags {
     /// Keep unused specialization constants
     #[arg(long)]
     preserve_spec_constants: bool,
+    /// The most instructions in a loop that --loop-peeling copies [default: 1000]
+    #[arg(long, value_name = "N")]
+    loop_peeling_threshold: Option<std::num::NonZero<usize>>,
     /// Trust the input to be valid
     #[arg(long)]
     skip_validation: bool,

@@ -47,6 +47,7 @@ impl<'a> Pipeline<'a> {
         options.preserve_bindings = flags.preserve_bindings;
         options.preserve_interface = flags.preserve_interface;
         options.preserve_spec_constants = flags.preserve_spec_constants;
+        options.peeling_threshold = flags.loop_peeling_threshold.map_or(options.peeling_threshold, Into::into);
         options.max_id_bound = rules.limits.id_bound;
         if flags.skip_validation {
             blame_panics_on_the_input();

@@ -26,11 +26,11 @@ pub fn inline(editor: &mut Editor, inlining: Inlining) -> Vec<Id> {
                 }
             }
             merge_returns(editor, function);
-            split_loop_headers(editor, function);
+            split_loop_headers(editor, function, is_call);
         }
         for &caller in &plan.callers {
             prune(editor, &mut functions[caller]);
-            split_loop_headers(editor, &mut functions[caller]);
+            split_loop_headers(editor, &mut functions[caller], is_call);
             let mut expander =
                 Expander { callees: &callees, pending: Vec::new(), blocks: Vec::new(), moved: FxHashMap::default() };
             expander.expand(editor, functions, caller);
@@ -171,4 +171,8 @@ fn copy_by_value(editor: &mut Editor, parameter: Id, argument: Id, code: &mut Ve
     let (load, value) = editor.create_value(Op::Load, pointee, [Operand::Id(argument)]);
     code.extend([load, editor.instruction(Op::Store, &[copy, value])]);
     Some(copy)
+}
+
+fn is_call(editor: &Editor, inst: Inst) -> bool {
+    editor.op(inst) == Op::FunctionCall
 }

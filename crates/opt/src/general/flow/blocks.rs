@@ -100,12 +100,12 @@ pub fn skip_empty_blocks(editor: &mut Editor, function: &mut Function) {
     }
 }
 
-/// Moves the code of the loop headers that hold a call to a block of its own, where it can be split further.
-pub fn split_loop_headers(editor: &mut Editor, function: &mut Function) {
+/// Moves the code of the loop headers that hold a wanted instruction to a block of its own, where it can be split further.
+pub fn split_loop_headers(editor: &mut Editor, function: &mut Function, is_wanted: impl Fn(&Editor, Inst) -> bool) {
     let mut moved = FxHashMap::default();
     for mut block in std::mem::take(&mut function.blocks) {
         let merge = editor.merge_of(&block).filter(|&merge| editor.op(merge) == Op::LoopMerge);
-        let Some(merge) = merge.filter(|_| block.code.iter().any(|&inst| editor.op(inst) == Op::FunctionCall)) else {
+        let Some(merge) = merge.filter(|_| block.code.iter().any(|&inst| is_wanted(editor, inst))) else {
             function.blocks.push(block);
             continue;
         };

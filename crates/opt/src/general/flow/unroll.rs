@@ -130,10 +130,10 @@ impl Finder<'_> {
 }
 
 /// Runs a loop's test, where that depends on one phi of the header and on constants.
-struct Counter<'a> {
-    editor: &'a Editor<'a>,
-    header: &'a Block,
-    entry: Id,
+pub struct Counter<'a> {
+    pub editor: &'a Editor<'a>,
+    pub header: &'a Block,
+    pub entry: Id,
 }
 
 impl Counter<'_> {
@@ -154,7 +154,7 @@ impl Counter<'_> {
         })
     }
 
-    fn value(&self, id: Id, counter: (Id, u64), depth: u32) -> Option<u64> {
+    pub fn value(&self, id: Id, counter: (Id, u64), depth: u32) -> Option<u64> {
         let editor = self.editor;
         if let Some(bits) = editor.constant_bits(id).or((id == counter.0).then_some(counter.1)) {
             return Some(bits);
@@ -174,7 +174,7 @@ impl Counter<'_> {
 }
 
 /// What a header's phi gets from before the loop, and from the back edge.
-fn incoming(editor: &Editor, phi: Inst, entry: Id) -> [Id; 2] {
+pub fn incoming(editor: &Editor, phi: Inst, entry: Id) -> [Id; 2] {
     let pairs = editor.operands(phi);
     if pairs[1] == entry { [pairs[0], pairs[2]] } else { [pairs[2], pairs[0]] }
 }

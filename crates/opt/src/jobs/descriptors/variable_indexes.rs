@@ -5,9 +5,12 @@
 //! variable index from each such instruction, and rounds go on until none is left.
 
 use kferry_ir::{Block, Function};
-use kferry_spirv::spec::{SelectionControl, ShaderDebugInfo};
+use kferry_spirv::spec::SelectionControl;
 
 use super::{INLINE_FIRST, descriptors, obstacle};
+use crate::general::debug::Location;
+use crate::general::editor::Editor;
+use crate::general::flow::{rename_predecessors, repair_dominance, split_loop_headers};
 use crate::jobs::prelude::*;
 
 pub fn run(module: &mut Module) -> Outcome {
@@ -16,16 +19,22 @@ pub fn run(module: &mut Module) -> Outcome {
     let arrays: FxHashSet<Id> =
         descriptors(module).into_iter().map(|found| found.0).filter(is_fixed_array).map(|found| found.id).collect();
     let mut outcome = Ok(());
-    module.edit_functions(|module, function| {
-        while outcome.is_ok() {
-            let derived = find_derived(module, function, &arrays);
-            if derived.is_empty() {
-                break;
-            }
-            outcome = Round { module, derived, blocks: Vec::new(), position: Position::default() }.run(function);
-        }
+    Editor::new(module).with_functions(|editor, functions| {
+        outcome = functions.iter_mut().try_for_each(|function| replace_in(editor, function, &arrays));
     });
     outcome
+}
+
+fn replace_in(editor: &mut Editor, function: &mut Function, arrays: &FxHashSet<Id>) -> Outcome {
+    loop {
+        let derived = find_derived(editor, function, arrays);
+        if derived.is_empty() {
+            return Ok(());
+        }
+        Round { editor, derived, blocks: Vec::new(), location: Location::default() }.run(function)?;
+        // A sampled image must be in the block of its user, which may now be a later one.
+        repair_dominance(editor, function, editor.bound());
+    }
 }
 
 /// The first variable index of a chain into descriptors.
@@ -62,141 +71,86 @@ fn find_derived(module: &Module, function: &Function, arrays: &FxHashSet<Id>) ->
     derived
 }
 
-/// The instructions that say which scope and line the code is of. A new block must repeat them.
-#[derive(Clone, Copy, Default)]
-struct Position {
-    scope: Option<Inst>,
-    line: Option<Inst>,
+/// The index to choose by, if an instruction takes something derived and gives a plain value or none.
+fn choice_of(module: &Module, derived: &FxHashMap<Id, Choice>, inst: Inst) -> Option<Choice> {
+    let is_end = !derived.contains_key(&module.result(inst)) && !is_mention(module, inst);
+    module.ids(inst).find_map(|id| derived.get(&id).copied()).filter(|_| is_end)
 }
 
-impl Position {
-    fn note(&mut self, module: &Module, inst: Inst) {
-        use ShaderDebugInfo as D;
-        let debug = module.extended(inst).filter(|found| found.0 == Set::DebugInfo).map(|found| D(found.1));
-        match (module.op(inst), debug) {
-            (_, Some(D::DebugScope | D::DebugNoScope)) => self.scope = Some(inst),
-            (Op::Line | Op::NoLine, _) | (_, Some(D::DebugLine | D::DebugNoLine)) => self.line = Some(inst),
-            _ => {}
-        }
-    }
-
-    fn repeat(self, code: &mut Code) {
-        for inst in self.scope.into_iter().chain(self.line) {
-            code.copy(inst);
-        }
-    }
-}
-
-struct Round<'m> {
-    module: &'m mut Module,
+struct Round<'e, 'm> {
+    editor: &'e mut Editor<'m>,
     derived: FxHashMap<Id, Choice>,
     /// The last is being filled.
     blocks: Vec<Block>,
-    position: Position,
+    location: Location,
 }
 
-impl Round<'_> {
+impl Round<'_, '_> {
     fn run(mut self, function: &mut Function) -> Outcome {
+        split_loop_headers(self.editor, function, |editor, inst| choice_of(editor, &self.derived, inst).is_some());
         let mut last_labels = FxHashMap::default();
-        for block in std::mem::take(&mut function.blocks) {
-            let label = self.module.result(block.label);
-            self.rewrite_block(block)?;
-            last_labels.extend(self.blocks.last().map(|last| (label, self.module.result(last.label))));
+        for mut block in std::mem::take(&mut function.blocks) {
+            let (label, code) = (self.editor.label(&block), std::mem::take(&mut block.code));
+            self.blocks.push(block);
+            self.location = Location::default();
+            for inst in code {
+                self.editor.follow_location(inst, &mut self.location);
+                match choice_of(self.editor, &self.derived, inst) {
+                    Some(choice) => self.switch(inst, choice)?,
+                    None => self.code().put(inst),
+                }
+            }
+            last_labels.extend(self.blocks.last().map(|last| (label, self.editor.label(last))));
         }
         function.blocks = self.blocks;
-        for inst in function.code() {
-            if self.module.op(inst) == Op::Phi {
-                self.module.map_ids(inst, |id| last_labels.get(&id).copied().unwrap_or(id));
-            }
-        }
+        rename_predecessors(self.editor, &function.blocks, &last_labels);
         // They were copied from until now.
         for inst in function.code() {
-            let describes_one =
-                is_mention(self.module, inst) && self.module.ids(inst).any(|id| self.derived.contains_key(&id));
-            if describes_one || self.derived.contains_key(&self.module.result(inst)) {
-                self.module.remove(inst);
+            let is_derived = |id| self.derived.contains_key(&id);
+            if is_derived(self.editor.result(inst)) || self.editor.ids(inst).any(is_derived) {
+                self.editor.remove(inst);
             }
         }
-        localize_sampled_images(self.module, function);
-        self.module.sweep_function(function);
+        self.editor.settle(function);
         Ok(())
-    }
-
-    fn choice_of(&self, inst: Inst) -> Option<Choice> {
-        let is_end = !self.derived.contains_key(&self.module.result(inst)) && !is_mention(self.module, inst);
-        self.module.ids(inst).find_map(|id| self.derived.get(&id).copied()).filter(|_| is_end)
     }
 
     fn code(&mut self) -> Code<'_> {
         let last = self.blocks.len() - 1;
-        Code::new(self.module, &mut self.blocks[last].code)
+        Code::new(self.editor, &mut self.blocks[last].code)
     }
 
-    fn open(&mut self, label: Id) {
-        self.blocks.push(Block::new(self.module.create(Op::Label, 0, label, []), Vec::new()));
-    }
-
-    fn rewrite_block(&mut self, mut block: Block) -> Outcome {
-        let loop_merge = self.module.merge_of(&block).filter(|&merge| self.module.op(merge) == Op::LoopMerge);
-        let loop_merge = loop_merge.filter(|_| block.code.iter().any(|&inst| self.choice_of(inst).is_some()));
-        let (start, code) = (start_of(self.module, &block), std::mem::take(&mut block.code));
-        let header = self.module.result(block.label);
-        self.blocks.push(block);
-        self.position = Position::default();
-        for (place, &inst) in code.iter().enumerate() {
-            if let Some(merge) = loop_merge.filter(|_| place == start) {
-                self.leave_header(header, merge);
-            }
-            self.position.note(self.module, inst);
-            match self.choice_of(inst) {
-                Some(choice) => self.switch(inst, choice)?,
-                None if Some(inst) == loop_merge => {}
-                None => self.code().put(inst),
-            }
-        }
-        Ok(())
-    }
-
-    /// A loop's header keeps its phis and its merge, and its code goes to a new block.
-    fn leave_header(&mut self, header: Id, merge: Inst) {
-        let body = self.module.new_id();
-        if self.module.operands(merge)[1] == header {
-            self.module.set_operand(merge, 1, body);
-        }
-        self.code().put(merge);
-        self.code().effect(Op::Branch, [Operand::Id(body)]);
-        self.open(body);
-        let position = self.position;
-        position.repeat(&mut self.code());
+    fn open(&mut self, label: Id, phi: Option<Inst>) {
+        let code = phi.into_iter().chain(self.editor.restate(self.location)).collect();
+        self.blocks.push(Block::new(self.editor.create(Op::Label, 0, label, []), code));
     }
 
     fn switch(&mut self, user: Inst, choice: Choice) -> Outcome {
-        let (id, ty) = (self.module.result(user), self.module.result_type(user));
+        let (id, ty) = (self.editor.result(user), self.editor.result_type(user));
         let (array, selector) =
-            (self.module.operands(choice.chain)[0], self.module.operands(choice.chain)[choice.operand]);
-        if matches!(self.module.op(user), Op::Phi | Op::ReturnValue) || is_handle(self.module, ty) {
-            return Err(obstacle(self.module, "descriptor-use", array, user).with_advice(INLINE_FIRST));
+            (self.editor.operands(choice.chain)[0], self.editor.operands(choice.chain)[choice.operand]);
+        if matches!(self.editor.op(user), Op::Phi | Op::ReturnValue) || is_handle(self.editor, ty) {
+            return Err(obstacle(self.editor, "descriptor-use", array, user).with_advice(INLINE_FIRST));
         }
         if !(1..=limits::SWITCH_CASES).contains(&choice.count) {
             let message = format!("a switch on %{selector} would have over {} cases", limits::SWITCH_CASES);
             return Err(Diagnostic::error("too-large", message));
         }
-        let labels: Vec<Id> = (0..choice.count).map(|_| self.module.new_id()).collect();
-        let (merge, selector_type) = (self.module.new_id(), self.module.type_of(selector));
+        let labels: Vec<Id> = (0..choice.count).map(|_| self.editor.new_id()).collect();
+        let (merge, selector_type) = (self.editor.new_id(), self.editor.type_of(selector));
         let mut operands = vec![Operand::Id(selector), Operand::Id(labels[labels.len() - 1])];
-        let literal_words = int_width(self.module, selector_type).div_ceil(32) as usize;
+        let literal_words = int_width(self.editor, selector_type).div_ceil(32) as usize;
         for (&label, index) in labels[..labels.len() - 1].iter().zip(0..) {
             operands.extend(Operand::literals(&[index, 0][..literal_words]).chain([Operand::Id(label)]));
         }
         self.code().effect(Op::SelectionMerge, [Operand::Id(merge), Operand::Literal(SelectionControl::None.0)]);
         self.code().effect(Op::Switch, operands);
 
-        let (steps, position) = (self.leading_to(user), self.position);
+        let steps = self.leading_to(user);
         let mut incoming = Vec::new();
         for (&label, index) in labels.iter().zip(0..) {
-            self.open(label);
+            self.open(label, None);
             let mut code = self.code();
-            position.repeat(&mut code);
             let mut copies = FxHashMap::default();
             for &step in &steps {
                 let copy = code.copy(step);
@@ -210,14 +164,13 @@ impl Round<'_> {
             code.effect(Op::Branch, [Operand::Id(merge)]);
             incoming.extend([copies[&id], label]);
         }
-        self.open(merge);
-        if id == 0 || self.module.ty(ty) == Type::Void {
-            self.module.remove(user);
+        let has_value = id != 0 && self.editor.ty(ty) != Type::Void;
+        if has_value {
+            self.editor.rewrite(user, Op::Phi, &incoming)
         } else {
-            rewrite(self.module, user, Op::Phi, Operand::ids(&incoming));
-            self.code().put(user);
+            self.editor.remove(user)
         }
-        position.repeat(&mut self.code());
+        self.open(merge, has_value.then_some(user));
         Ok(())
     }
 
@@ -229,29 +182,10 @@ impl Round<'_> {
                 order.push(inst);
             } else if seen.insert(inst) {
                 pending.push((inst, true));
-                let operands = self.module.ids(inst).filter(|id| self.derived.contains_key(id));
-                pending.extend(operands.filter_map(|id| Some((self.module.definition(id)?, false))));
+                let operands = self.editor.ids(inst).filter(|id| self.derived.contains_key(id));
+                pending.extend(operands.filter_map(|id| Some((self.editor.definition(id)?, false))));
             }
         }
         order
-    }
-}
-
-/// An `OpSampledImage` must be in the block of its user, which may now be a later one.
-fn localize_sampled_images(module: &mut Module, function: &mut Function) {
-    for block in &mut function.blocks {
-        let mut own = FxHashSet::default();
-        for inst in std::mem::take(&mut block.code) {
-            let mut code = Code::new(module, &mut block.code);
-            let is_foreign = |id: &Id| code.made_by(*id).0 == Op::SampledImage && !own.contains(id);
-            for id in code.ids(inst).filter(is_foreign).collect::<Vec<_>>() {
-                if let Some(copy) = code.definition(id).map(|made| code.copy(made)) {
-                    let new = code.result(copy);
-                    redirect(&mut code, &[inst], id, new);
-                }
-            }
-            own.insert(code.result(inst));
-            code.put(inst);
-        }
     }
 }
