@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::names;
+use crate::Rewrites;
 use crate::findings::Findings;
 use crate::job::{Job, LEGACY_CUBLAS_MARK};
 use crate::source::{Directive, DirectiveKind, Source};
@@ -21,6 +22,10 @@ pub fn apply(job: &Job, findings: &mut Findings) {
         let Some((written, is_quoted)) = source.header(at) else { continue };
         let include = source.directive_of(at).filter(|directive| directive.kind == DirectiveKind::Include);
         let entry = sdk_header(job, at);
+        // rocThrust has Thrust's names, so only this tells the report that the library is needed.
+        if entry.is_none() && written.starts_with(b"thrust/") && job.options.rewrites != Rewrites::None {
+            table::find(b"thrust").inspect(|thrust| findings.count(thrust, Some(thrust.name())));
+        }
         let target = match entry.map(|entry| (entry, entry.target(job.options))) {
             None | Some((_, Target::Same)) => None,
             Some((entry, Target::Renamed(target))) => {
