@@ -61,11 +61,17 @@ impl Module {
     }
 
     /// The labels that a block can branch to.
+    #[inline]
     pub fn successors(&self, block: &Block) -> impl DoubleEndedIterator<Item = Id> {
         let branch = block.terminator();
-        let is_branch = matches!(self.op(branch), Op::Branch | Op::BranchConditional | Op::Switch);
-        let is_label = move |&id: &Id| self.definition(id).is_some_and(|inst| self.op(inst) == Op::Label);
-        self.ids(branch).filter(move |id| is_branch && is_label(id))
+        let (labels, step) = match (self.op(branch), self.operands(branch)) {
+            (Op::Branch, labels) => (labels, 1),
+            (Op::BranchConditional, operands) => (operands.get(1..3).unwrap_or_default(), 1),
+            // A case's literal is one word or two.
+            (Op::Switch, [_, labels @ ..]) => (labels, if labels.len() > 2 && !self.is_id(branch, 3) { 3 } else { 2 }),
+            _ => (&[][..], 1),
+        };
+        labels.iter().copied().step_by(step)
     }
 
     /// Drops the blocks that cannot run, and puts each of the others after those that dominate it.
