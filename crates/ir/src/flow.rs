@@ -4,7 +4,7 @@ use kferry_base::graph::{Dominators, Graph};
 use kferry_spirv::spec::Op;
 use rustc_hash::FxHashMap;
 
-use crate::{Block, Function, Id, Inst, Module, Operand};
+use crate::{Block, Function, Id, Inst, Module, Operand, Set};
 
 /// A function's blocks as a graph, as they were when it was made. A node is a block's place in the function.
 pub struct Flow {
@@ -46,9 +46,20 @@ impl Module {
     /// Which functions each one names, in a call or otherwise. A node is a place in [`Self::functions`].
     pub fn call_graph(&self) -> Graph {
         let places = self.function_places();
-        let is_function = |&id: &Id| self.made_by(id).0 == Op::Function;
-        let named = |inst| self.ids(inst).filter(is_function).filter_map(|id| places.get(&id).copied());
+        let named = |inst| self.functions_named_by(inst).filter_map(|id| places.get(&id).copied());
         self.functions.iter().map(|function| function.code().flat_map(named)).collect()
+    }
+
+    /// The functions that an instruction calls or hands on. To describe one is not to name it.
+    #[inline]
+    pub fn functions_named_by(&self, inst: Inst) -> impl Iterator<Item = Id> {
+        // Of the opcodes before `OpEnqueueKernel`, which are most of any module, only these can.
+        let can_name = match self.op(inst) {
+            Op::FunctionCall | Op::EntryPoint => true,
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => !matches!(self.extended(inst), Some((Set::DebugInfo, _))),
+            op => op.0 >= Op::EnqueueKernel.0,
+        };
+        self.ids(inst).take(if can_name { usize::MAX } else { 0 }).filter(|&id| self.made_by(id).0 == Op::Function)
     }
 
     /// Each function's place in [`Self::functions`], by its id.

@@ -354,6 +354,11 @@ impl Function {
         self.blocks.iter().flat_map(|block| block.code.iter().copied())
     }
 
+    /// How many instructions [`Self::code`] has.
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(|block| block.code.len()).sum()
+    }
+
     /// All, from the lead on.
     pub fn instructions(&self) -> impl Iterator<Item = Inst> {
         let top = self.lead.iter().chain([&self.definition]).chain(&self.head).copied();

@@ -50,8 +50,8 @@ impl Module {
     /// A vector's component type and length; for any other type, itself and 1.
     #[inline]
     pub fn lanes(&self, ty: Id) -> (Id, u32) {
-        match self.ty(ty) {
-            Type::Vector { component, lanes } => (component, lanes),
+        match self.made_by(ty) {
+            (Op::TypeVector, &[component, lanes]) => (component, lanes),
             _ => (ty, 1),
         }
     }

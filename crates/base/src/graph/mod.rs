@@ -31,7 +31,7 @@ enum Step {
 impl Graph {
     /// Adds the next node. Its successors may be nodes that are still to come.
     pub fn push(&mut self, successors: impl IntoIterator<Item = u32>) {
-        self.targets.extend(successors);
+        successors.into_iter().for_each(|node| self.targets.push(node));
         self.starts.push(self.targets.len() as u32);
     }
 
@@ -78,7 +78,7 @@ impl Graph {
     fn search(&self, roots: impl IntoIterator<Item = u32>, mut visit: impl FnMut(Step)) {
         let mut seen = vec![false; self.node_count()];
         let mut is_new = |node: u32| !std::mem::replace(&mut seen[node as usize], true);
-        let mut path = Vec::new();
+        let mut path = Vec::with_capacity(self.node_count().min(256));
         for root in roots {
             if is_new(root) {
                 visit(Step::Enter { node: root, parent: None });
@@ -105,8 +105,11 @@ impl Default for Graph {
 
 impl<S: IntoIterator<Item = u32>> FromIterator<S> for Graph {
     fn from_iter<I: IntoIterator<Item = S>>(nodes: I) -> Self {
-        let mut graph = Self::default();
-        nodes.into_iter().for_each(|successors| graph.push(successors));
+        let nodes = nodes.into_iter();
+        let count = nodes.size_hint().0;
+        let mut graph = Self { starts: Vec::with_capacity(count + 1), targets: Vec::with_capacity(2 * count) };
+        graph.starts.push(0);
+        nodes.for_each(|successors| graph.push(successors));
         graph
     }
 }

@@ -8,7 +8,7 @@ use smallvec::{SmallVec, smallvec};
 
 pub use self::float::Float;
 pub use self::scalar::Number;
-use crate::{Id, Module, Operand, Type};
+use crate::{Id, Module, Operand};
 
 type Lanes = SmallVec<[u64; 4]>;
 
@@ -32,10 +32,14 @@ impl Module {
     /// The type of a scalar, or of a vector's lanes.
     #[inline]
     pub fn number(&self, ty: Id) -> Option<Number> {
-        match self.ty(self.lanes(ty).0) {
-            Type::Bool => Some(Number::Bool),
-            Type::Int { width: width @ 1..=64 } => Some(Number::Int(width)),
-            Type::Float { width } => Float::of_width(width).map(Number::Float),
+        let scalar = match self.made_by(ty) {
+            (Op::TypeVector, &[component, _]) => self.made_by(component),
+            other => other,
+        };
+        match scalar {
+            (Op::TypeBool, _) => Some(Number::Bool),
+            (Op::TypeInt, &[width @ 1..=64, ..]) => Some(Number::Int(width)),
+            (Op::TypeFloat, &[width]) => Float::of_width(width).map(Number::Float),
             _ => None,
         }
     }

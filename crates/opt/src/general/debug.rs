@@ -1,6 +1,6 @@
 //! Keeps debug information true as code moves. It never keeps code alive, nor stops an optimization.
 
-use kferry_ir::{Function, Id, Inst, Operand, Section, Set};
+use kferry_ir::{Function, Id, Inst, Operand, Set};
 use kferry_spirv::spec::{Op, ShaderDebugInfo as Debug};
 
 use super::editor::Editor;
@@ -147,11 +147,6 @@ impl Editor<'_> {
                 self.set_operands(inst, operands);
             }
         }
-    }
-
-    /// The descriptions that stand outside functions.
-    pub fn descriptions(&self) -> Vec<Inst> {
-        self.section(Section::Globals).iter().copied().filter(|&inst| self.debug_kind(inst).is_some()).collect()
     }
 
     /// A declaration in the same set as `like`.

@@ -1,13 +1,18 @@
-//! What all general passes share: facts about the module, and edits of one function that wait until
+//! What all general passes share: edits of one function that wait until
 //! [`Editor::settle`], so that no pass keeps lists of uses or shifts a block's code.
 
+use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
 
-use kferry_ir::{Block, Function, Id, Inst, Module, Operand, Section, Set};
-use kferry_spirv::spec::{AddressingModel, Capability, Decoration, ExecutionMode, Op, StorageClass};
+use kferry_ir::{Block, Function, Id, Inst, Module, Operand};
+use kferry_spirv::spec::{Decoration, Op, StorageClass};
 use kferry_spirv::{IdMap, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+
+use super::facts::{Facts, is_modifier};
+use super::flow::Shape;
 
 /// It dereferences to the module.
 pub struct Editor<'m> {
@@ -20,69 +25,10 @@ pub struct Editor<'m> {
     /// One more than the place of the block that defines each id.
     homes: IdMap<u32>,
     pub volatile_roots: FxHashMap<Id, bool>,
-}
-
-/// Most let a pass skip a question that most modules never raise.
-#[derive(Clone, Copy, Default)]
-pub struct Facts {
-    /// Merge instructions bind. In a kernel they are hints.
-    pub is_shader: bool,
-    pub has_logical_addressing: bool,
-    /// Floats may round or flush in another way than the host's.
-    pub has_float_modes: bool,
-    pub has_debug_info: bool,
-    pub has_images: bool,
-    pub has_non_uniform: bool,
-    /// Something is decorated `Volatile` or `Coherent`.
-    pub has_volatile: bool,
-    /// Something is decorated so that it computes another value.
-    pub has_modifiers: bool,
-}
-
-impl Facts {
-    fn of(module: &Module) -> Self {
-        let section = |section| module.section(section).iter().copied();
-        let mut facts = Self { is_shader: module.has_capability(Capability::Shader), ..Self::default() };
-        facts.has_logical_addressing = section(Section::MemoryModel).all(|inst| {
-            let model = module.operands(inst).first().copied().map(AddressingModel);
-            !matches!(model, Some(AddressingModel::Physical32 | AddressingModel::Physical64))
-        });
-        facts.has_float_modes = section(Section::ExecutionModes).any(|inst| {
-            matches!(
-                module.operands(inst).get(1).copied().map(ExecutionMode),
-                Some(
-                    ExecutionMode::DenormFlushToZero
-                        | ExecutionMode::RoundingModeRTZ
-                        | ExecutionMode::RoundingModeRTPINTEL
-                        | ExecutionMode::RoundingModeRTNINTEL
-                        | ExecutionMode::FloatingPointModeALTINTEL
-                )
-            )
-        });
-        facts.has_debug_info = section(Section::Imports).any(|inst| module.set(module.result(inst)) == Set::DebugInfo);
-        facts.has_images =
-            section(Section::Globals).any(|inst| matches!(module.op(inst), Op::TypeImage | Op::TypeSampler));
-        for inst in section(Section::Annotations).filter(|&inst| module.described_by(inst).is_some()) {
-            match module.stated_by(inst).0 {
-                Decoration::NonUniform => facts.has_non_uniform = true,
-                Decoration::Volatile | Decoration::Coherent => facts.has_volatile = true,
-                Decoration::FunctionRoundingModeINTEL
-                | Decoration::FunctionDenormModeINTEL
-                | Decoration::FunctionFloatingPointModeINTEL => facts.has_float_modes = true,
-                decoration => facts.has_modifiers |= is_modifier(decoration),
-            }
-        }
-        facts
-    }
-}
-
-fn is_modifier(decoration: Decoration) -> bool {
-    matches!(
-        decoration,
-        Decoration::FPRoundingMode
-            | Decoration::SaturatedConversion
-            | Decoration::SaturatedToLargestFloat8NormalConversionEXT
-    )
+    pub last_shape: Cell<Option<Rc<Shape>>>,
+    /// For each pointer into a variable, the number of that variable. Each look at a function goes on counting.
+    pub owners: IdMap<u32>,
+    pub owner_count: u32,
 }
 
 impl Deref for Editor<'_> {
@@ -114,6 +60,9 @@ impl<'m> Editor<'m> {
             variables: Vec::new(),
             homes: table(),
             volatile_roots: FxHashMap::default(),
+            last_shape: Cell::new(None),
+            owners: table(),
+            owner_count: 1,
         }
     }
 
@@ -129,6 +78,11 @@ impl<'m> Editor<'m> {
     #[inline]
     pub fn is_modified(&self, id: Id) -> bool {
         self.facts.has_modifiers && self.decorations(id).any(|(_, inst)| is_modifier(self.stated_by(inst).0))
+    }
+
+    #[inline]
+    pub fn is_storage_only(&self, ty: Id) -> bool {
+        self.facts.has_storage_only && self.module.is_storage_only(ty)
     }
 
     /// Whether values of this type are handles of resources.
@@ -271,27 +225,37 @@ impl<'m> Editor<'m> {
         lead.iter().rposition(|&inst| self.op(inst) == Op::Phi).map_or(0, |last| last + 1)
     }
 
-    /// Applies the waiting edits, and drops what was removed.
-    pub fn settle(&mut self, function: &mut Function) {
+    /// Applies the waiting edits, and drops what was removed. Gives whether any were waiting.
+    pub fn settle(&mut self, function: &mut Function) -> bool {
+        let had_edits = self.has_aliases || !self.insertions.is_empty() || !self.variables.is_empty();
         if let Some(entry) = function.blocks.first_mut().filter(|_| !self.variables.is_empty()) {
             entry.code.splice(0..0, self.variables.drain(..));
         }
         let mut spare = Vec::new();
-        for block in &mut function.blocks {
-            if !self.insertions.is_empty() {
+        function.blocks.retain_mut(|block| {
+            if !self.insertions.is_empty() && block.code.iter().any(|inst| self.insertions.contains_key(inst)) {
                 std::mem::swap(&mut spare, &mut block.code);
                 spare.drain(..).for_each(|inst| self.place(inst, &mut block.code));
             }
-            if self.has_aliases {
-                block.code.iter().for_each(|&inst| self.resolve_operands(inst));
+            if self.op(block.label) == Op::Nop {
+                block.instructions().for_each(|inst| self.module.remove(inst));
+                return false;
             }
-        }
+            block.code.retain(|&inst| {
+                let stays = self.op(inst) != Op::Nop;
+                if stays {
+                    self.resolve_operands(inst);
+                }
+                stays
+            });
+            true
+        });
         debug_assert!(self.insertions.is_empty(), "an anchor stands in no block");
         self.has_aliases = false;
-        self.module.sweep_function(function);
         if self.facts.has_debug_info {
             self.drop_stale_debug_values(function);
         }
+        had_edits
     }
 
     fn place(&mut self, inst: Inst, code: &mut Vec<Inst>) {

@@ -4,6 +4,7 @@ mod calls;
 mod dead;
 pub(crate) mod debug;
 pub(crate) mod editor;
+mod facts;
 pub(crate) mod flow;
 mod limits;
 mod memory;
@@ -83,18 +84,19 @@ impl Optimization {
             Self::InlineOpaque => drop(calls::inline(editor, Inlining::Opaque)),
             Self::WrapKill => drop(calls::wrap_kills(editor)),
             Self::PrivateToLocal => memory::localize_private_variables(editor),
-            Self::DeadFunctions => dead::drop_unused(editor, Unused::Functions, options),
+            Self::DeadFunctions => dead::drop_dead_functions(editor),
             Self::DeadVariables => dead::drop_unused(editor, Unused::Variables, options),
             Self::DeadConstants => dead::drop_unused(editor, Unused::Constants, options),
             Self::RemoveDuplicates => dead::remove_duplicates(editor),
             Self::UnifyConstants => dead::unify_constants(editor),
             Self::DeadCode => {
                 each_function(editor, dead::drop_dead_code);
+                dead::drop_dead_functions(editor);
                 dead::drop_unused(editor, Unused::All, options);
             }
             Self::MergeReturn => each_function(editor, flow::merge_returns),
             Self::ScalarReplacement(most) => each_function(editor, |editor, function| {
-                memory::split_variables(editor, function, if most == 0 { u32::MAX } else { most });
+                memory::split_variables(editor, function, if most == 0 { u32::MAX } else { most })
             }),
             Self::ConvertAccessChains => each_function(editor, |editor, function| {
                 let locals = memory::Locals::new(editor, function);
@@ -121,9 +123,9 @@ impl Optimization {
             Self::CopyPropagateArrays => each_function(editor, |editor, function| {
                 (0..limits::ROUNDS).all(|_| memory::propagate_copies(editor, function));
             }),
-            Self::ReduceLoadSize(share) => each_function(editor, |editor, function| {
-                memory::narrow_loads(editor, function, share);
-            }),
+            Self::ReduceLoadSize(share) => {
+                each_function(editor, |editor, function| memory::narrow_loads(editor, function, share))
+            }
             Self::Sink => each_function(editor, flow::sink),
             Self::Unroll => each_function(editor, |editor, function| {
                 for _ in 0..limits::UNROLLED_DEPTH {
@@ -149,20 +151,18 @@ impl Optimization {
 }
 
 fn sweep(editor: &mut Editor, rules: Option<Rules>, reach: Option<Reach>) {
-    each_function(editor, |editor, function| {
-        values::simplify(editor, function, rules, reach);
-    });
+    each_function(editor, |editor, function| values::simplify(editor, function, rules, reach));
 }
 
-fn each_function(editor: &mut Editor, edit: impl FnMut(&mut Editor, &mut Function)) {
+fn each_function<T>(editor: &mut Editor, edit: impl FnMut(&mut Editor, &mut Function) -> T) {
     some_functions(editor, |_| true, edit);
 }
 
 /// Brings each chosen function into the shape that passes expect, and after `edit` into one that is valid.
-fn some_functions(
+fn some_functions<T>(
     editor: &mut Editor,
     is_chosen: impl Fn(Id) -> bool,
-    mut edit: impl FnMut(&mut Editor, &mut Function),
+    mut edit: impl FnMut(&mut Editor, &mut Function) -> T,
 ) {
     editor.with_functions(|editor, functions| {
         for function in functions {

@@ -3,7 +3,7 @@
 use kferry_ir::Function;
 
 use super::calls::{Inlining, inline};
-use super::dead::{Unused, drop_dead_code, drop_dead_lanes, drop_unused};
+use super::dead::{Unused, drop_dead_code, drop_dead_functions, drop_dead_lanes, drop_unused};
 use super::editor::Editor;
 use super::flow::{Unrolling, convert_ifs, merge_blocks, skip_empty_blocks, unroll};
 use super::memory::{
@@ -30,12 +30,12 @@ impl Recipe {
     pub fn run(self, editor: &mut Editor, options: &Options) {
         if editor.facts.is_shader {
             inline(editor, Inlining::All);
-            drop_unused(editor, Unused::Functions, options);
+            drop_dead_functions(editor);
             localize_private_variables(editor);
             each_function(editor, |editor, function| self.optimize(editor, function));
         } else {
             // Only after this do the functions' sizes mean something.
-            drop_unused(editor, Unused::Functions, options);
+            drop_dead_functions(editor);
             each_function(editor, |editor, function| self.optimize(editor, function));
             let mut grown = inline(editor, Inlining::Small(self.small_function));
             grown.sort_unstable();
@@ -45,6 +45,7 @@ impl Recipe {
                 |editor, function| self.optimize(editor, function),
             );
         }
+        drop_dead_functions(editor);
         drop_unused(editor, Unused::All, options);
     }
 
@@ -63,13 +64,14 @@ impl Recipe {
                 break;
             }
         }
-        narrow_loads(editor, function, 0.9);
         merge_blocks(editor, function);
-        convert_ifs(editor, function);
-        drop_dead_lanes(editor, function);
-        simplify(editor, function);
-        drop_dead_code(editor, function);
-        merge_blocks(editor, function);
+        let changes =
+            [narrow_loads(editor, function, 0.9), convert_ifs(editor, function), drop_dead_lanes(editor, function)];
+        if changes.contains(&true) {
+            simplify(editor, function);
+            drop_dead_code(editor, function);
+            merge_blocks(editor, function);
+        }
         skip_empty_blocks(editor, function);
     }
 }

@@ -1,12 +1,11 @@
 //! Every path through a continue construct must reach the back edge. So a function that is called from one
 //! can be inlined only after what ends the invocation has moved into a function of its own.
 
-use kferry_ir::{Flow, Function, Id, Inst, Operand};
+use kferry_ir::{Function, Id, Inst, Operand};
 use kferry_spirv::spec::{FunctionControl, Op};
 use rustc_hash::FxHashMap;
 
 use crate::general::editor::Editor;
-use crate::general::flow::Structure;
 
 /// For each function, whether it runs inside a continue construct. It is as long as the list of functions after.
 pub fn wrap_kills(editor: &mut Editor) -> Vec<bool> {
@@ -20,7 +19,7 @@ pub fn wrap_kills(editor: &mut Editor) -> Vec<bool> {
         if calls.successors(place).is_empty() {
             continue;
         }
-        let structure = Structure::new(editor, function, &Flow::new(editor, function));
+        let structure = &editor.shape(function).structure;
         for (block, at) in function.blocks.iter().zip(0..) {
             // A loop of one block is all continue construct.
             if structure.context(at).is_in_continue || structure.continue_target(at) == Some(at) {

@@ -1,8 +1,9 @@
 //! Which functions to inline. A function is inlined at all its calls, or at none.
 
-use kferry_ir::{Function, Section};
+use kferry_ir::Function;
 use kferry_spirv::spec::{Decoration, FunctionControl, Op};
 
+use crate::general::dead::root_functions;
 use crate::general::editor::Editor;
 use crate::general::limits;
 
@@ -23,18 +24,14 @@ pub struct Plan {
 
 pub fn plan(editor: &Editor, inlining: Inlining, is_continuing: &[bool]) -> Plan {
     let (places, calls, count) = (editor.function_places(), editor.call_graph(), editor.functions.len());
-    let is_linked =
-        |function: &Function| editor.has_decoration(editor.result(function.definition), Decoration::LinkageAttributes);
-    let mut is_needed: Vec<bool> = editor.functions.iter().map(is_linked).collect();
-    let entry_points = editor.section(Section::EntryPoints).iter().flat_map(|&inst| editor.ids(inst));
-    entry_points.filter_map(|id| places.get(&id)).for_each(|&place| is_needed[place as usize] = true);
+    let mut is_needed = vec![false; count];
+    root_functions(editor).into_iter().for_each(|place| is_needed[place as usize] = true);
     let order = calls.postorder((0..count as u32).filter(|&place| is_needed[place as usize]));
 
     let mut call_counts = vec![0; count];
     for function in order.iter().map(|&place| &editor.functions[place as usize]) {
-        for inst in function.code().filter(|&inst| !editor.is_debug(inst)) {
-            let named = editor.ids(inst).filter(|&id| editor.made_by(id).0 == Op::Function);
-            for (index, callee) in named.filter_map(|id| places.get(&id)).enumerate() {
+        for inst in function.code() {
+            for (index, callee) in editor.functions_named_by(inst).filter_map(|id| places.get(&id)).enumerate() {
                 match (editor.op(inst), index) {
                     (Op::FunctionCall, 0) => call_counts[*callee as usize] += 1,
                     _ => is_needed[*callee as usize] = true,
@@ -52,7 +49,7 @@ pub fn plan(editor: &Editor, inlining: Inlining, is_continuing: &[bool]) -> Plan
             match sizes[callee as usize] {
                 Some(added) if is_inlined[callee as usize] => size += added,
                 Some(_) => {}
-                None => is_recursive[callee as usize] |= callee as usize != place || calls_itself(editor, function),
+                None => is_recursive[callee as usize] = true,
             }
         }
         sizes[place] = Some(size);
@@ -72,13 +69,6 @@ pub fn plan(editor: &Editor, inlining: Inlining, is_continuing: &[bool]) -> Plan
     let has_work = |&place: &usize| calls.successors(place as u32).iter().any(|&callee| is_inlined[callee as usize]);
     let left = order.iter().map(|&place| place as usize).filter(|&place| is_needed[place] || !is_inlined[place]);
     Plan { callers: left.filter(has_work).collect(), is_inlined }
-}
-
-/// Debug information names the function too.
-fn calls_itself(editor: &Editor, function: &Function) -> bool {
-    function.code().any(|inst| {
-        editor.op(inst) == Op::FunctionCall && editor.operands(inst)[0] == editor.result(function.definition)
-    })
 }
 
 fn can_inline(editor: &Editor, function: &Function, is_continuing: bool) -> bool {

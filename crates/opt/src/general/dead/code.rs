@@ -11,9 +11,9 @@ use crate::general::flow::{Structure, prune};
 use crate::general::memory::Memory;
 
 pub fn drop_dead_code(editor: &mut Editor, function: &mut Function) {
-    let flow = Flow::new(editor, function);
-    let structure = Structure::new(editor, function, &flow);
-    let mut marker = Marker::new(editor, function, &flow, &structure);
+    let shape = editor.shape(function);
+    let (flow, structure) = (&shape.flow, &shape.structure);
+    let mut marker = Marker::new(editor, function, flow, structure);
     marker.mark_effects(editor);
     marker.propagate(editor);
     let Marker { nodes, is_live, has_live_construct, .. } = marker;
@@ -35,8 +35,10 @@ pub fn drop_dead_code(editor: &mut Editor, function: &mut Function) {
     if has_dead_construct {
         prune(editor, function);
     }
-    editor.drop_idle_locations(function);
-    editor.sweep_function(function);
+    if editor.facts.has_lines {
+        editor.drop_idle_locations(function);
+        editor.settle(function);
+    }
 }
 
 struct Marker<'a> {
@@ -57,7 +59,7 @@ struct Marker<'a> {
 
 impl<'a> Marker<'a> {
     fn new(editor: &mut Editor, function: &Function, flow: &'a Flow, structure: &'a Structure) -> Self {
-        let (mut nodes, mut ends) = (Vec::new(), Vec::new());
+        let (mut nodes, mut ends) = (Vec::with_capacity(function.size()), Vec::with_capacity(function.blocks.len()));
         for (block, place) in function.blocks.iter().zip(0..) {
             for &inst in &block.code {
                 editor.move_home(inst, nodes.len() as u32);

@@ -1,6 +1,6 @@
-//! Drops the functions and the declarations that nothing needs.
+//! Drops the declarations that nothing needs.
 
-use kferry_ir::{Function, Id, Inst, Section};
+use kferry_ir::{Id, Inst, Section};
 use kferry_spirv::IdMap;
 use kferry_spirv::grammar::Class;
 use kferry_spirv::spec::{BuiltIn, Decoration, LinkageType, Op, StorageClass};
@@ -11,7 +11,6 @@ use crate::general::editor::Editor;
 /// What may go.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unused {
-    Functions,
     Variables,
     Constants,
     /// Types too, and inputs that an entry point only lists.
@@ -19,67 +18,82 @@ pub enum Unused {
 }
 
 pub fn drop_unused(editor: &mut Editor, unused: Unused, options: &Options) {
-    let places = editor.function_places();
-    let mut is_used: IdMap<bool> = IdMap::new(editor.bound() as usize);
-    let mut pending: Vec<Inst> =
-        [Section::ExecutionModes, Section::Tail].iter().flat_map(|&section| editor.section(section)).copied().collect();
-    let declarations =
-        editor.section(Section::Globals).iter().chain(editor.functions.iter().map(|function| &function.definition));
-    let mut roots: Vec<Id> = Vec::new();
-    for &inst in declarations.filter(|&&inst| !may_go(editor, inst, unused, options)) {
+    let mut marker = Marker { editor, is_used: IdMap::new(editor.bound() as usize), pending: Vec::new() };
+    for &inst in editor.section(Section::Globals) {
         match editor.result(inst) {
             0 if editor.op(inst) == Op::TypeForwardPointer => {}
-            0 => pending.push(inst),
-            id => roots.push(id),
+            0 => marker.mark_operands(inst),
+            id if !may_go(editor, inst, unused, options) => marker.mark(id),
+            _ => {}
         }
     }
-    let has_other_lead =
-        |function: &&Function| function.lead.iter().any(|&inst| !matches!(editor.op(inst), Op::Line | Op::NoLine));
-    roots.extend(editor.functions.iter().filter(has_other_lead).map(|function| editor.result(function.definition)));
     let keeps_listed = unused != Unused::All || options.preserve_interface;
+    let is_output = |id| editor.target(id).is_some_and(|target| target.0 == StorageClass::Output);
     let listed = editor.section(Section::EntryPoints).iter().flat_map(|&inst| editor.ids(inst));
-    roots.extend(listed.filter(|&id| {
-        keeps_listed
-            || editor.target(id).is_none_or(|target| target.0 == StorageClass::Output)
-            || places.contains_key(&id)
-            || asks_for_each_sample(editor, id)
-    }));
-
-    let mut mark = |id: Id, pending: &mut Vec<Inst>| {
-        if !std::mem::replace(is_used.slot(id), true) {
-            match places.get(&id).map(|&place| &editor.functions[place as usize]) {
-                Some(function) => pending.extend(function.instructions()),
-                None => pending.extend(editor.definition(id)),
-            }
-            let decorations = editor.decorations(id).map(|decoration| decoration.1);
-            pending.extend(
-                decorations.filter(|&inst| matches!(editor.op(inst), Op::DecorateId | Op::MemberDecorateIdEXT)),
-            );
+    listed.filter(|&id| keeps_listed || is_output(id) || asks_for_each_sample(editor, id)).for_each(|id| marker.mark(id));
+    for &inst in editor.section(Section::ExecutionModes).iter().chain(editor.section(Section::Tail)) {
+        marker.mark_operands(inst);
+    }
+    for function in &editor.functions {
+        // What a function defines needs no second look.
+        function.instructions().for_each(|inst| *marker.is_used.slot(editor.result(inst)) = true);
+        function.instructions().for_each(|inst| marker.mark_operands(inst));
+    }
+    // A decoration's operands are needed if its target is, and may have decorations themselves.
+    let is_by_id = |&inst: &Inst| matches!(editor.op(inst), Op::DecorateId | Op::MemberDecorateIdEXT);
+    let mut decorations: Vec<Inst> = editor.section(Section::Annotations).iter().copied().filter(is_by_id).collect();
+    loop {
+        while let Some(inst) = marker.pending.pop() {
+            marker.mark_operands(inst);
         }
-    };
-    roots.into_iter().for_each(|id| mark(id, &mut pending));
-    let descriptions = editor.descriptions();
-    while let Some(inst) = pending.pop() {
-        let is_description = editor.debug_kind(inst).is_some();
-        for id in [editor.result_type(inst)].into_iter().chain(editor.ids(inst)) {
-            let is_subject = || is_description && matches!(editor.made_by(id).0, Op::Variable | Op::Function);
-            if !is_subject() {
-                mark(id, &mut pending);
-            }
+        let is_due = |inst: &mut Inst| {
+            let target = editor.operands(*inst)[0];
+            marker.is_used.get(target) || editor.made_by(target).0 == Op::DecorationGroup
+        };
+        marker.pending = decorations.extract_if(.., is_due).collect();
+        if marker.pending.is_empty() {
+            break;
+        }
+    }
+    let is_used = marker.is_used;
+    for inst in editor.section(Section::Globals).to_vec() {
+        if editor.result(inst) != 0 && !is_used.get(editor.result(inst)) {
+            editor.remove(inst);
+        }
+    }
+    forget_removed(editor);
+}
+
+struct Marker<'a> {
+    editor: &'a Editor<'a>,
+    is_used: IdMap<bool>,
+    pending: Vec<Inst>,
+}
+
+impl Marker<'_> {
+    #[inline]
+    fn mark(&mut self, id: Id) {
+        if !std::mem::replace(self.is_used.slot(id), true) {
+            self.pending.extend(self.editor.definition(id));
         }
     }
 
-    let definitions = editor.functions.iter().map(|function| function.definition);
-    let is_dead = |editor: &Editor, inst: Inst| editor.result(inst) != 0 && !is_used.get(editor.result(inst));
-    let dead: Vec<Inst> = editor
-        .section(Section::Globals)
-        .iter()
-        .copied()
-        .chain(definitions)
-        .filter(|&inst| is_dead(editor, inst))
-        .collect();
-    dead.into_iter().for_each(|inst| editor.remove(inst));
-    if !descriptions.is_empty() {
+    /// To be described keeps no variable alive.
+    #[inline]
+    fn mark_operands(&mut self, inst: Inst) {
+        let editor = self.editor;
+        let is_description = editor.debug_kind(inst).is_some();
+        self.mark(editor.result_type(inst));
+        editor
+            .ids(inst)
+            .filter(|&id| !is_description || editor.made_by(id).0 != Op::Variable)
+            .for_each(|id| self.mark(id));
+    }
+}
+
+/// Takes the variables and functions that were removed out of the debug information.
+pub fn forget_removed(editor: &mut Editor) {
+    if editor.facts.has_debug_info {
         let mut globals = Vec::new();
         for inst in std::mem::take(editor.section_mut(Section::Globals)) {
             let gone =
@@ -92,7 +106,10 @@ pub fn drop_unused(editor: &mut Editor, unused: Unused, options: &Options) {
             functions.iter_mut().for_each(|function| editor.drop_stale_debug_values(function))
         });
     }
-    editor.sweep();
+}
+
+pub fn is_exported(editor: &Editor, id: Id) -> bool {
+    editor.decoration(id, Decoration::LinkageAttributes).is_some_and(|link| link.last() != Some(&LinkageType::Import.0))
 }
 
 /// Whether listing this input makes a fragment shader run once for each sample.
@@ -109,16 +126,10 @@ fn asks_for_each_sample(editor: &Editor, input: Id) -> bool {
 fn may_go(editor: &Editor, inst: Inst, unused: Unused, options: &Options) -> bool {
     let (op, id) = (editor.op(inst), editor.result(inst));
     let has = |decoration| editor.has_decoration(id, decoration);
-    let is_exported = || {
-        editor
-            .decoration(id, Decoration::LinkageAttributes)
-            .is_some_and(|link| link.last() != Some(&LinkageType::Import.0))
-    };
     let takes = |kind| unused == kind || unused == Unused::All;
     // Such an instruction goes on in the next, which has no result.
     let is_continued = || editor.operands(inst).len() > 65_000;
     match (op, op.entry().and_then(|entry| entry.class())) {
-        (Op::Function, _) => takes(Unused::Functions) && !is_exported(),
         (Op::Variable | Op::UntypedVariableKHR, _) => {
             // Others are found by a location, or matter by being there.
             let is_plain = matches!(
@@ -135,7 +146,11 @@ fn may_go(editor: &Editor, inst: Inst, unused: Unused, options: &Options) -> boo
             );
             let is_preserved =
                 options.preserve_bindings && (has(Decoration::Binding) || has(Decoration::DescriptorSet));
-            takes(Unused::Variables) && is_plain && !is_exported() && !is_preserved && !has(Decoration::HostAccessINTEL)
+            takes(Unused::Variables)
+                && is_plain
+                && !is_exported(editor, id)
+                && !is_preserved
+                && !has(Decoration::HostAccessINTEL)
         }
         (Op::Undef, _) | (_, Some(Class::ConstantCreation)) => {
             let is_preserved = has(Decoration::BuiltIn) || (options.preserve_spec_constants && has(Decoration::SpecId));

@@ -9,10 +9,11 @@ use crate::general::editor::Editor;
 type Parts = u64;
 const ALL: Parts = Parts::MAX;
 
-pub fn drop_dead_lanes(editor: &mut Editor, function: &mut Function) {
+/// Gives whether it changed anything.
+pub fn drop_dead_lanes(editor: &mut Editor, function: &mut Function) -> bool {
     let takes_apart = |inst| matches!(editor.op(inst), Op::CompositeExtract | Op::CompositeInsert | Op::VectorShuffle);
     if !function.code().any(takes_apart) {
-        return;
+        return false;
     }
     // While this pass runs, an instruction's home is its place in this list.
     let nodes: Vec<Inst> = function.code().filter(|&inst| !editor.is_debug(inst)).collect();
@@ -41,7 +42,7 @@ pub fn drop_dead_lanes(editor: &mut Editor, function: &mut Function) {
             _ => {}
         }
     }
-    editor.settle(function);
+    editor.settle(function)
 }
 
 fn can_be_undefined(editor: &mut Editor, inst: Inst) -> bool {

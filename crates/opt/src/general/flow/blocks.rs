@@ -1,10 +1,10 @@
 //! Joins and splits blocks.
 
-use kferry_ir::{Block, Flow, Function, Id, Inst};
+use kferry_ir::{Block, Function, Id, Inst};
 use kferry_spirv::spec::Op;
 use rustc_hash::FxHashMap;
 
-use super::{Structure, prune};
+use super::prune;
 use crate::general::editor::Editor;
 
 /// Joins each block with the one that it branches to, if nothing else branches there.
@@ -12,8 +12,8 @@ pub fn merge_blocks(editor: &mut Editor, function: &mut Function) {
     if function.blocks.len() < 2 {
         return;
     }
-    let flow = Flow::new(editor, function);
-    let structure = Structure::new(editor, function, &flow);
+    let shape = editor.shape(function);
+    let (flow, structure) = (&shape.flow, &shape.structure);
     let mut is_named = structure.named_blocks();
     for place in 0..function.blocks.len() as u32 {
         while editor.op(function.blocks[place as usize].terminator()) == Op::Branch {
@@ -58,8 +58,8 @@ pub fn skip_empty_blocks(editor: &mut Editor, function: &mut Function) {
     if function.blocks.len() < 3 {
         return;
     }
-    let flow = Flow::new(editor, function);
-    let structure = Structure::new(editor, function, &flow);
+    let shape = editor.shape(function);
+    let (flow, structure) = (&shape.flow, &shape.structure);
     // Such a block's edges are no longer those of `flow`.
     let mut must_stay = structure.named_blocks();
     let mut has_changed = false;

@@ -7,6 +7,7 @@
 use kferry_ir::{Block, Flow, Function, Id, Inst, Operand};
 use kferry_spirv::spec::Op;
 
+use super::Shape;
 use super::structure::{Context, Structure};
 use crate::general::editor::Editor;
 
@@ -42,39 +43,35 @@ fn clean(editor: &mut Editor, function: &mut Function, taken: impl Fn(&Editor, I
     if function.blocks.len() < 2 {
         return;
     }
-    let mut flow = Flow::new(editor, function);
-    let structure = Structure::new(editor, function, &flow);
-    let mut cleaner = Cleaner { only_way: vec![None; function.blocks.len()], reached: Vec::new(), structure };
-    for &place in &cleaner.structure.order {
-        let block = &function.blocks[place as usize];
-        let targets = flow.successors.successors(place);
-        let only = targets.first().filter(|&first| targets.iter().all(|target| target == first));
-        if editor.op(block.terminator()) != Op::Branch {
+    let before = editor.shape(function);
+    let only_way = vec![None; function.blocks.len()];
+    let mut cleaner = Cleaner { structure: &before.structure, only_way, reached: vec![false; function.blocks.len()] };
+    for &place in &before.structure.order {
+        let (branch, targets) =
+            (function.blocks[place as usize].terminator(), before.flow.successors.successors(place));
+        if editor.op(branch) != Op::Branch {
+            let only = targets.first().filter(|&first| targets.iter().all(|target| target == first));
             let only = only.map(|&only| editor.label(&function.blocks[only as usize]));
-            cleaner.only_way[place as usize] = only.or_else(|| taken(editor, block.terminator()));
+            cleaner.only_way[place as usize] = only.or_else(|| taken(editor, branch));
         }
     }
-    let has_folds = cleaner.only_way.iter().any(Option::is_some);
-    if has_folds {
-        cleaner.fold(editor, function, &flow);
-        flow = Flow::new(editor, function);
-    }
-    cleaner.reached = vec![false; function.blocks.len()];
+    let folded = cleaner.only_way.iter().any(Option::is_some).then(|| {
+        cleaner.fold(editor, function, &before.flow);
+        Flow::new(editor, function)
+    });
+    let flow = folded.as_ref().unwrap_or(&before.flow);
     flow.successors.postorder([0]).into_iter().for_each(|place| cleaner.reached[place as usize] = true);
-
-    if has_folds || cleaner.reached.contains(&false) || !editor.facts.is_shader {
-        if editor.facts.is_shader {
-            cleaner.reshape(editor, function, &flow);
-        } else {
-            cleaner.drop_false_hints(editor, function, &flow);
-        }
-        flow = Flow::new(editor, function);
-        cleaner.structure = Structure::new(editor, function, &flow);
+    if !editor.facts.is_shader {
+        cleaner.drop_false_hints(editor, function, flow);
+    } else if folded.is_some() || cleaner.reached.contains(&false) {
+        cleaner.reshape(editor, function, flow);
     }
-    match_phis(editor, function, &flow, &cleaner);
-    if !cleaner.structure.order.iter().copied().eq(0..function.blocks.len() as u32) {
+
+    let after = editor.shape(function);
+    match_phis(editor, function, &after, &cleaner.reached);
+    if !after.structure.order.iter().copied().eq(0..function.blocks.len() as u32) {
         let mut blocks: Vec<Option<Block>> = function.blocks.drain(..).map(Some).collect();
-        function.blocks.extend(cleaner.structure.order.iter().filter_map(|&place| blocks[place as usize].take()));
+        function.blocks.extend(after.structure.order.iter().filter_map(|&place| blocks[place as usize].take()));
         blocks.iter().flatten().flat_map(Block::instructions).for_each(|inst| editor.remove(inst));
     }
     if editor.facts.has_debug_info {
@@ -82,14 +79,14 @@ fn clean(editor: &mut Editor, function: &mut Function, taken: impl Fn(&Editor, I
     }
 }
 
-struct Cleaner {
-    structure: Structure,
+struct Cleaner<'a> {
+    structure: &'a Structure,
     /// For a conditional branch or a switch, the one label that it can go to.
     only_way: Vec<Option<Id>>,
     reached: Vec<bool>,
 }
 
-impl Cleaner {
+impl Cleaner<'_> {
     fn fold(&self, editor: &mut Editor, function: &Function, flow: &Flow) {
         for (block, place) in function.blocks.iter().zip(0..) {
             let (Some(target), branch) = (self.only_way[place as usize], block.terminator()) else { continue };
@@ -222,18 +219,19 @@ fn take_merge(block: &mut Block) -> Inst {
 }
 
 /// Gives each phi one value for each predecessor that stays. A stub or a new predecessor brings none.
-fn match_phis(editor: &mut Editor, function: &Function, flow: &Flow, cleaner: &Cleaner) {
+fn match_phis(editor: &mut Editor, function: &Function, shape: &Shape, reached: &[bool]) {
+    let (flow, order) = (&shape.flow, &shape.structure.order);
     let mut stays = vec![false; function.blocks.len()];
-    cleaner.structure.order.iter().for_each(|&place| stays[place as usize] = true);
+    order.iter().for_each(|&place| stays[place as usize] = true);
     let mut is_wanted = vec![false; function.blocks.len()];
     let mut pairs = Vec::new();
-    for &place in &cleaner.structure.order {
+    for &place in order {
         for phi in editor.phis(&function.blocks[place as usize]) {
             let predecessors = flow.predecessors.successors(place);
             predecessors.iter().for_each(|&from| is_wanted[from as usize] = stays[from as usize]);
             pairs.clear();
             for pair in editor.operands(phi).chunks_exact(2) {
-                let from = flow.place(pair[1]).filter(|&from| cleaner.reached[from as usize]);
+                let from = flow.place(pair[1]).filter(|&from| reached[from as usize]);
                 if from.is_some_and(|from| std::mem::take(&mut is_wanted[from as usize])) {
                     pairs.extend_from_slice(pair);
                 }

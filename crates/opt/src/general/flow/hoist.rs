@@ -1,6 +1,6 @@
 //! Moves what is the same in every round of a loop to before the loop.
 
-use kferry_ir::{Effect, Flow, Function, Inst};
+use kferry_ir::{Effect, Function, Inst};
 use kferry_spirv::spec::Op;
 
 use super::loops::Loops;
@@ -8,9 +8,9 @@ use crate::general::editor::Editor;
 use crate::general::memory::Memory;
 
 pub fn hoist_invariants(editor: &mut Editor, function: &mut Function) {
-    let flow = Flow::new(editor, function);
-    let dominators = flow.dominators();
-    let loops = Loops::new(&flow, &dominators);
+    let shape = editor.shape(function);
+    let (flow, dominators) = (&shape.flow, shape.dominators());
+    let loops = Loops::new(flow, dominators);
     editor.note_homes(function);
     for (block, place) in function.blocks.iter().zip(0..).filter(|(_, place)| loops.innermost(*place).is_some()) {
         for &inst in &block.code {

@@ -12,8 +12,8 @@ use crate::general::memory::promote;
 /// promotes the variables whose ids are `first_variable` or more.
 pub fn repair_dominance(editor: &mut Editor, function: &mut Function, first_variable: Id) {
     if function.blocks.len() > 1 {
-        let flow = Flow::new(editor, function);
-        let dominators = flow.dominators();
+        let shape = editor.shape(function);
+        let (flow, dominators) = (&shape.flow, shape.dominators());
         // A copy has operands of its own, which the next round looks at.
         let mut has_copies = true;
         while std::mem::take(&mut has_copies) {

@@ -7,7 +7,7 @@
 use kferry_ir::{Block, Flow, Function, Id, Operand};
 use kferry_spirv::spec::{Op, SelectionControl};
 
-use super::{Structure, prune, repair_dominance};
+use super::{prune, repair_dominance};
 use crate::general::editor::Editor;
 
 pub fn merge_returns(editor: &mut Editor, function: &mut Function) {
@@ -17,8 +17,8 @@ pub fn merge_returns(editor: &mut Editor, function: &mut Function) {
     if function.blocks.len() < 2 || returns.is_empty() {
         return;
     }
-    let flow = Flow::new(editor, function);
-    let structure = Structure::new(editor, function, &flow);
+    let shape = editor.shape(function);
+    let (flow, structure) = (&shape.flow, &shape.structure);
     if matches!(returns[..], [only] if structure.context(only).header.is_none()) {
         return;
     }
@@ -62,7 +62,7 @@ pub fn merge_returns(editor: &mut Editor, function: &mut Function) {
         else {
             continue;
         };
-        let mut test = take_over_merge(editor, function, &flow, [place, header.merge], label);
+        let mut test = take_over_merge(editor, function, flow, [place, header.merge], label);
         let (load, has_returned) = editor.create_value(Op::Load, bool, [Operand::Id(flag)]);
         let targets =
             [has_returned, way_out(place).unwrap_or(exit_label), editor.label(&function.blocks[header.merge as usize])];

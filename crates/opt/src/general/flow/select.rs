@@ -20,12 +20,13 @@ struct Arm {
     join: u32,
 }
 
-pub fn convert_ifs(editor: &mut Editor, function: &mut Function) {
+/// Gives whether it changed anything.
+pub fn convert_ifs(editor: &mut Editor, function: &mut Function) -> bool {
     if function.blocks.len() < 3 {
-        return;
+        return false;
     }
-    let flow = Flow::new(editor, function);
-    let dominators = flow.dominators();
+    let shape = editor.shape(function);
+    let (flow, dominators) = (&shape.flow, shape.dominators());
     editor.note_homes(function);
     let mut entries: Vec<usize> =
         (0..function.blocks.len() as u32).map(|place| flow.predecessors.successors(place).len()).collect();
@@ -44,7 +45,7 @@ pub fn convert_ifs(editor: &mut Editor, function: &mut Function) {
         };
         let condition = editor.operands(branch)[0];
         let merge = merge.and_then(|merge| flow.place(editor.operands(merge)[0]));
-        let follow = |start| arm(editor, function, &flow, &entries, [place, start], merge);
+        let follow = |start| arm(editor, function, flow, &entries, [place, start], merge);
         let arms = follow(yes).zip(follow(no)).filter(|(yes, no)| {
             let join = &function.blocks[yes.join as usize];
             (yes.join == no.join && merge.is_none_or(|merge| merge == yes.join) && yes.join > place)
@@ -65,14 +66,15 @@ pub fn convert_ifs(editor: &mut Editor, function: &mut Function) {
             block.code.append(&mut code);
             (entries[join], has_flattened) = (1, true);
         } else if let Some(merge) = merge {
-            select_ready_values(editor, function, &flow, &dominators, [place, yes, no, merge]);
+            select_ready_values(editor, function, flow, dominators, [place, yes, no, merge]);
         }
     }
-    editor.settle(function);
+    let has_changed = editor.settle(function) || has_flattened;
     if has_flattened {
         prune(editor, function);
         merge_blocks(editor, function);
     }
+    has_changed
 }
 
 fn arm(

@@ -1,6 +1,6 @@
 //! Moves addresses, and loads of memory that never changes, into the one branch that uses them.
 
-use kferry_ir::{Flow, Function, Id, Inst};
+use kferry_ir::{Function, Id, Inst};
 use kferry_spirv::spec::Op;
 use rustc_hash::FxHashMap;
 
@@ -9,8 +9,8 @@ use crate::general::editor::Editor;
 use crate::general::memory::Memory;
 
 pub fn sink(editor: &mut Editor, function: &mut Function) {
-    let flow = Flow::new(editor, function);
-    let loops = Loops::new(&flow, &flow.dominators());
+    let shape = editor.shape(function);
+    let loops = Loops::new(&shape.flow, shape.dominators());
     // The block that uses each value; none if there are several, or a phi does.
     let mut users: FxHashMap<Id, Option<u32>> = FxHashMap::default();
     let note = |users: &mut FxHashMap<_, _>, id: Id, user: Option<u32>| {

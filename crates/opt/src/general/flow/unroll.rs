@@ -46,21 +46,21 @@ pub fn unroll(editor: &mut Editor, function: &mut Function, how: Unrolling) -> b
     if !function.blocks.iter().any(is_marked) {
         return false;
     }
-    let flow = Flow::new(editor, function);
-    let (dominators, structure) = (flow.dominators(), Structure::new(editor, function, &flow));
-    let loops = Loops::new(&flow, &dominators);
+    let shape = editor.shape(function);
+    let (flow, structure, dominators) = (&shape.flow, &shape.structure, shape.dominators());
+    let loops = Loops::new(flow, dominators);
     let mut members: Vec<Vec<u32>> = vec![Vec::new(); function.blocks.len()];
     for place in 0..function.blocks.len() as u32 {
         loops.around(place).take(limits::UNROLLED_DEPTH).for_each(|header| members[header as usize].push(place));
     }
-    let finder = Finder { editor, function, flow: &flow, dominators: &dominators, structure: &structure };
+    let finder = Finder { editor, function, flow, dominators, structure };
     let (mut found, mut is_barred) = (Vec::new(), vec![false; function.blocks.len()]);
     // Copies go before the header, so no other construct may end there.
     for (header, place) in structure.headers.iter().zip(0..).filter_map(|(header, place)| Some(((*header)?, place))) {
         let named = [header.merge].into_iter().chain(header.continue_target.filter(|&target| target != place));
         named.for_each(|named| members[named as usize].clear());
     }
-    let mut budget = limits::UNROLLED_INSTRUCTIONS.saturating_sub(function.code().count() as u64);
+    let mut budget = limits::UNROLLED_INSTRUCTIONS.saturating_sub(function.size() as u64);
     for header in (0..function.blocks.len() as u32).rev().filter(|&place| loops.innermost(place) == Some(place)) {
         let blocks = std::mem::take(&mut members[header as usize]);
         let size: u64 = blocks.iter().map(|&place| function.blocks[place as usize].code.len() as u64).sum();

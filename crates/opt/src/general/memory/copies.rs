@@ -1,7 +1,7 @@
 //! Reads from the original in place of a variable that is a copy of it, where neither changes afterwards.
 
 use kferry_base::graph::Dominators;
-use kferry_ir::{Flow, Function, Id, Inst, Operand};
+use kferry_ir::{Function, Id, Inst, Operand};
 use kferry_spirv::spec::{Op, StorageClass};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -20,15 +20,15 @@ struct Source {
 /// Gives whether it changed anything.
 pub fn propagate_copies(editor: &mut Editor, function: &mut Function) -> bool {
     let locals = Locals::new(editor, function);
-    let mut dominators = None;
+    let mut shape = None;
     let mut is_involved = vec![false; locals.all.len()];
     for (index, local) in locals.all.iter().enumerate().filter(|(_, local)| !local.chains.is_empty()) {
         let mut is_set_once = |editor: &Editor, local| {
-            only_store(editor, local, dominators.get_or_insert_with(|| Flow::new(editor, function).dominators()))
+            only_store(editor, local, shape.get_or_insert_with(|| editor.shape(function)).dominators())
         };
         let Some(store) = is_set_once(editor, local).filter(|_| !is_involved[index]) else { continue };
         let Some(source) = source_of(editor, editor.operands(store)[1], 8) else { continue };
-        let owner = locals.owner(editor.operands(source.load)[0]).map(|owner| owner as usize);
+        let owner = locals.owner(editor, editor.operands(source.load)[0]).map(|owner| owner as usize);
         let is_steady = match (editor.memory_of(source.load), owner) {
             (Memory::Own(_), Some(owner)) => {
                 let original = &locals.all[owner];

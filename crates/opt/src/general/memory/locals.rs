@@ -2,7 +2,6 @@
 
 use kferry_ir::{Function, Id, Inst};
 use kferry_spirv::spec::{Op, ShaderDebugInfo as Debug};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::general::debug::SUBJECT;
@@ -25,8 +24,8 @@ pub struct Local {
 
 pub struct Locals {
     pub all: Vec<Local>,
-    /// For each pointer into a variable, its place in `all`.
-    owners: FxHashMap<Id, u32>,
+    /// The first one's number in [`Editor::owners`].
+    first: u32,
 }
 
 impl Local {
@@ -42,11 +41,12 @@ impl Local {
 
 impl Locals {
     pub fn new(editor: &mut Editor, function: &Function) -> Self {
-        let mut locals = Self { all: Vec::new(), owners: FxHashMap::default() };
+        let mut locals = Self { all: Vec::new(), first: editor.owner_count };
         for &variable in &function.blocks[0].code {
             let id = editor.result(variable);
             if let Some((_, pointee)) = editor.target(id).filter(|_| editor.op(variable) == Op::Variable) {
-                locals.owners.insert(id, locals.all.len() as u32);
+                *editor.owners.slot(id) = editor.owner_count;
+                editor.owner_count += 1;
                 let (escapes, (chains, accesses, declares, marks)) =
                     (editor.may_be_volatile(Some(id)), Default::default());
                 locals.all.push(Local { variable, id, pointee, escapes, chains, accesses, declares, marks });
@@ -62,23 +62,24 @@ impl Locals {
                 if editor.op(inst) == Op::Phi { phis.push(inst) } else { locals.note(editor, inst, place) }
             }
         }
-        phis.into_iter().flat_map(|phi| editor.ids(phi)).for_each(|id| locals.escape(id));
+        phis.into_iter().flat_map(|phi| editor.ids(phi)).for_each(|id| locals.escape(editor, id));
         locals
     }
 
+    /// The place in [`Self::all`] of the variable that a pointer leads into. Only the latest `Locals` can tell.
     #[inline]
-    pub fn owner(&self, pointer: Id) -> Option<u32> {
-        self.owners.get(&pointer).copied()
+    pub fn owner(&self, editor: &Editor, pointer: Id) -> Option<u32> {
+        editor.owners.get(pointer).checked_sub(self.first)
     }
 
     #[inline]
-    fn escape(&mut self, pointer: Id) {
-        if let Some(owner) = self.owner(pointer) {
+    fn escape(&mut self, editor: &Editor, pointer: Id) {
+        if let Some(owner) = self.owner(editor, pointer) {
             self.all[owner as usize].escapes = true;
         }
     }
 
-    fn note(&mut self, editor: &Editor, inst: Inst, place: u32) {
+    fn note(&mut self, editor: &mut Editor, inst: Inst, place: u32) {
         let (op, operands) = (editor.op(inst), editor.operands(inst));
         let kind = editor.debug_kind(inst);
         let first = operands.get(if kind.is_some() { SUBJECT } else { 0 }).copied().unwrap_or(0);
@@ -86,12 +87,12 @@ impl Locals {
             matches!(op, Op::Load | Op::Store | Op::Bitcast | Op::LifetimeStart | Op::LifetimeStop)
                 || (kind == Some(Debug::DebugDeclare) || editor.chain(editor.result(inst)).is_some());
         if !takes_pointer_first {
-            return editor.ids(inst).filter(|_| kind.is_none()).for_each(|id| self.escape(id));
+            return editor.ids(inst).filter(|_| kind.is_none()).for_each(|id| self.escape(editor, id));
         }
         if op == Op::Store {
-            self.escape(operands[1]);
+            self.escape(editor, operands[1]);
         }
-        let Some(owner) = self.owner(first) else { return };
+        let Some(owner) = self.owner(editor, first) else { return };
         let local = &mut self.all[owner as usize];
         match op {
             Op::LifetimeStart | Op::LifetimeStop => local.marks.push(inst),
@@ -110,7 +111,8 @@ impl Locals {
                 } else {
                     local.chains.push(inst)
                 }
-                self.owners.insert(editor.result(inst), owner);
+                let pointer = editor.result(inst);
+                *editor.owners.slot(pointer) = self.first + owner;
             }
         }
     }

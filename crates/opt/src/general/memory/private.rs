@@ -1,12 +1,11 @@
 //! Moves a private variable into the one function that uses it. A private variable outlives a call, so that
 //! function must run at most once.
 
-use kferry_ir::{Flow, Function, Id, Inst, Section};
+use kferry_ir::{Function, Id, Inst, Section};
 use kferry_spirv::spec::{Decoration, Op, ShaderDebugInfo as Debug, StorageClass};
 use rustc_hash::FxHashMap;
 
 use crate::general::editor::Editor;
-use crate::general::flow::Structure;
 
 #[derive(Default)]
 struct Private {
@@ -127,14 +126,11 @@ fn count_calls(editor: &Editor) -> Vec<Runs> {
         if editor.has_decoration(editor.result(function.definition), Decoration::LinkageAttributes) {
             runs[place as usize] = Runs::Often;
         }
-        let mut structure = None;
+        let mut shape = None;
         for (block, at) in function.blocks.iter().zip(0..) {
             for &inst in &block.code {
-                for callee in
-                    editor.ids(inst).filter(|&id| editor.made_by(id).0 == Op::Function && !editor.is_debug(inst))
-                {
-                    let structure =
-                        structure.get_or_insert_with(|| Structure::new(editor, function, &Flow::new(editor, function)));
+                for callee in editor.functions_named_by(inst) {
+                    let structure = &shape.get_or_insert_with(|| editor.shape(function)).structure;
                     let is_once = editor.op(inst) == Op::FunctionCall
                         && !structure.repeats(at)
                         && runs[place as usize] != Runs::Often;

@@ -43,12 +43,12 @@ pub fn promote_locals(
     if locals.is_empty() {
         return false;
     }
-    let flow = Flow::new(editor, function);
-    let dominators = flow.dominators();
+    let shape = editor.shape(function);
+    let (flow, dominators) = (&shape.flow, shape.dominators());
     let mut promoter =
-        Promoter { locals: &locals, phis: plan_phis(editor, &locals, &flow, &dominators), needed: Vec::new() };
-    promoter.rename(editor, &flow, &dominators);
-    promoter.make_phis(editor, function, &flow, &dominators);
+        Promoter { locals: &locals, phis: plan_phis(editor, &locals, flow, dominators), needed: Vec::new() };
+    promoter.rename(editor, flow, dominators);
+    promoter.make_phis(editor, function, flow, dominators);
     locals.iter().for_each(|local| local.remove(editor));
     editor.settle(function);
     true

@@ -43,8 +43,7 @@ pub struct Numbering {
 
 impl Numbering {
     pub fn new(reach: Reach, function: &Function) -> Self {
-        let size = function.blocks.iter().map(|block| block.code.len()).sum();
-        let values = FxHashMap::with_capacity_and_hasher(size, Default::default());
+        let values = FxHashMap::with_capacity_and_hasher(function.size() / 2, Default::default());
         let (contents, own_changed) = Default::default();
         Self { reach, values, contents, now: 0, all_changed: 0, shared_changed: 0, own_changed }
     }

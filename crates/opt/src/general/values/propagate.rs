@@ -13,7 +13,8 @@ use crate::general::flow::taken_branch;
 
 /// Replaces phis only. The caller must go on to simplify, which folds the rest and the branches.
 pub fn propagate_constants(editor: &mut Editor, function: &mut Function) {
-    let flow = Flow::new(editor, function);
+    let shape = editor.shape(function);
+    let flow = &shape.flow;
     let is_header = |&place: &u32| flow.predecessors.successors(place).last().is_some_and(|&from| from >= place);
     if !(0..function.blocks.len() as u32)
         .filter(is_header)
@@ -21,7 +22,7 @@ pub fn propagate_constants(editor: &mut Editor, function: &mut Function) {
     {
         return;
     }
-    let (mut nodes, mut starts) = (Vec::new(), vec![0]);
+    let (mut nodes, mut starts) = (Vec::with_capacity(function.size()), vec![0]);
     for (block, place) in function.blocks.iter().zip(0..) {
         for &inst in &block.code {
             // While this pass runs, an instruction's home is its node.
@@ -59,8 +60,8 @@ pub fn propagate_constants(editor: &mut Editor, function: &mut Function) {
     editor.settle(function);
 }
 
-struct Solver {
-    flow: Flow,
+struct Solver<'a> {
+    flow: &'a Flow,
     /// Each instruction, with the place of its block.
     nodes: Vec<(Inst, u32)>,
     starts: Vec<u32>,
@@ -72,7 +73,7 @@ struct Solver {
     queue: std::collections::VecDeque<u32>,
 }
 
-impl Solver {
+impl Solver<'_> {
     fn enqueue(&mut self, node: u32) {
         let is_reached = self.is_reached[self.nodes[node as usize].1 as usize];
         if is_reached && !std::mem::replace(&mut self.is_queued[node as usize], true) {

@@ -2,7 +2,7 @@
 //! follows constant branches as it goes, so unrolled code collapses in a single walk.
 
 use kferry_base::graph::Dominators;
-use kferry_ir::{Flow, Function, Id, Inst};
+use kferry_ir::{Function, Id, Inst};
 use kferry_spirv::spec::Op;
 
 use super::numbering::{Numbering, Reach};
@@ -20,8 +20,8 @@ enum Way {
 
 /// Gives whether a branch or a phi went, after which another walk may find more.
 pub fn simplify(editor: &mut Editor, function: &mut Function, rules: Option<Rules>, reach: Option<Reach>) -> bool {
-    let flow = Flow::new(editor, function);
-    let dominators = flow.dominators();
+    let shape = editor.shape(function);
+    let (flow, dominators) = (&shape.flow, shape.dominators());
     editor.note_homes(function);
     let mut numbering = reach.map(|reach| Numbering::new(reach, function));
     let mut ways = vec![Way::Any; function.blocks.len()];
@@ -43,7 +43,7 @@ pub fn simplify(editor: &mut Editor, function: &mut Function, rules: Option<Rule
             editor.resolve_operands(inst);
             if editor.op(inst) == Op::Phi && follows_branches {
                 let is_live = |label| flow.place(label).is_some_and(|from| is_taken(&ways, from));
-                if let Some(value) = only_value(editor, inst, is_live, &dominators, place) {
+                if let Some(value) = only_value(editor, inst, is_live, dominators, place) {
                     editor.replace(inst, value);
                     has_dropped_phi |= predecessors.last().is_some_and(|&from| from >= place);
                 }
@@ -51,7 +51,7 @@ pub fn simplify(editor: &mut Editor, function: &mut Function, rules: Option<Rule
                 rewrite(editor, inst, rules);
             }
             if let Some(numbering) = &mut numbering {
-                numbering.visit(editor, inst, place, &dominators);
+                numbering.visit(editor, inst, place, dominators);
             }
         }
         let branch = block.terminator();
