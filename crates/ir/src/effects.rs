@@ -97,7 +97,7 @@ fn core_effect(op: Op) -> Effect {
         | Op::UntypedAccessChainKHR | Op::UntypedInBoundsAccessChainKHR | Op::UntypedPtrAccessChainKHR
         | Op::UntypedInBoundsPtrAccessChainKHR | Op::RawAccessChainNV | Op::PtrDiff | Op::GenericPtrMemSemantics
         | Op::ArrayLength | Op::UntypedArrayLengthKHR | Op::ImageTexelPointer | Op::Image | Op::ExpectKHR
-        | Op::ArithmeticFenceEXT | Op::ConvertUToAccelerationStructureKHR
+        | Op::ConvertFToS | Op::ConvertFToU | Op::ArithmeticFenceEXT | Op::ConvertUToAccelerationStructureKHR
         | Op::ImageQueryFormat | Op::ImageQueryOrder | Op::ImageQuerySizeLod | Op::ImageQuerySize
         | Op::ImageQueryLevels | Op::ImageQuerySamples => Effect::Guarded,
 

@@ -5,13 +5,13 @@ use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use kferry_ir::{Block, Function, Id, Inst, Module, Operand};
+use kferry_ir::{Function, Id, Inst, Module, Operand};
 use kferry_spirv::spec::{Decoration, Op, StorageClass};
 use kferry_spirv::{IdMap, limits};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::facts::{Facts, is_modifier};
+use super::facts::Facts;
 use super::flow::Shape;
 
 /// It dereferences to the module.
@@ -72,40 +72,6 @@ impl<'m> Editor<'m> {
         edit(self, &mut functions);
         functions.append(&mut self.module.functions);
         self.module.functions = functions;
-    }
-
-    /// Whether a decoration changes what the instruction of this id computes.
-    #[inline]
-    pub fn is_modified(&self, id: Id) -> bool {
-        self.facts.has_modifiers && self.decorations(id).any(|(_, inst)| is_modifier(self.stated_by(inst).0))
-    }
-
-    #[inline]
-    pub fn is_storage_only(&self, ty: Id) -> bool {
-        self.facts.has_storage_only && self.module.is_storage_only(ty)
-    }
-
-    /// Whether values of this type are handles of resources.
-    pub fn is_opaque(&self, ty: Id) -> bool {
-        matches!(
-            self.made_by(ty).0,
-            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR
-        )
-    }
-
-    /// Whether a type is, or has at any depth, one that `is_wanted` takes. It does not look behind pointers.
-    pub fn holds(&self, ty: Id, is_wanted: impl Fn(Id) -> bool) -> bool {
-        let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-        while let Some(ty) = pending.pop() {
-            let parts = match self.made_by(ty) {
-                _ if is_wanted(ty) => return true,
-                (Op::TypeStruct, members) => members,
-                (Op::TypeArray | Op::TypeRuntimeArray, operands) => &operands[..1],
-                _ => &[],
-            };
-            pending.extend(parts.iter().filter(|&&part| seen.insert(part)));
-        }
-        false
     }
 
     /// All uses of `old` are to become uses of `new`.
@@ -203,26 +169,6 @@ impl<'m> Editor<'m> {
 
     pub fn add_variable(&mut self, variable: Inst) {
         self.variables.push(variable);
-    }
-
-    /// The anchor for the end of a block's code: its merge instruction, or else its terminator.
-    pub fn end_of(&self, block: &Block) -> Inst {
-        self.merge_of(block).unwrap_or(block.terminator())
-    }
-
-    pub fn label(&self, block: &Block) -> Id {
-        self.result(block.label)
-    }
-
-    pub fn phis(&self, block: &Block) -> SmallVec<[Inst; 8]> {
-        block.code[..self.phi_count(block)].iter().copied().filter(|&inst| self.op(inst) == Op::Phi).collect()
-    }
-
-    /// How many instructions there are up to the last phi. Lines may stand among them.
-    pub fn phi_count(&self, block: &Block) -> usize {
-        let may_lead = |&&inst: &&Inst| matches!(self.op(inst), Op::Phi | Op::Nop) || self.is_debug(inst);
-        let lead = &block.code[..block.code.iter().take_while(may_lead).count()];
-        lead.iter().rposition(|&inst| self.op(inst) == Op::Phi).map_or(0, |last| last + 1)
     }
 
     /// Applies the waiting edits, and drops what was removed. Gives whether any were waiting.

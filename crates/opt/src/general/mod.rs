@@ -8,6 +8,7 @@ mod facts;
 pub(crate) mod flow;
 mod limits;
 mod memory;
+mod questions;
 mod recipe;
 mod values;
 

@@ -7,6 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn remove_duplicates(module: &mut Module) {
     merge_equal(module, |op| op == Op::ExtInstImport || class(op) == Some(Class::TypeDeclaration));
+    for inst in module.instructions().filter(|&inst| module.op(inst) == Op::CopyLogical).collect::<Vec<_>>() {
+        if module.type_of(module.operands(inst)[0]) == module.result_type(inst) {
+            module.set_op(inst, Op::CopyObject);
+        }
+    }
     let mut seen = FxHashSet::default();
     for inst in [Section::Capabilities, Section::Extensions, Section::Annotations]
         .map(|section| module.section(section).to_vec())

@@ -100,7 +100,7 @@ fn read_by(editor: &Editor, inst: Inst, parts: Parts, mut read: impl FnMut(Id, P
         }
         (Op::Phi | Op::CopyObject, _) => editor.ids(inst).for_each(|operand| read(operand, parts)),
         (op, _) => {
-            let is_by_lane = lanes(id) > 1 && works_by_lane(op);
+            let is_by_lane = lanes(id) > 1 && works_by_lane(op) && editor.can_speculate(inst);
             editor
                 .ids(inst)
                 .for_each(|operand| read(operand, if is_by_lane && lanes(operand) == lanes(id) { parts } else { ALL }));
@@ -108,14 +108,13 @@ fn read_by(editor: &Editor, inst: Inst, parts: Parts, mut read: impl FnMut(Id, P
     }
 }
 
-/// Integer division is not among them: an undefined lane could be a zero.
 #[rustfmt::skip]
 fn works_by_lane(op: Op) -> bool {
     matches!(
         op,
         Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FNegate | Op::VectorTimesScalar | Op::IAdd | Op::ISub | Op::IMul
         | Op::SNegate | Op::Not | Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor | Op::ShiftLeftLogical
-        | Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::ConvertFToS | Op::ConvertFToU | Op::ConvertSToF
+        | Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::ConvertSToF
         | Op::ConvertUToF | Op::FConvert | Op::SConvert | Op::UConvert | Op::Bitcast | Op::Select
     )
 }

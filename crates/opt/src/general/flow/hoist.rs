@@ -1,6 +1,6 @@
 //! Moves what is the same in every round of a loop to before the loop.
 
-use kferry_ir::{Effect, Function, Inst};
+use kferry_ir::{Function, Inst};
 use kferry_spirv::spec::Op;
 
 use super::loops::Loops;
@@ -37,6 +37,6 @@ fn can_run_early(editor: &mut Editor, inst: Inst) -> bool {
         (Op::AccessChain | Op::InBoundsAccessChain, _) => editor.is_always_there(editor.result(inst)),
         (Op::Load, &[pointer, ..]) => editor.is_always_there(pointer) && editor.memory_of(inst) == Memory::Constant,
         (Op::UDiv | Op::UMod, &[_, divisor]) => editor.splat_bits(divisor).is_some_and(|bits| bits != 0),
-        _ => editor.effect(inst) == Effect::Pure,
+        _ => editor.can_speculate(inst),
     }
 }

@@ -1,64 +1,81 @@
 //! Mends what SPIR-V demands of values after code has moved. A value that must cross blocks goes through
 //! a variable, and promotion then finds its phis.
 
+use std::rc::Rc;
+
 use kferry_ir::{Flow, Function, Id, Inst};
 use kferry_spirv::spec::{Op, StorageClass};
 use rustc_hash::FxHashMap;
 
+use super::Shape;
 use crate::general::editor::Editor;
 use crate::general::memory::promote;
 
-/// Makes each definition dominate its uses, and each sampled image stand in the block that uses it. Then it
-/// promotes the variables whose ids are `first_variable` or more.
+/// Makes each definition dominate its uses, and each image stand in the block that uses it. Then it promotes
+/// the variables whose ids are `first_variable` or more.
 pub fn repair_dominance(editor: &mut Editor, function: &mut Function, first_variable: Id) {
-    if function.blocks.len() > 1 {
-        let shape = editor.shape(function);
-        let (flow, dominators) = (&shape.flow, shape.dominators());
-        // A copy has operands of its own, which the next round looks at.
-        let mut has_copies = true;
-        while std::mem::take(&mut has_copies) {
-            editor.note_homes(function);
-            let mut variables = FxHashMap::default();
-            for (block, place) in function.blocks.iter().zip(0..) {
-                for &inst in &block.code {
-                    for index in 0..editor.operands(inst).len() {
-                        let value = editor.operands(inst)[index];
-                        let Some(home) = editor.home(value).filter(|_| editor.is_id(inst, index)) else { continue };
-                        let is_phi = editor.op(inst) == Op::Phi;
-                        let user =
-                            if is_phi { flow.place(editor.operands(inst)[index + 1]).unwrap_or(place) } else { place };
-                        let is_near = home == user || editor.made_by(value).0 != Op::SampledImage;
-                        if (dominators.dominates(home, user) && is_near) || !dominators.is_reachable(user) {
-                            continue;
-                        }
-                        let is_last = is_phi || inst == block.terminator();
-                        let anchor = if is_last { editor.end_of(&function.blocks[user as usize]) } else { inst };
-                        let ty = editor.type_of(value);
-                        let mended = if let Some(source) =
-                            editor.definition(value).filter(|&source| must_be_copied(editor, source))
-                        {
-                            has_copies = true;
-                            let copy = editor.copy_code([source].into_iter(), &mut FxHashMap::default())[0];
-                            editor.insert_before(anchor, copy);
-                            editor.result(copy)
-                        } else {
-                            let variable = *variables.entry(value).or_insert_with(|| editor.variable(ty, None));
-                            let load = editor.emit_load(anchor, ty, variable);
-                            editor.carry_non_uniform(value, load);
-                            load
-                        };
-                        editor.set_operand(inst, index, mended);
-                    }
-                }
-            }
-            editor.settle(function);
-            if !variables.is_empty() {
-                store_definitions(editor, function, &variables);
-            }
+    // A copy has operands of its own, which the next round looks at.
+    let mut has_copies = function.blocks.len() > 1;
+    while has_copies {
+        let mut mender =
+            Mender { shape: editor.shape(function), variables: FxHashMap::default(), copies: FxHashMap::default() };
+        editor.note_homes(function);
+        for (block, place) in function.blocks.iter().zip(0..) {
+            block.code.iter().for_each(|&inst| mender.mend(editor, function, inst, place));
         }
+        editor.settle(function);
+        if !mender.variables.is_empty() {
+            store_definitions(editor, function, &mender.variables);
+        }
+        has_copies = !mender.copies.is_empty();
     }
     if editor.bound() > first_variable {
         promote(editor, function, |_, local| local.id >= first_variable);
+    }
+}
+
+struct Mender {
+    shape: Rc<Shape>,
+    /// By the value that each holds.
+    variables: FxHashMap<Id, Id>,
+    /// By the original, the place of the block, and whether the copy stands at that block's end.
+    copies: FxHashMap<(Id, u32, bool), Id>,
+}
+
+impl Mender {
+    fn mend(&mut self, editor: &mut Editor, function: &Function, inst: Inst, place: u32) {
+        let (is_phi, dominators) = (editor.op(inst) == Op::Phi, self.shape.dominators());
+        for index in 0..editor.operands(inst).len() {
+            let value = editor.operands(inst)[index];
+            let Some(home) = editor.home(value).filter(|_| editor.is_id(inst, index)) else { continue };
+            let user =
+                if is_phi { self.shape.flow.place(editor.operands(inst)[index + 1]).unwrap_or(place) } else { place };
+            let Some(source) = editor.definition(value).filter(|_| home != user && dominators.is_reachable(user))
+            else {
+                continue;
+            };
+            let is_bound =
+                editor.stays_in_its_block(source) && must_be_copied(editor, source) && !editor.is_debug(inst);
+            if dominators.dominates(home, user) && !is_bound {
+                continue;
+            }
+            let block = &function.blocks[user as usize];
+            let is_last = is_phi || inst == block.terminator();
+            let (anchor, ty) = (if is_last { editor.end_of(block) } else { inst }, editor.result_type(source));
+            let mended = if must_be_copied(editor, source) {
+                *self.copies.entry((value, user, is_last)).or_insert_with(|| {
+                    let copy = editor.copy_code([source].into_iter(), &mut FxHashMap::default())[0];
+                    editor.insert_before(anchor, copy);
+                    editor.result(copy)
+                })
+            } else {
+                let variable = *self.variables.entry(value).or_insert_with(|| editor.variable(ty, None));
+                let load = editor.emit_load(anchor, ty, variable);
+                editor.carry_non_uniform(value, load);
+                load
+            };
+            editor.set_operand(inst, index, mended);
+        }
     }
 }
 

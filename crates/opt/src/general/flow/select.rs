@@ -1,7 +1,7 @@
 //! Turns the phis after an `if` into selects, and drops the `if` where its arms are cheap and harmless.
 
 use kferry_base::graph::Dominators;
-use kferry_ir::{Effect, Flow, Function, Id, Inst, Operand};
+use kferry_ir::{Flow, Function, Id, Inst, Operand};
 use kferry_spirv::Version;
 use kferry_spirv::spec::{Op, SelectionControl};
 
@@ -94,7 +94,7 @@ fn arm(
         for &inst in code.iter().filter(|&&inst| !editor.is_debug(inst) && editor.op(inst) != Op::Nop) {
             let is_cheap = !matches!(editor.op(inst), Op::Phi | Op::ExtInst | Op::FDiv | Op::FRem | Op::FMod)
                 && editor.number(editor.result_type(inst)).is_some();
-            if !is_cheap || editor.effect(inst) != Effect::Pure || arm.code.len() == MOST_SPECULATED {
+            if !is_cheap || !editor.can_speculate(inst) || arm.code.len() == MOST_SPECULATED {
                 return None;
             }
             arm.code.push(inst);

@@ -64,8 +64,7 @@ impl Editor<'_> {
             pointer = base;
         }
         // A descriptor that the taken path does not use may be unbound.
-        let is_bound = !self.has_decoration(pointer, Decoration::Binding);
-        self.made_by(pointer).0 == Op::Variable && is_bound
+        self.made_by(pointer).0 == Op::Variable && !self.has_decoration(pointer, Decoration::Binding)
     }
 
     /// Indexes as numbers, if all are constants inside their bounds.

@@ -83,6 +83,7 @@ impl Numbering {
                 match self.contents.get(&pointer).filter(|known| is_near(known) && known.time >= changed) {
                     Some(known)
                         if editor.type_of(known.value) == editor.result_type(inst)
+                            && (known.place == place || !editor.stays_in_its_block(inst))
                             && is_as_precise(editor, known.value, id) =>
                     {
                         editor.replace(inst, known.value);
