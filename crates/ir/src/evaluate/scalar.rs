@@ -125,19 +125,23 @@ impl Number {
             }),
             (Function::Abs, Self::Int(_), &[a]) => Some(self.signed(a).unsigned_abs() & self.mask()),
             (Function::Abs, Self::Float(format), &[a]) => Some(a & !format.sign()),
-            (Function::Exact(exact), Self::Float(format), &[a]) => portable(format, exact(format.decode(a))),
+            (Function::Real(real), Self::Float(format), &[a]) => finite(format, real(format.decode(a))),
+            (Function::Power, Self::Float(format), &[a, b]) if format.decode(a) > 0.0 => {
+                finite(format, libm::pow(format.decode(a), format.decode(b)))
+            }
             _ => None,
         }
     }
 }
 
-/// The library functions that have one right result. Others, such as `sin`, are left to the device.
+/// In a shader the nearest float is a right result for `exp` and its like. A kernel's are left to the device's library.
 enum Function {
     Min,
     Max,
     Clamp,
     Abs,
-    Exact(fn(f64) -> f64),
+    Power,
+    Real(fn(f64) -> f64),
 }
 
 #[derive(Clone, Copy)]
@@ -153,11 +157,20 @@ fn glsl_function(instruction: GlslStd450) -> Option<(Function, Signed)> {
         G::FMax | G::NMax | G::SMax | G::UMax => Function::Max,
         G::FClamp | G::NClamp | G::SClamp | G::UClamp => Function::Clamp,
         G::FAbs | G::SAbs => Function::Abs,
-        G::Floor => Function::Exact(f64::floor),
-        G::Ceil => Function::Exact(f64::ceil),
-        G::Trunc => Function::Exact(f64::trunc),
-        G::RoundEven => Function::Exact(f64::round_ties_even),
-        G::Sqrt => Function::Exact(f64::sqrt),
+        G::Floor => Function::Real(f64::floor),
+        G::Ceil => Function::Real(f64::ceil),
+        G::Trunc => Function::Real(f64::trunc),
+        G::RoundEven => Function::Real(f64::round_ties_even),
+        G::Sqrt => Function::Real(f64::sqrt),
+        G::InverseSqrt => Function::Real(|x| 1.0 / x.sqrt()),
+        G::Exp => Function::Real(libm::exp),
+        G::Exp2 => Function::Real(libm::exp2),
+        G::Log => Function::Real(libm::log),
+        G::Log2 => Function::Real(libm::log2),
+        G::Sin => Function::Real(libm::sin),
+        G::Cos => Function::Real(libm::cos),
+        G::Tan => Function::Real(libm::tan),
+        G::Pow => Function::Power,
         _ => return None,
     };
     Some((function, if matches!(instruction, G::UMin | G::UMax | G::UClamp) { Signed::No } else { Signed::Yes }))
@@ -170,12 +183,12 @@ fn opencl_function(instruction: OpenClStd) -> Option<(Function, Signed)> {
         C::fmax | C::fmax_common | C::s_max | C::u_max => Function::Max,
         C::fclamp | C::s_clamp | C::u_clamp => Function::Clamp,
         C::fabs | C::s_abs => Function::Abs,
-        C::floor => Function::Exact(f64::floor),
-        C::ceil => Function::Exact(f64::ceil),
-        C::trunc => Function::Exact(f64::trunc),
-        C::rint => Function::Exact(f64::round_ties_even),
-        C::round => Function::Exact(f64::round),
-        C::sqrt => Function::Exact(f64::sqrt),
+        C::floor => Function::Real(f64::floor),
+        C::ceil => Function::Real(f64::ceil),
+        C::trunc => Function::Real(f64::trunc),
+        C::rint => Function::Real(f64::round_ties_even),
+        C::round => Function::Real(f64::round),
+        C::sqrt => Function::Real(f64::sqrt),
         _ => return None,
     };
     Some((function, if matches!(instruction, C::u_min | C::u_max | C::u_clamp) { Signed::No } else { Signed::Yes }))
@@ -183,6 +196,10 @@ fn opencl_function(instruction: OpenClStd) -> Option<(Function, Signed)> {
 
 fn portable(format: Float, value: f64) -> Option<u64> {
     Some(format.encode(value)).filter(|&bits| format.is_portable(bits))
+}
+
+fn finite(format: Float, value: f64) -> Option<u64> {
+    portable(format, value).filter(|&bits| format.decode(bits).is_finite())
 }
 
 fn float_unary(op: Op, format: Float, a: u64, to: Number) -> Option<u64> {

@@ -44,18 +44,31 @@ impl Editor<'_> {
         self.copy_code(location.scope.into_iter().chain(location.line), &mut Default::default())
     }
 
-    /// Drops the lines and scopes that no instruction stands under.
-    pub fn drop_idle_locations(&mut self, function: &Function) {
+    /// Drops the lines and scopes that no instruction stands under, and those that change nothing.
+    pub fn drop_idle_locations(&mut self, function: &mut Function) {
+        if !self.facts.has_lines {
+            return;
+        }
         for block in &function.blocks {
-            let mut idle = Location::default();
+            let (mut idle, mut holding) = (Location::default(), Location::default());
             for &inst in &block.code {
                 match self.follow_location(inst, &mut idle) {
+                    // Core lines and those of the debug set do not end each other.
                     Some(earlier) if self.result_type(earlier) == self.result_type(inst) => self.remove(earlier),
-                    _ if self.op(inst) == Op::Nop || [idle.scope, idle.line].contains(&Some(inst)) => {}
-                    _ => idle = Location::default(),
+                    _ if [idle.scope, idle.line].contains(&Some(inst)) => {}
+                    _ => {
+                        for stated in [idle.scope.take(), idle.line.take()].into_iter().flatten() {
+                            let mut next = holding;
+                            match self.follow_location(stated, &mut next) {
+                                Some(held) if self.operands(held) == self.operands(stated) => self.remove(stated),
+                                _ => holding = next,
+                            }
+                        }
+                    }
                 }
             }
         }
+        self.settle(function);
     }
 
     /// Drops what speaks of a value or a variable that is gone.

@@ -91,7 +91,10 @@ impl Optimization {
             Self::RemoveDuplicates => dead::remove_duplicates(editor),
             Self::UnifyConstants => dead::unify_constants(editor),
             Self::DeadCode => {
-                each_function(editor, dead::drop_dead_code);
+                each_function(editor, |editor, function| {
+                    dead::drop_dead_code(editor, function);
+                    editor.drop_idle_locations(function);
+                });
                 dead::drop_dead_functions(editor);
                 dead::drop_unused(editor, Unused::All, options);
             }

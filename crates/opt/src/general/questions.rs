@@ -1,6 +1,6 @@
 //! What passes ask about types, instructions and blocks.
 
-use kferry_ir::{Block, Effect, Id, Inst};
+use kferry_ir::{Block, Effect, Id, Inst, Module};
 use kferry_spirv::spec::{Decoration, Op};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -34,7 +34,7 @@ impl Editor<'_> {
 
     #[inline]
     pub fn is_storage_only(&self, ty: Id) -> bool {
-        self.facts.has_storage_only && self.module.is_storage_only(ty)
+        self.facts.has_storage_only && Module::is_storage_only(self, ty)
     }
 
     /// Whether values of this type are handles of resources.

@@ -73,6 +73,7 @@ impl Recipe {
             merge_blocks(editor, function);
         }
         skip_empty_blocks(editor, function);
+        editor.drop_idle_locations(function);
     }
 }
 

@@ -35,10 +35,6 @@ pub fn drop_dead_code(editor: &mut Editor, function: &mut Function) {
     if has_dead_construct {
         prune(editor, function);
     }
-    if editor.facts.has_lines {
-        editor.drop_idle_locations(function);
-        editor.settle(function);
-    }
 }
 
 struct Marker<'a> {

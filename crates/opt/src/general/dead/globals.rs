@@ -30,7 +30,9 @@ pub fn drop_unused(editor: &mut Editor, unused: Unused, options: &Options) {
     let keeps_listed = unused != Unused::All || options.preserve_interface;
     let is_output = |id| editor.target(id).is_some_and(|target| target.0 == StorageClass::Output);
     let listed = editor.section(Section::EntryPoints).iter().flat_map(|&inst| editor.ids(inst));
-    listed.filter(|&id| keeps_listed || is_output(id) || asks_for_each_sample(editor, id)).for_each(|id| marker.mark(id));
+    listed
+        .filter(|&id| keeps_listed || is_output(id) || asks_for_each_sample(editor, id))
+        .for_each(|id| marker.mark(id));
     for &inst in editor.section(Section::ExecutionModes).iter().chain(editor.section(Section::Tail)) {
         marker.mark_operands(inst);
     }

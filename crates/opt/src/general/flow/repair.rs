@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use kferry_ir::{Flow, Function, Id, Inst};
+use kferry_ir::{Flow, Function, Id, Inst, Number, Operand};
 use kferry_spirv::spec::{Op, StorageClass};
 use rustc_hash::FxHashMap;
 
@@ -69,14 +69,26 @@ impl Mender {
                     editor.result(copy)
                 })
             } else {
-                let variable = *self.variables.entry(value).or_insert_with(|| editor.variable(ty, None));
-                let load = editor.emit_load(anchor, ty, variable);
+                let (conversion, held) = carrier(editor, ty);
+                let variable = *self.variables.entry(value).or_insert_with(|| editor.variable(held, None));
+                let load = editor.emit_load(anchor, held, variable);
                 editor.carry_non_uniform(value, load);
-                load
+                conversion.map_or(load, |op| editor.emit(anchor, op, ty, [Operand::Id(load)]))
             };
             editor.set_operand(inst, index, mended);
         }
     }
+}
+
+/// The type that carries values of `ty`. One that a shader may only load and store is widened, by this opcode.
+fn carrier(editor: &mut Editor, ty: Id) -> (Option<Op>, Id) {
+    let (op, wide) = match editor.number(ty).filter(|_| editor.is_storage_only(ty)) {
+        Some(Number::Float(_)) => (Op::FConvert, editor.declare(Op::TypeFloat, 0, &[Operand::Literal(32)])),
+        Some(_) => (Op::SConvert, editor.int(32, false)),
+        None => return (None, ty),
+    };
+    let lanes = editor.lanes(ty).1;
+    (Some(op), editor.vector(wide, lanes))
 }
 
 /// Whether no phi can carry the value, and it can be made again.
@@ -108,8 +120,14 @@ fn store_definitions(editor: &mut Editor, function: &mut Function, variables: &F
                 block.code.append(&mut stores);
             }
             block.code.push(inst);
-            let value = editor.result(inst);
-            stores.extend(variables.get(&value).map(|&variable| editor.instruction(Op::Store, &[variable, value])));
+            let (mut value, ty) = (editor.result(inst), editor.result_type(inst));
+            let Some(&variable) = variables.get(&value) else { continue };
+            if let (Some(op), held) = carrier(editor, ty) {
+                let (conversion, wide) = editor.create_value(op, held, [Operand::Id(value)]);
+                stores.push(conversion);
+                value = wide;
+            }
+            stores.push(editor.instruction(Op::Store, &[variable, value]));
         }
     }
 }

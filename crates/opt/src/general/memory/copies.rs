@@ -92,7 +92,7 @@ fn redirect(editor: &mut Editor, local: &Local, store: Inst, source: &Source) ->
     let base = editor.operands(source.load)[0];
     let (class, whole) = editor.target(base)?;
     // A kernel's built-in variables are not memory that drivers can index.
-    if !editor.facts.is_shader && class == StorageClass::Input {
+    if (!editor.facts.is_shader && class == StorageClass::Input) || !editor.has_aligned_parts(base) {
         return None;
     }
     let mut paths: FxHashMap<Id, (Vec<Id>, Id)> = FxHashMap::default();

@@ -36,7 +36,7 @@ pub fn narrow_loads(editor: &mut Editor, function: &mut Function, share: f64) ->
         else {
             continue;
         };
-        if !is_sparse || editor.memory_of(load) != Memory::Constant {
+        if !is_sparse || !editor.has_aligned_parts(base) || editor.memory_of(load) != Memory::Constant {
             continue;
         }
         for &extract in users {

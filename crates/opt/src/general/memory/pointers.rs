@@ -67,6 +67,16 @@ impl Editor<'_> {
         self.made_by(pointer).0 == Op::Variable && !self.has_decoration(pointer, Decoration::Binding)
     }
 
+    /// Whether the parts behind a pointer may be loaded with no word on their alignment.
+    pub fn has_aligned_parts(&self, mut pointer: Id) -> bool {
+        while let Some((base, _)) = self.chain(pointer) {
+            pointer = base;
+        }
+        let is_packed = |(_, pointee)| self.holds(pointee, |ty| self.has_decoration(ty, Decoration::CPacked));
+        self.facts.is_shader
+            || (self.made_by(pointer).0 == Op::Variable && !self.target(pointer).is_some_and(is_packed))
+    }
+
     /// Indexes as numbers, if all are constants inside their bounds.
     pub fn constant_path(&self, base: Id, indexes: &[Id]) -> Option<smallvec::SmallVec<[u32; 4]>> {
         let mut ty = self.target(base)?.1;
