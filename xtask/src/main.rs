@@ -7,7 +7,9 @@ mod compile;
 mod driver;
 mod generated;
 mod grammar;
+mod inspect;
 mod lanes;
+mod link;
 mod llvm;
 mod miscompiled;
 mod names;
@@ -16,6 +18,7 @@ mod peers;
 mod piglit;
 mod port;
 mod preprocess;
+mod reduce;
 mod validate;
 
 use clap::Parser;
@@ -33,7 +36,11 @@ enum Task {
     Compile(compile::Check),
     Generated(generated::Options),
     Grammar(grammar::Options),
+    /// Check cfg, diff and lint on real modules, and beside the peers.
+    Inspect(inspect::Options),
     Lanes(lanes::Options),
+    /// Run linked programs on a driver, and link real modules with libclc.
+    Link(link::Options),
     #[command(subcommand)]
     Llvm(llvm::Check),
     /// Check that rustc has not miscompiled the release build in the one way that it is known to.
@@ -46,6 +53,8 @@ enum Task {
     Port,
     PortTrial(port::trial::Options),
     Preprocess(preprocess::Options),
+    /// Compare the reducer with spirv-reduce, in results and in test runs.
+    Reduce,
     Validate(validate::Options),
 }
 
@@ -57,6 +66,8 @@ fn main() -> anyhow::Result<()> {
         Task::Compile(check) => compile::run(&check),
         Task::Generated(options) => generated::run(&options),
         Task::Grammar(options) => grammar::run(&options),
+        Task::Inspect(options) => inspect::run(&options),
+        Task::Link(options) => link::run(&options),
         Task::Lanes(options) => lanes::run(&options),
         Task::Llvm(check) => llvm::run(&check),
         Task::Miscompiled => miscompiled::run(),
@@ -66,6 +77,7 @@ fn main() -> anyhow::Result<()> {
         Task::Port => port::run(),
         Task::PortTrial(options) => port::trial::run(&options),
         Task::Preprocess(options) => preprocess::run(&options),
+        Task::Reduce => reduce::run(),
         Task::Validate(options) => validate::run(&options),
     }
 }

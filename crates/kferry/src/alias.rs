@@ -26,6 +26,7 @@ pub const ALIASES: &[Alias] = &[
     Alias { name: "spirv-diff", run: crate::commands::diff::spirv_diff },
     Alias { name: "spirv-lint", run: crate::commands::lint::spirv_lint },
     Alias { name: "spirv-objdump", run: crate::commands::objdump::spirv_objdump },
+    Alias { name: "spirv-reduce", run: crate::commands::reduce::spirv_reduce },
     Alias { name: "spirv-lesspipe.sh", run: crate::commands::spirv_tools::spirv_lesspipe },
     Alias { name: "llvm-spirv", run: crate::commands::llvm::llvm_spirv },
 ];

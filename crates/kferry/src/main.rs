@@ -31,6 +31,7 @@ enum Command {
     Diff(commands::diff::Options),
     Lint(commands::lint::Options),
     Objdump(commands::objdump::Options),
+    Reduce(Box<commands::reduce::Options>),
     Aliases(commands::aliases::Options),
 }
 
@@ -51,6 +52,7 @@ fn main() -> ExitCode {
             Command::Diff(options) => commands::diff::run(&options),
             Command::Lint(options) => commands::lint::run(&options),
             Command::Objdump(options) => commands::objdump::run(&options),
+            Command::Reduce(options) => commands::reduce::run(&options),
             Command::Aliases(options) => commands::aliases::run(&options),
         },
     };
@@ -77,6 +79,7 @@ fn parse(arguments: Vec<OsString>) -> Command {
         Some("diff") => Command::Diff(parse_subcommand("kferry diff", arguments, false)),
         Some("lint") => Command::Lint(parse_subcommand("kferry lint", arguments, false)),
         Some("objdump") => Command::Objdump(parse_subcommand("kferry objdump", arguments, false)),
+        Some("reduce") => Command::Reduce(parse_subcommand("kferry reduce", arguments, false)),
         _ => Command::parse_from(arguments),
     }
 }

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod compile;
+mod link;
 mod llvm;
 mod opt;
 mod port;
@@ -26,6 +27,8 @@ pub enum Benchmark {
     Llvm,
     /// The optimizer, beside `spirv-opt` and `clang -O2`.
     Opt(opt::Options),
+    /// The linker, beside `spirv-link`.
+    Link,
     /// Porting, beside `cp`.
     Port,
     /// The validator, beside `spirv-val`.
@@ -38,6 +41,7 @@ pub fn run(benchmark: &Benchmark) -> Result<()> {
         Benchmark::Compile => compile::run(),
         Benchmark::Llvm => llvm::run(),
         Benchmark::Opt(options) => opt::run(options),
+        Benchmark::Link => link::run(),
         Benchmark::Port => port::run(),
         Benchmark::Validate => validate::run(),
     }

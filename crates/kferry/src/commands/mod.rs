@@ -15,5 +15,6 @@ pub mod llvm;
 pub mod objdump;
 pub mod optimize;
 pub mod port;
+pub mod reduce;
 pub mod spirv_tools;
 pub mod validate;

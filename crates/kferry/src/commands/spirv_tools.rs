@@ -122,14 +122,15 @@ pub fn spirv_lesspipe(arguments: Vec<OsString>) -> Result<ExitCode> {
 }
 
 /// A switch may be given as `--switch=true` or `--switch=false`, and a wrong command line has status 1.
-pub fn parse<T: Parser>(arguments: Vec<OsString>) -> T {
+pub fn parse<T: Parser>(mut arguments: Vec<OsString>) -> T {
+    let rest = arguments.split_off(arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len()));
     let plain =
         arguments.into_iter().filter_map(|argument| match argument.to_str().and_then(|text| text.split_once('=')) {
             Some((switch, "true")) if switch.starts_with("--") => Some(switch.into()),
             Some((switch, "false")) if switch.starts_with("--") => None,
             _ => Some(argument),
         });
-    T::try_parse_from(plain).unwrap_or_else(|error| {
+    T::try_parse_from(plain.chain(rest)).unwrap_or_else(|error| {
         let _ = error.print();
         std::process::exit(error.use_stderr().into())
     })
