@@ -1,7 +1,7 @@
 //! The instructions that are no terminators, whether in a block or in a constant expression.
 
 use kferry_ir::{Id, Operand};
-use kferry_llvm::{self as llvm, BinaryOp, CastOp, Flags, InstId, Type, TypeId, Value};
+use kferry_llvm::{self as llvm, BinaryOp, CastOp, ConstantKind, Flags, InstId, Type, TypeId, Value};
 use kferry_spirv::Version;
 use kferry_spirv::spec::{Decoration, FPFastMathMode, Op};
 
@@ -114,6 +114,12 @@ impl Translator<'_> {
             CastOp::AddrSpaceCast => return self.cast_spaces_of_lanes(value, ty),
             CastOp::Bitcast if self.type_of(value) == ty => return self.value(value),
             _ => {}
+        }
+        if let Some(ConstantKind::Expression(inner)) = self.module.constant_kind(value).filter(|_| is_to_pointer)
+            && let llvm::Op::Cast { op: CastOp::PtrToInt, value: address } = inner.op
+            && self.module.types.address_space(ty) == Some(2)
+        {
+            return self.cast_space(address, ty);
         }
         let number = self.number_or_address(value)?;
         if is_to_pointer {

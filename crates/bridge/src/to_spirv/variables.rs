@@ -52,11 +52,17 @@ fn find_escapes(module: &Module) -> Vec<bool> {
             escapes[variable.index()] = true;
         }
     };
+    let is_named = |call: &llvm::Call, start: &[u8]| {
+        module.symbol(call.callee).is_some_and(|it| module[it.name].starts_with(start))
+    };
     let mut visit = |function: FunctionId, op: &llvm::Op| match op {
         llvm::Op::Load { atomic: None, .. }
         | llvm::Op::GetElementPtr { .. }
         | llvm::Op::Cast { op: CastOp::Bitcast, .. } => {}
-        llvm::Op::Call(call) if module.symbol(call.callee).is_some_and(|callee| only_reads(&module[callee.name])) => {}
+        llvm::Op::Call(call) if is_named(call, b"llvm.memcpy.") => {
+            call.arguments.iter().take(1).for_each(|&target| escape(function, target));
+        }
+        llvm::Op::Call(call) if is_named(call, b"printf") || is_named(call, b"_Z18__spirv_ocl_printf") => {}
         _ => op.for_each_operand(|operand| escape(function, operand)),
     };
     for (function, id) in module.functions.iter().zip((0..).map(FunctionId)) {
@@ -65,6 +71,7 @@ fn find_escapes(module: &Module) -> Vec<bool> {
     let nowhere = FunctionId::default();
     for constant in module.constants() {
         match &constant.kind {
+            ConstantKind::Expression(expression) if is_private_to_constant(module, constant.ty, &expression.op) => {}
             ConstantKind::Expression(expression) => visit(nowhere, &expression.op),
             other => other.for_each_operand(|member| visit(nowhere, &llvm::Op::Freeze(member))),
         }
@@ -73,9 +80,11 @@ fn find_escapes(module: &Module) -> Vec<bool> {
     escapes
 }
 
-/// These take a constant from any address space.
-fn only_reads(callee: &[u8]) -> bool {
-    callee.starts_with(b"llvm.memcpy.") || callee == b"printf" || callee.starts_with(b"_Z18__spirv_ocl_printf")
+/// SPIR 1.2's compiler leaves some strings in private memory, and casts them to constant memory by way of an integer.
+fn is_private_to_constant(module: &Module, ty: TypeId, op: &llvm::Op) -> bool {
+    let &llvm::Op::Cast { op, value } = op else { return false };
+    module.constant_type(value).and_then(|from| module.types.address_space(from)) == Some(0)
+        && (op == CastOp::PtrToInt || module.types.address_space(ty) == Some(2))
 }
 
 impl Translator<'_> {
@@ -184,10 +193,7 @@ impl Translator<'_> {
         let (variable, space) = (&self.module[id], self.space_of(id));
         let (symbol, name) = (&variable.symbol, self.module.names.text(variable.symbol.name));
         let class = match storage_class(space)? {
-            StorageClass::Function if self.escapes(id) && variable.constant => {
-                return refuse(format!("the address of the private variable `{name}`"));
-            }
-            StorageClass::Function if variable.constant => StorageClass::UniformConstant,
+            StorageClass::Function if !self.escapes(id) => StorageClass::UniformConstant,
             StorageClass::Function => {
                 return refuse(format!("`{name}`, a variable in private memory outside any function"));
             }
@@ -212,7 +218,7 @@ impl Translator<'_> {
         };
         let made = self.code.global(class, ty, initializer);
         self.align(made, symbol.align, symbol.value_type);
-        if variable.constant {
+        if variable.constant || class == StorageClass::UniformConstant {
             self.code.decorate(made, Decoration::Constant, &[]);
         }
         self.name(made, symbol.name);

@@ -238,7 +238,10 @@ impl Case<'_> {
 
     fn bitcast(&mut self, ty: Type) -> Value {
         let all = ty.all_bits();
-        let counts: Vec<u32> = (1..=all.min(128)).filter(|&lanes| all.is_multiple_of(lanes)).collect();
+        // LLVM 22 for x86 miscompiles a cast to `<9 x i1>` and the like.
+        let is_sound =
+            |&lanes: &u32| all.is_multiple_of(lanes) && (lanes < all || lanes < 8 || lanes.is_power_of_two());
+        let counts: Vec<u32> = (1..=all.min(128)).filter(is_sound).collect();
         let (value, lanes) = (self.operand(ty), self.pick(&counts));
         let is_float = matches!(all / lanes, 32 | 64) && self.random.bool();
         self.convert("bitcast", &value, Type { is_float, bits: all / lanes, lanes: if lanes == 1 { 0 } else { lanes } })
@@ -298,7 +301,8 @@ impl Case<'_> {
                 let value = self.operand(integers);
                 self.convert(&format!("{sign}itofp"), &value, ty)
             }
-            2 | 3 => self.call(integers, &format!("fpto{sign}i.sat"), &[left]),
+            // LLVM 22 for x86 has none that are wider.
+            2 | 3 => self.call(integers.ints(integers.bits.min(128)), &format!("fpto{sign}i.sat"), &[left]),
             4 => {
                 let classes = ty.ints(32).scalar().constant(self.random.u32(..1024));
                 self.call(ty.ints(1), "is.fpclass", &[left, classes])

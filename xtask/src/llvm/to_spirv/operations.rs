@@ -62,7 +62,9 @@ fn compare(driver: &Driver, [kferry, validator]: [&Path; 2], seed: u64) -> Resul
         ["host.ll", "device.ll", "device.bc", "device.spv"].map(|name| work.path().join(name));
     fs::write(&host, shared.clone() + &host_program(&input))?;
     fs::write(&device, KERNEL.to_owned() + &shared)?;
-    let expected = peers::run(Command::new("lli-22").args(["-O0", "--fast-isel=0"]).arg(&host))?.stdout;
+    // The code generator gives up on some vectors of wide integers.
+    peers::run(Command::new("opt-22").arg("-passes=scalarizer").arg(&host).arg("-o").arg(&bitcode))?;
+    let expected = peers::run(Command::new("lli-22").args(["-O0", "--fast-isel=0"]).arg(&bitcode))?.stdout;
     peers::run(Command::new("llvm-as-22").arg(&device).arg("-o").arg(&bitcode))?;
     peers::run(Command::new(kferry).arg("llvm").arg(&bitcode))?;
     peers::run(Command::new(validator).arg(&module))?;
