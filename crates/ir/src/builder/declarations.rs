@@ -87,7 +87,16 @@ impl Builder {
             matches!(op, Some(Op::Variable | Op::SpecConstantOp | Op::SpecConstantComposite))
         };
         let op = if parts.iter().any(is_address) { Op::SpecConstantComposite } else { Op::ConstantComposite };
-        self.declare(op, ty, &Operand::ids(parts).collect::<Vec<_>>())
+        // spirv-val takes no variable as a part, but takes an operation that gives its address.
+        let as_constant = |&part: &Id| match self.made_by(part).0 {
+            Op::Variable => {
+                let operands = [part, self.u32(0)];
+                Operand::Id(self.constant_operation(Op::InBoundsPtrAccessChain, self.type_of(part), &operands))
+            }
+            _ => Operand::Id(part),
+        };
+        let parts: Vec<_> = parts.iter().map(as_constant).collect();
+        self.declare(op, ty, &parts)
     }
 
     /// An operation on constants and addresses that the driver works out.
