@@ -58,9 +58,14 @@ impl Builtin {
 
     /// Empty if the target lacks the function.
     pub fn overloads(self, target: &Target) -> Vec<Overload> {
+        self.overloads_where(target, |_| true)
+    }
+
+    /// Those whose generic type, if they have one, `is_wanted`. Leaving out the others saves most of the time.
+    pub fn overloads_where(self, target: &Target, is_wanted: impl Fn(Base) -> bool) -> Vec<Overload> {
         let mut overloads = Vec::new();
         for builtin in matches(self.name().as_bytes()).filter(|builtin| builtin.entry().row().is_in(target)) {
-            builtin.add_overloads(target, &mut overloads);
+            builtin.add_overloads(target, &is_wanted, &mut overloads);
         }
         overloads.retain(|overload| overload.types().all(|ty| target.has_type(ty)));
         overloads
@@ -70,7 +75,7 @@ impl Builtin {
     pub fn requirement(self) -> String {
         let row = self.entry().row();
         let mut overloads = Vec::new();
-        self.add_overloads(&Target::default(), &mut overloads);
+        self.add_overloads(&Target::default(), &|_| true, &mut overloads);
         let mut all_of = row.all_of.to_vec();
         for feature in overloads.iter().take(1).flat_map(Overload::types).flat_map(Type::features) {
             if !all_of.contains(&feature) {
@@ -87,9 +92,13 @@ impl Builtin {
     }
 
     /// Those of this one row.
-    fn add_overloads(self, target: &Target, overloads: &mut Vec<Overload>) {
+    fn add_overloads(self, target: &Target, is_wanted: &dyn Fn(Base) -> bool, overloads: &mut Vec<Overload>) {
         let row = self.entry().row();
-        let members = row.domain.members();
+        let mut members = row.domain.members();
+        members.retain(|&t| t == Base::Void || is_wanted(t));
+        if members.is_empty() {
+            return;
+        }
         for signature in Signature::parse_all(row.signatures, self.meanings(), target) {
             overloads.extend(members.iter().flat_map(|&t| signature.instances(t)).map(|types| Overload {
                 result: types[0],

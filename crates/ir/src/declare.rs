@@ -11,7 +11,9 @@ pub(crate) type Interned = FxHashMap<Key, Id>;
 type Key = SmallVec<[u32; 6]>;
 
 fn key(op: Op, ty: Id, operands: impl Iterator<Item = u32>) -> Key {
-    [op.0.into(), ty].into_iter().chain(operands).collect()
+    let mut key = Key::from_buf_and_len([op.0.into(), ty, 0, 0, 0, 0], 2);
+    operands.for_each(|word| key.push(word));
+    key
 }
 
 impl Module {

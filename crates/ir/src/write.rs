@@ -32,8 +32,13 @@ impl Module {
         for &inst in list {
             let (start, op) = (words.len(), self.op(inst));
             words.push(0);
-            words.extend([self.result_type(inst), self.result(inst)].into_iter().filter(|&id| id != 0));
-            words.extend_from_slice(self.operands(inst));
+            for id in [self.result_type(inst), self.result(inst)] {
+                if id != 0 {
+                    words.push(id);
+                }
+            }
+            // For so few words, a loop is quicker than a call that copies.
+            self.operands(inst).iter().for_each(|&word| words.push(word));
             let count = words.len() - start;
             if count > limits::INSTRUCTION_WORDS {
                 let name = op.entry().map_or("instruction", |entry| entry.name());

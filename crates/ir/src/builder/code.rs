@@ -38,7 +38,7 @@ impl Builder {
         self.branch(label);
         let label = self.module.create(Op::Label, 0, label, []);
         let open = self.open();
-        open.function.blocks.push(Block { label, code: Vec::new(), trail: Vec::new() });
+        open.function.blocks.push(Block { label, code: Vec::with_capacity(16), trail: Vec::new() });
         open.stated_line = None;
     }
 
@@ -194,7 +194,17 @@ impl Builder {
         self.open().function.blocks.last_mut().expect("a block is open")
     }
 
+    #[inline]
     fn append(&mut self, inst: Inst) {
+        if let Some(OpenFunction { function, line: None, .. }) = &mut self.open
+            && let Some(block) = function.blocks.last_mut().filter(|block| !self.module.is_terminated(block))
+        {
+            return block.code.push(inst);
+        }
+        self.append_with_line(inst);
+    }
+
+    fn append_with_line(&mut self, inst: Inst) {
         let last = self.block().code.last().copied();
         let open = self.open();
         if let Some([file, line, column]) = open.line.filter(|&line| Some(line) != open.stated_line)

@@ -44,14 +44,19 @@ impl Builder {
 
     /// The opcodes and enumerants in use. On the way, it declares what the types need.
     fn used_entries(&mut self) -> Vec<&'static Entry> {
-        let mut seen = vec![false; 1 << 16];
+        let mut seen = [0u64; (1 << 16) / 64];
         let (mut used, mut capabilities) = (Vec::new(), Vec::new());
         let code = self.functions.iter().flat_map(Function::code);
-        for inst in self.sections.iter().flatten().copied().chain(code) {
+        self.sections.iter().flatten().copied().chain(code).for_each(|inst| {
             let op = self.op(inst);
-            if !std::mem::replace(&mut seen[usize::from(op.0)], true) {
+            let (word, bit) = (&mut seen[usize::from(op.0 / 64)], 1 << (op.0 % 64));
+            if *word & bit == 0 {
+                *word |= bit;
                 used.extend(op.entry());
             }
+        });
+        for &inst in self.sections.iter().flatten() {
+            let op = self.op(inst);
             match (op, self.operands(inst)) {
                 (Op::TypeInt, [8, ..]) => capabilities.push(Capability::Int8),
                 (Op::TypeInt, [16, ..]) => capabilities.push(Capability::Int16),
@@ -63,7 +68,7 @@ impl Builder {
                 (Op::Decorate, &[_, decoration, ref rest @ ..]) => {
                     used.extend(OperandKind::Decoration.enumerants().get(decoration));
                     if Decoration(decoration) == Decoration::BuiltIn {
-                        used.extend(OperandKind::BuiltIn.enumerants().get(rest[0]));
+                        used.extend(rest.first().and_then(|&built_in| OperandKind::BuiltIn.enumerants().get(built_in)));
                     }
                 }
                 _ => {}
@@ -112,9 +117,23 @@ impl Builder {
         let globals: Vec<Inst> = self.section(Section::Globals).iter().copied().filter(can_lead_to_one).collect();
         let definitions = globals.iter().copied().chain(self.functions.iter().map(|function| function.definition));
         let nodes: FxHashMap<Id, u32> = definitions.map(|inst| self.result(inst)).zip(0..).collect();
-        let named_by = |inst: Inst| self.ids(inst).filter_map(|id| nodes.get(&id).copied());
-        let mut uses: Graph = globals.iter().map(|&inst| named_by(inst)).collect();
-        self.functions.iter().for_each(|function| uses.push(function.code().flat_map(named_by)));
+        // Few operands name a node, so a table answers before the map is asked.
+        let mut is_node = vec![false; self.bound() as usize];
+        nodes.keys().for_each(|&id| is_node[id as usize] = true);
+        let (mut uses, mut named) = (Graph::default(), Vec::new());
+        let add = |inst: Inst, named: &mut Vec<u32>| {
+            if self.operands(inst).iter().any(|&word| is_node.get(word as usize) == Some(&true)) {
+                named.extend(self.ids(inst).filter_map(|id| nodes.get(&id).copied()));
+            }
+        };
+        for &inst in &globals {
+            add(inst, &mut named);
+            uses.push(named.drain(..));
+        }
+        for function in &self.functions {
+            function.code().for_each(|inst| add(inst, &mut named));
+            uses.push(named.drain(..));
+        }
 
         for (kernel, name) in std::mem::take(&mut self.kernels) {
             let mut reached = uses.postorder([nodes[&kernel]]);
