@@ -2,7 +2,6 @@
 
 use kferry_builtins::{Access, Base, Builtin, Features, Overload, Special, Standard, Target, Type};
 use kferry_llvm::{Function, Module};
-use rustc_hash::FxHashMap;
 
 use super::demangle::{self, DIALECTS, Parameter};
 use super::facts::Fact;
@@ -32,8 +31,7 @@ pub enum Meaning {
 pub fn classify(module: &Module, address_bits: u32) -> Vec<Callee> {
     let mut target = Target::default();
     (target.standard, target.address_bits, target.features) = (Standard::Cl3_0, address_bits, Features::ALL);
-    let mut table = Table { target, overloads: FxHashMap::default() };
-    module.functions.iter().map(|function| table.callee(module, function)).collect()
+    module.functions.iter().map(|function| callee(module, function, &target)).collect()
 }
 
 impl From<Meaning> for Callee {
@@ -42,73 +40,69 @@ impl From<Meaning> for Callee {
     }
 }
 
-struct Table {
-    target: Target,
-    overloads: FxHashMap<Builtin, Vec<Overload>>,
+fn callee(module: &Module, function: &Function, target: &Target) -> Callee {
+    let symbol = str::from_utf8(&module[function.symbol.name]).unwrap_or_default();
+    if !function.is_declaration() {
+        return Meaning::Function.into();
+    } else if symbol.starts_with("llvm.") {
+        return Meaning::Intrinsic.into();
+    } else if symbol == "__translate_sampler_initializer" {
+        return Callee { result: Fact::Handle(Handle::Plain(Base::Sampler)), ..Meaning::SamplerInitializer.into() };
+    }
+    let (name, mangled) = demangle::split(symbol).map_or((symbol, None), |(name, rest)| (name, Some(rest)));
+    let found = match mangled {
+        _ if name.starts_with("__spirv_") => None,
+        Some(mangled) => by_symbol(name, mangled, target),
+        None => by_plain_name(name, function.arguments.len(), target),
+    };
+    found.unwrap_or_else(|| {
+        let parameters = mangled.and_then(|rest| demangle::parameters(rest, DIALECTS[0])).unwrap_or_default();
+        let is_reserved =
+            name.starts_with("__spirv_") || mangled.is_some() && Builtin::named(name.as_bytes()).is_some();
+        let unknown = if is_reserved { Meaning::UnknownBuiltIn } else { Meaning::Function };
+        let friendly = Friendly::named(name);
+        let result = friendly.as_ref().map_or(Fact::Unknown, |friendly| friendly.result(&parameters));
+        let meaning = friendly.map_or(unknown, Meaning::Friendly);
+        Callee { meaning, parameters: parameters.into_iter().map(Fact::from).collect(), result }
+    })
 }
 
-impl Table {
-    fn callee(&mut self, module: &Module, function: &Function) -> Callee {
-        let symbol = str::from_utf8(&module[function.symbol.name]).unwrap_or_default();
-        if !function.is_declaration() {
-            return Meaning::Function.into();
-        } else if symbol.starts_with("llvm.") {
-            return Meaning::Intrinsic.into();
-        } else if symbol == "__translate_sampler_initializer" {
-            return Callee { result: Fact::Handle(Handle::Plain(Base::Sampler)), ..Meaning::SamplerInitializer.into() };
+/// Headers have differed in the signs of counts and flags, so a symbol that fits no overload may fit one loosely.
+fn by_symbol(name: &str, mangled: &str, target: &Target) -> Option<Callee> {
+    let builtin = Builtin::named(name.as_bytes())?;
+    let attempt = |overloads: &[Overload], parameters: &[Parameter], is_exact| {
+        let takes = |overload: &&Overload| {
+            overload.parameters.len() == parameters.len()
+                && overload.parameters.iter().zip(parameters).all(|(&ty, &given)| fits(given, ty, is_exact))
+        };
+        built_in(overloads.iter().filter(takes).cloned().collect())
+    };
+    // Nearly always the generic type stands among the parameters.
+    let quickly = demangle::parameters(mangled, DIALECTS[0]).and_then(|parameters| {
+        let is_named = |base| parameters.iter().any(|&given| fits(given, Type { base, pointer: None }, true));
+        attempt(&builtin.overloads_where(target, is_named), &parameters, true)
+    });
+    quickly.or_else(|| {
+        let overloads = builtin.overloads(target);
+        let mut attempts = [true, false].into_iter().flat_map(|is_exact| DIALECTS.map(|dialect| (is_exact, dialect)));
+        attempts.find_map(|(is_exact, dialect)| attempt(&overloads, &demangle::parameters(mangled, dialect)?, is_exact))
+    })
+}
+
+/// Those that clang itself knows, and so does not mangle: `printf`, `__to_global`, `__read_pipe_2` and the like.
+fn by_plain_name(symbol: &str, count: usize, target: &Target) -> Option<Callee> {
+    let name = if symbol == "printf" { symbol } else { symbol.strip_prefix("__")? };
+    let stem = ["_2", "_4", "_ro", "_wo"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
+    let takes = |overload: &&Overload| match overload.special {
+        Special::None => false,
+        Special::Packet => {
+            let excluded = if name.ends_with("_ro") { Access::WriteOnly } else { Access::ReadOnly };
+            overload.parameters.len() + 2 == count
+                && !(name.ends_with('o') && overload.parameters[0].base == Base::Pipe(excluded))
         }
-        let (name, mangled) = demangle::split(symbol).map_or((symbol, None), |(name, rest)| (name, Some(rest)));
-        let found = match mangled {
-            _ if name.starts_with("__spirv_") => None,
-            Some(mangled) => self.mangled(name, mangled),
-            None => self.unmangled(name, function.arguments.len()),
-        };
-        found.unwrap_or_else(|| {
-            let parameters = mangled.and_then(|rest| demangle::parameters(rest, DIALECTS[0])).unwrap_or_default();
-            let is_reserved =
-                name.starts_with("__spirv_") || mangled.is_some() && Builtin::named(name.as_bytes()).is_some();
-            let unknown = if is_reserved { Meaning::UnknownBuiltIn } else { Meaning::Function };
-            let friendly = Friendly::named(name);
-            let result = friendly.as_ref().map_or(Fact::Unknown, |friendly| friendly.result(&parameters));
-            let meaning = friendly.map_or(unknown, Meaning::Friendly);
-            Callee { meaning, parameters: parameters.into_iter().map(Fact::from).collect(), result }
-        })
-    }
-
-    fn overloads(&mut self, name: &str) -> Option<&[Overload]> {
-        let builtin = Builtin::named(name.as_bytes())?;
-        Some(self.overloads.entry(builtin).or_insert_with(|| builtin.overloads(&self.target)))
-    }
-
-    /// Headers have differed in the signs of counts and flags, so a symbol that fits no overload may fit one loosely.
-    fn mangled(&mut self, name: &str, mangled: &str) -> Option<Callee> {
-        let overloads = self.overloads(name)?;
-        let attempts = [true, false].into_iter().flat_map(|is_exact| DIALECTS.map(|dialect| (is_exact, dialect)));
-        attempts.into_iter().find_map(|(is_exact, dialect)| {
-            let parameters = demangle::parameters(mangled, dialect)?;
-            let takes = |overload: &&Overload| {
-                overload.parameters.len() == parameters.len()
-                    && overload.parameters.iter().zip(&parameters).all(|(&ty, &given)| fits(given, ty, is_exact))
-            };
-            built_in(overloads.iter().filter(takes).cloned().collect())
-        })
-    }
-
-    /// Those that clang itself knows, and so does not mangle: `printf`, `__to_global`, `__read_pipe_2` and the like.
-    fn unmangled(&mut self, symbol: &str, count: usize) -> Option<Callee> {
-        let name = if symbol == "printf" { symbol } else { symbol.strip_prefix("__")? };
-        let stem = ["_2", "_4", "_ro", "_wo"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
-        let takes = |overload: &&Overload| match overload.special {
-            Special::None => false,
-            Special::Packet => {
-                let excluded = if name.ends_with("_ro") { Access::WriteOnly } else { Access::ReadOnly };
-                overload.parameters.len() + 2 == count
-                    && !(name.ends_with('o') && overload.parameters[0].base == Base::Pipe(excluded))
-            }
-            _ => overload.parameters.len() >= count,
-        };
-        built_in(self.overloads(stem)?.iter().filter(takes).cloned().collect())
-    }
+        _ => overload.parameters.len() >= count,
+    };
+    built_in(Builtin::named(stem.as_bytes())?.overloads(target).iter().filter(takes).cloned().collect())
 }
 
 fn fits(given: Parameter, ty: Type, is_exact: bool) -> bool {

@@ -97,6 +97,10 @@ impl Translator<'_> {
                     let wanted = parameter.base.declare(&mut self.code);
                     self.argument_as(argument, wanted)?
                 }
+                None if overload.special == Special::Packet => {
+                    let size = self.code.int(32);
+                    self.argument_as(argument, size)?
+                }
                 None => self.value(argument)?,
             });
         }

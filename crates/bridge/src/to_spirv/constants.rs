@@ -6,6 +6,7 @@ use kferry_spirv::spec::Op;
 
 use super::handles::is_unselectable;
 use super::legal::Number;
+use super::types::space_name;
 use super::{Result, Translator, limits, refuse};
 
 impl Translator<'_> {
@@ -97,7 +98,10 @@ impl Translator<'_> {
                 Ok(self.code.emit(Op::Bitcast, ty, &[id]))
             }
             (Some((own, _)), ir::Type::Pointer { class, .. }, _) => {
-                refuse(format!("a pointer to {own:?} as one to {class:?}"))
+                refuse(format!("a {} pointer that is used as a {} one", space_name(own), space_name(class)))
+            }
+            (_, ir::Type::Other(Op::TypeSampler), Some(bits)) if bits >> 1 & 7 > 4 => {
+                refuse(format!("the sampler {bits:#x}"))
             }
             (_, ir::Type::Other(Op::TypeSampler), Some(bits)) => {
                 Ok(kferry_builtins::constant_sampler(&mut self.code, bits as u32))

@@ -39,7 +39,16 @@ pub fn split(symbol: &str) -> Option<(&str, &str)> {
 
 /// Reads the rest that [`split`] gave.
 pub fn parameters(rest: &str, dialect: Dialect) -> Option<Vec<Parameter>> {
-    let (mut reader, mut parameters) = (Reader { rest, dialect, seen: Vec::new() }, Vec::new());
+    let (mut reader, mut parameters) = (Reader { rest, dialect, seen: Vec::new(), arguments: Vec::new() }, Vec::new());
+    if reader.take("I") {
+        // A template's name counts among the types, and its result comes before its parameters.
+        reader.seen.push(Parameter::Other);
+        while !reader.take("E") {
+            let argument = reader.parameter(0)?;
+            reader.arguments.push(argument);
+        }
+        reader.parameter(0)?;
+    }
     while !matches!(reader.rest, "" | "z") {
         parameters.push(reader.parameter(0)?);
     }
@@ -64,6 +73,8 @@ struct Reader<'a> {
     rest: &'a str,
     dialect: Dialect,
     seen: Vec<Parameter>,
+    /// Those of a template.
+    arguments: Vec<Parameter>,
 }
 
 impl Reader<'_> {
@@ -96,10 +107,11 @@ impl Reader<'_> {
             let lanes = take_number(&mut self.rest)?.try_into().ok().filter(|_| self.take("_"))?;
             Parameter::Data(Base::Number(self.scalar()?, lanes))
         } else if self.take("S") {
-            let (digits, rest) = self.rest.split_once('_')?;
-            self.rest = rest;
-            let place = if digits.is_empty() { 0 } else { usize::from_str_radix(digits, 36).ok()?.checked_add(1)? };
+            let place = self.place()?;
             return self.seen.get(place).copied();
+        } else if self.take("T") {
+            let place = self.place()?;
+            *self.arguments.get(place)?
         } else if self.rest.starts_with(|first: char| first.is_ascii_digit()) {
             match named(take_name(&mut self.rest)?) {
                 handle @ Parameter::Handle(_) if !self.dialect.counts_handles => return Some(handle),
@@ -112,6 +124,13 @@ impl Reader<'_> {
         };
         self.seen.push(found);
         Some(found)
+    }
+
+    /// `_` is the first, and `0_` the second.
+    fn place(&mut self) -> Option<usize> {
+        let (digits, rest) = self.rest.split_once('_')?;
+        self.rest = rest;
+        if digits.is_empty() { Some(0) } else { usize::from_str_radix(digits, 36).ok()?.checked_add(1) }
     }
 
     fn pointer(&mut self, depth: u32) -> Option<Parameter> {

@@ -92,7 +92,8 @@ impl Facts {
             Some(&fact) => fact,
             None => kernels.parameter(module, id, place),
         };
-        let has_integer_samplers = ids().any(|id| {
+        let names_samplers = module.names.find("sampler_t").is_some();
+        let has_integer_samplers = ids().filter(|&id| !kernels.contains(id) || names_samplers).any(|id| {
             module[id]
                 .arguments
                 .iter()

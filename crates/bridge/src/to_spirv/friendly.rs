@@ -292,6 +292,14 @@ impl Translator<'_> {
             (Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff, Some((_, pointee)), _) if ids.len() == 2 => {
                 ids[1] = self.view(last, pointee)
             }
+            (Op::SDot | Op::UDot | Op::SUDot | Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat, ..) => {
+                let needed = match self.native_shape(self.code.type_of(first)) {
+                    Some(Shape { lanes: 1, .. }) => Capability::DotProductInput4x8BitPacked,
+                    Some(Shape { bits: 8, lanes: 4, .. }) => Capability::DotProductInput4x8Bit,
+                    _ => Capability::DotProductInputAll,
+                };
+                self.code.require(needed);
+            }
             // Truth values come as bytes where they are in a vector.
             (Op::Any | Op::All | Op::Select, ..) => {
                 if let Some(shape) =

@@ -72,9 +72,10 @@ impl Translator<'_> {
         for (argument, place) in function.arguments.iter().zip(0..) {
             let kinds = [AttributeKind::ByVal, AttributeKind::SRet, AttributeKind::ByRef];
             let passed = kinds.iter().find_map(|&kind| attributes.ty(Slot::Parameter(place), kind));
-            let fact = match (passed, self.kernels.parameter(self.module, id, place as usize)) {
+            let is_opaque = matches!(self.module[argument.ty], llvm::Type::Pointer { pointee: None, .. });
+            let fact = match (passed, is_opaque.then(|| self.kernels.parameter(self.module, id, place as usize))) {
                 (Some(pointee), _) => Fact::PointsTo(pointee),
-                (_, stated @ Fact::PointsToBase(_)) => stated,
+                (_, Some(stated @ Fact::PointsToBase(_))) => stated,
                 _ => self.facts.about(id, Value::Argument(place), argument.ty),
             };
             types.push(self.type_given(argument.ty, fact)?);

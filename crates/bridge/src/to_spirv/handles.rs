@@ -51,8 +51,8 @@ impl Handle {
             .iter()
             .zip(ACCESSES)
             .find_map(|(end, access)| Some((name.strip_suffix(end)?, access)));
-        let letters = |name: &str| name.replace('_', "");
-        let stem = letters(qualified.map_or(name, |qualified| qualified.0));
+        let stem = qualified.map_or(name, |qualified| qualified.0).replace('_', "");
+        let is_spelt = |known: &str| known.trim_end_matches("_t").bytes().filter(|&byte| byte != b'_').eq(stem.bytes());
         let base = match stem.as_str() {
             "sampler" => return Some(Self::Plain(Base::Sampler)),
             "event" => return Some(Self::Plain(Base::Event)),
@@ -61,10 +61,7 @@ impl Handle {
             "clkevent" => return Some(Self::Bare(Op::TypeDeviceEvent)),
             "pipe" => Base::Pipe(Access::ReadOnly),
             _ if !stem.starts_with("image") => return None,
-            _ => Base::Image(
-                Image::ALL.iter().find(|known| letters(known.1.trim_end_matches("_t")) == stem)?.0,
-                Access::ReadOnly,
-            ),
+            _ => Base::Image(Image::ALL.iter().find(|known| is_spelt(known.1))?.0, Access::ReadOnly),
         };
         Some(qualified.map_or(Self::Unqualified(base), |(_, access)| Self::Unqualified(base).with_access(access)))
     }

@@ -106,10 +106,10 @@ impl Translator<'_> {
         }
     }
 
-    /// SPIR-V can forbid it only for a whole kernel, so one sum that may not take in its product decides.
+    /// SPIR-V can forbid it only for a whole kernel, so one sum or product that may not be fused decides.
     fn may_contract(&self) -> bool {
         let is_strict = |inst: &llvm::Inst| {
-            matches!(inst.op, llvm::Op::Binary { op: BinaryOp::FAdd | BinaryOp::FSub, .. })
+            matches!(inst.op, llvm::Op::Binary { op: BinaryOp::FAdd | BinaryOp::FSub | BinaryOp::FMul, .. })
                 && !inst.flags.contains(Flags::CONTRACT)
         };
         self.module.names.find("opencl.enable.FP_CONTRACT").is_some()

@@ -41,7 +41,8 @@ impl Translator<'_> {
             return refuse("an `alloca` whose size is not constant");
         };
         let own = &self.module[self.body.function][inst];
-        if self.module.types.address_space(own.ty) != Some(0) {
+        let space = self.module.types.address_space(own.ty).unwrap_or_default();
+        if !matches!(space, 0 | 4) {
             return refuse("an `alloca` outside private memory");
         } else if self.body.is_in_loop() {
             return refuse("an `alloca` in a loop");
@@ -51,7 +52,7 @@ impl Translator<'_> {
         let variable = self.code.variable(ty);
         self.align(variable, align, allocated);
         self.name(variable, own.name);
-        Ok(variable)
+        if space == 0 { Ok(variable) } else { self.move_to_space(variable, space) }
     }
 
     /// A variable takes the type of the handles or pointers that are stored in it.
@@ -126,6 +127,8 @@ impl Translator<'_> {
         let made = self.value_type(ty)?;
         if self.stored(ty).is_faithful {
             return Ok(self.read_as(place, made));
+        } else if self.size_of(ty)? == 0 {
+            return Ok(self.code.null(made));
         }
         self.check_size()?;
         if matches!(self.module[ty], Type::Array { .. } | Type::Struct { .. }) {
@@ -165,6 +168,7 @@ impl Translator<'_> {
         };
         let id = if takes_it { self.value_as(value, slot)? } else { self.value(value)? };
         self.check_room(place, ty, self.code.type_of(id))?;
+        self.check_unmoved(id, ty)?;
         self.write(place, id, ty).map(|()| 0)
     }
 
@@ -177,6 +181,8 @@ impl Translator<'_> {
     fn write(&mut self, place: Place, id: Id, ty: TypeId) -> Result<()> {
         if matches!(self.module[ty], Type::Pointer { .. }) || self.stored(ty).is_faithful {
             self.write_as_it_is(place, id);
+            return Ok(());
+        } else if self.size_of(ty)? == 0 {
             return Ok(());
         }
         self.check_size()?;

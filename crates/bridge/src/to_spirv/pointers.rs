@@ -6,7 +6,7 @@ use kferry_spirv::spec::{Op, StorageClass};
 use smallvec::{SmallVec, smallvec};
 
 use super::legal::Number;
-use super::types::storage_class;
+use super::types::{space_name, storage_class};
 use super::{Result, Translator, refuse};
 
 impl Translator<'_> {
@@ -43,10 +43,18 @@ impl Translator<'_> {
             return Ok(self.code.number(shape, 0));
         }
         let pointer = self.pointer(value)?;
-        if self.code.target(pointer).map(|target| target.0) != Some(storage_class(space)?) {
-            return refuse("the address of a variable that has had to move, as a number");
-        }
+        self.check_unmoved(pointer, self.type_of(value))?;
         Ok(self.code.apply(Op::ConvertPtrToU, shape, [shape.of(pointer)]))
+    }
+
+    /// Where a variable has had to move to another space, its address must keep its SPIR-V type.
+    pub(super) fn check_unmoved(&self, id: Id, ty: TypeId) -> Result<()> {
+        match (self.code.target(id), &self.module[ty]) {
+            (Some((class, _)), &Type::Pointer { space, .. }) if class != storage_class(space)? => {
+                refuse(format!("this use of a variable that has had to move to {} memory", space_name(class)))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn pointer_from(&mut self, number: Number, ty: TypeId, inst: Option<InstId>) -> Result<Id> {
@@ -67,7 +75,7 @@ impl Translator<'_> {
         self.move_to_space(id, self.module.types.address_space(ty).unwrap_or_default())
     }
 
-    fn move_to_space(&mut self, id: Id, space: u32) -> Result<Id> {
+    pub(super) fn move_to_space(&mut self, id: Id, space: u32) -> Result<Id> {
         let (Some((from, pointee)), to) = (self.code.target(id), storage_class(space)?) else { return Ok(id) };
         let ty = self.code.pointer(to, pointee);
         let op = match (from, to) {
@@ -80,7 +88,7 @@ impl Translator<'_> {
         match op {
             _ if self.code.made_by(id).0 == Op::ConstantNull => Ok(self.code.null(ty)),
             Some(op) => Ok(self.code.emit(op, ty, &[id])),
-            None => refuse(format!("a cast from {from:?} memory to {to:?} memory")),
+            None => refuse(format!("a cast from {} memory to {} memory", space_name(from), space_name(to))),
         }
     }
 

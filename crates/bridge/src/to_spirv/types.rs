@@ -3,6 +3,7 @@
 //! SPIR-V has no offsets: a driver lays out memory by natural alignment. Where that gives LLVM's layout, a type is
 //! *faithful*, and is used as it is. Any other is plain integers in memory, and is reached by offsets in bytes.
 
+use kferry_builtins::Space;
 use kferry_ir::{Id, Operand};
 use kferry_llvm::{FloatKind, Module, Type, TypeId};
 use kferry_spirv::spec::{Decoration, Op, StorageClass};
@@ -49,6 +50,12 @@ pub fn storage_class(space: u32) -> Result<StorageClass> {
     })
 }
 
+/// As OpenCL C calls it.
+pub fn space_name(class: StorageClass) -> &'static str {
+    let spaces = [Space::Private, Space::Global, Space::Constant, Space::Local, Space::Generic];
+    spaces.into_iter().find(|space| space.storage_class() == class).map_or("other", Space::name)
+}
+
 impl Translator<'_> {
     /// The lanes of a vector of pointers are integers.
     #[inline]
@@ -79,7 +86,7 @@ impl Translator<'_> {
             Type::Float(kind) => format!("the type {}", kind.keyword()),
             Type::ScalableVector { .. } => "a scalable vector".to_owned(),
             Type::Target { name, .. } | Type::Opaque { name } => {
-                format!("this type `{}`", self.module.names.text(name))
+                format!("the type `{}`", self.module.names.text(name))
             }
             Type::Token => "a token".to_owned(),
             _ => "a value of this type here".to_owned(),

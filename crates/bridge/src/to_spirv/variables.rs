@@ -5,7 +5,7 @@
 //! goes elsewhere is copied into each function that names it.
 
 use kferry_ir::{Id, Operand};
-use kferry_llvm::{self as llvm, CastOp, ConstantKind, FunctionId, Module, Type, TypeId, Value, VariableId};
+use kferry_llvm::{self as llvm, CastOp, ConstantKind, FunctionId, Linkage, Module, Type, TypeId, Value, VariableId};
 use kferry_spirv::spec::{Decoration, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -197,7 +197,7 @@ impl Translator<'_> {
             StorageClass::Function => {
                 return refuse(format!("`{name}`, a variable in private memory outside any function"));
             }
-            StorageClass::Generic => return refuse(format!("`{name}`, a variable in the generic address space")),
+            StorageClass::Generic => StorageClass::CrossWorkgroup,
             StorageClass::CrossWorkgroup if variable.constant && !is_exported(symbol) && !self.escapes(id) => {
                 StorageClass::UniformConstant
             }
@@ -206,7 +206,11 @@ impl Translator<'_> {
         if symbol.thread_local.is_some() {
             return refuse(format!("the thread-local variable `{name}`"));
         }
+        // A copy would do for a constant, but changes must be seen by all.
+        let is_defined =
+            variable.initializer.is_some() && (variable.constant || symbol.linkage != Linkage::AvailableExternally);
         let (ty, initializer) = match variable.initializer.map(|value| self.module.constant_kind(value)) {
+            _ if !is_defined => (self.stored(symbol.value_type).id, None),
             // SPIR 1.2's compiler writes zeros here, which no device stores.
             Some(Some(kind)) if class == StorageClass::Workgroup && (kind.is_zero() || is_undefined(kind)) => {
                 (self.stored(symbol.value_type).id, None)
@@ -222,9 +226,9 @@ impl Translator<'_> {
             self.code.decorate(made, Decoration::Constant, &[]);
         }
         self.name(made, symbol.name);
-        self.link(made, symbol, variable.initializer.is_some());
+        self.link(made, symbol, is_defined);
         self.decorate_as_stated(made, self.module.attachment(&symbol.attachments, "spirv.Decorations"));
-        self.variables.ids[id.index()] = made;
+        self.variables.ids[id.index()] = if space == 4 { self.move_to_space(made, space)? } else { made };
         self.check_size()
     }
 
@@ -273,6 +277,7 @@ impl Translator<'_> {
         };
         match (self.module.constant_kind(value), &self.module[ty]) {
             (Some(ConstantKind::Null | ConstantKind::Undef | ConstantKind::Poison), _) => {}
+            _ if self.size_of(ty)? == 0 => {}
             (Some(&(ConstantKind::Int(bits) | ConstantKind::Float(bits))), _) => draw_words(&[bits]),
             (Some(ConstantKind::Wide(words)), _) => draw_words(words),
             (Some(ConstantKind::Bytes(bytes)), _) => {
@@ -283,7 +288,7 @@ impl Translator<'_> {
                     Type::Struct { .. } => self.members(ty)?.iter().map(|member| member.0 * 8).collect(),
                     Type::Array { element, count } => {
                         let size = self.size_of(element)?;
-                        (0..if size == 0 { 0 } else { count }).map(|index| index * size * 8).collect()
+                        (0..count).map(|index| index * size * 8).collect()
                     }
                     _ => (0..).step_by(self.shape(ty)?.bits as usize).take(members.len()).collect(),
                 };

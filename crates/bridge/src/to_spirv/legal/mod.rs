@@ -21,7 +21,7 @@ mod wide;
 use std::ops::{Deref, DerefMut};
 
 use kferry_ir::{Builder, Id, Operand};
-use kferry_spirv::spec::{Op, OpenClStd};
+use kferry_spirv::spec::{Op, OpenClStd, StorageClass};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +82,7 @@ pub struct Code {
     pub is_constant: bool,
     /// The parts of the arrays that were put together here, so that they need not be taken apart again.
     parts: FxHashMap<Id, Box<[Id]>>,
+    pointers: FxHashMap<(StorageClass, Id), Id>,
     /// By kind, logarithm of the width, and lanes. 0 is for what has not been met yet.
     types: [[[Id; 17]; 7]; 2],
 }
@@ -102,7 +103,13 @@ impl DerefMut for Code {
 
 impl Code {
     pub fn new(builder: Builder) -> Self {
-        Self { builder, is_constant: false, parts: FxHashMap::default(), types: Default::default() }
+        Self {
+            builder,
+            is_constant: false,
+            parts: FxHashMap::default(),
+            pointers: FxHashMap::default(),
+            types: Default::default(),
+        }
     }
 
     pub fn into_builder(self) -> Builder {
@@ -135,6 +142,13 @@ impl Code {
         *known
     }
 
+    /// The builder's, without a search for each variable and each step to a member.
+    #[inline]
+    pub fn pointer(&mut self, class: StorageClass, pointee: Id) -> Id {
+        *self.pointers.entry((class, pointee)).or_insert_with(|| self.builder.pointer(class, pointee))
+    }
+
+    #[inline]
     pub fn emit(&mut self, op: Op, ty: Id, operands: &[Id]) -> Id {
         if self.is_constant { self.constant_operation(op, ty, operands) } else { self.value(op, ty, operands) }
     }

@@ -112,6 +112,10 @@ fn from_llvm(
     let Ok(input) = kferry_llvm::read(bytes).map_err(|error| diagnostics.push(error)) else { return Ok(None) };
     let translated = to_spirv(&input, settings);
     *diagnostics = translated.diagnostics;
+    if options.inputs.len() == 1 {
+        // The process is about to end, and freeing it piece by piece would be a thirtieth of the run.
+        std::mem::forget(input);
+    }
     let Some(mut module) = translated.module else { return Ok(None) };
     if translated.has_verbatim_parts && !is_valid(&module.to_words()?, diagnostics) {
         return Ok(None);
