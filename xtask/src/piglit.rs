@@ -11,6 +11,10 @@ use tempfile::TempDir;
 use crate::driver::{self, Driver, Vendor};
 use crate::peers;
 
+const SPIRV_PEER: &str = "clang-22 --target=spirv64 -O0 -c $OPTS $IN -o $OUT";
+const SPIR_PEER: &str =
+    "clang-15 -target spir64 -cl-std=CL1.2 -O0 -Xclang -no-opaque-pointers -c -emit-llvm $OPTS $IN -o $OUT";
+
 /// Run piglit's OpenCL C tests through an offline compiler.
 ///
 /// It fails if a test fails that passes both with the driver's own compiler and through the peer.
@@ -19,8 +23,8 @@ pub struct Options {
     /// A shell command in place of `kferry cc`: $IN is the source, $OUT the result, $OPTS the options.
     #[arg(long, value_name = "COMMAND")]
     compile: Option<String>,
-    /// The peer's command.
-    #[arg(long, value_name = "COMMAND", default_value = "clang-22 --target=spirv64 -O0 -c $OPTS $IN -o $OUT")]
+    /// The peer's command. For SPIR the default is clang 15's bitcode.
+    #[arg(long, value_name = "COMMAND", default_value = SPIRV_PEER, default_value_if("format", "spir", SPIR_PEER))]
     peer: String,
     /// What both commands write.
     #[arg(long, default_value = "spirv", value_parser = ["spirv", "spir"])]
@@ -43,6 +47,11 @@ impl Options {
     pub fn comparing(compile: String, peer: String, every: std::num::NonZeroUsize) -> Self {
         let (format, pattern) = ("spirv".to_owned(), Regex::new("").expect("it is a pattern"));
         Self { compile: Some(compile), peer, format, driver: Vendor::Intel, every, pattern, verbose: false }
+    }
+
+    /// The commands write LLVM's bitcode instead.
+    pub fn with_bitcode(self) -> Self {
+        Self { format: "spir".to_owned(), ..self }
     }
 }
 
@@ -67,7 +76,10 @@ pub fn run(options: &Options) -> Result<()> {
     let mut tests = peers::files_with_extension(&root, "cl")?;
     tests.retain(|test| options.pattern.is_match(&test.to_string_lossy()));
     let tests: Vec<_> = tests.iter().step_by(options.every.get()).collect();
-    let (driver, compile) = (Driver::new(options.driver)?, driver::compiler(options.compile.as_deref())?);
+    let (driver, mut compile) = (Driver::new(options.driver)?, driver::compiler(options.compile.as_deref())?);
+    if options.compile.is_none() {
+        compile += &format!(" --emit {}", options.format);
+    }
     let suite = Suite { options, root, driver, compile };
     let verdicts: Vec<_> = tests.par_iter().map(|test| suite.judge(test)).collect::<Result<_>>()?;
     let count = |wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count();

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use crate::driver::{Vendor, compiler};
 pub use generate::program;
-pub use runs::{generated, programs};
+pub use runs::{generated, programs, programs_where};
 
 /// Check `kferry cc` against clang, spirv-val and real drivers.
 #[derive(clap::Subcommand)]

@@ -50,13 +50,17 @@ fn compare(driver: &Driver, compiler: &str, seeds: &[u64]) -> Result<()> {
     Ok(())
 }
 
-/// Each has a kernel `test`, which gets zeros, counts its checks in the first and lists the failed lines after it.
 pub fn programs(vendor: Vendor, compiler: &str) -> Result<()> {
+    programs_where(vendor, compiler, |_| true)
+}
+
+/// Each has a kernel `test`, which gets zeros, counts its checks in the first and lists the failed lines after it.
+pub fn programs_where(vendor: Vendor, compiler: &str, is_taken: fn(&str) -> bool) -> Result<()> {
     let driver = Driver::new(vendor)?;
     let folder = peers::workspace().join("crates/opencl/tests/programs");
     let (header, mut paths) =
         (fs::read_to_string(folder.join("check.h"))?, peers::files_with_extension(&folder, "cl")?);
-    let is_barred = |text: String| text.contains(&format!("// Not for {}", driver::name(vendor)));
+    let is_barred = |text: String| !is_taken(&text) || text.contains(&format!("// Not for {}", driver::name(vendor)));
     paths.retain(|path| !fs::read_to_string(path).is_ok_and(is_barred));
     let check = |path: &std::path::PathBuf| -> Result<u32> {
         let text = fs::read_to_string(path)?;

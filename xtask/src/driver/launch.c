@@ -45,11 +45,14 @@ static struct string string(void) {
 static cl_program build(void) {
     enum format format = number();
     struct string code = string(), options = string();
-    cl_program program = format == SPIRV
-                             ? clCreateProgramWithIL(context, code.bytes, code.size, &status)
-                             : clCreateProgramWithSource(context, 1, (const char **)&code.bytes, &code.size, &status);
+    const void *bytes = code.bytes;
+    int is_spir = format == SPIRV && code.bytes[0] == 'B' && code.bytes[1] == 'C';
+    cl_program program =
+        is_spir ? clCreateProgramWithBinary(context, 1, &device, &code.size, (const unsigned char **)&bytes, NULL, &status)
+        : format == SPIRV ? clCreateProgramWithIL(context, bytes, code.size, &status)
+                          : clCreateProgramWithSource(context, 1, (const char **)&bytes, &code.size, &status);
     check("load the program");
-    status = clBuildProgram(program, 1, &device, options.bytes, NULL, NULL);
+    status = clBuildProgram(program, 1, &device, is_spir ? "-x spir -spir-std=1.2" : options.bytes, NULL, NULL);
     if (status != CL_SUCCESS) {
         size_t size = 0;
         clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);

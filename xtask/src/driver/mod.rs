@@ -16,14 +16,14 @@ const SECONDS_A_RUN: &str = "240";
 pub enum Vendor {
     Intel,
     Pocl,
+    /// A simulator, which takes SPIR and no SPIR-V.
+    Oclgrind,
 }
 
 pub enum Program<'a> {
     /// For the driver's own compiler.
-    Source {
-        text: &'a str,
-        options: &'a str,
-    },
+    Source { text: &'a str, options: &'a str },
+    /// Or SPIR, which the launcher knows by its first bytes.
     Spirv(&'a [u8]),
 }
 
@@ -66,7 +66,11 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(vendor: Vendor) -> Result<Self> {
-        let vendors = peers::installed("drivers", &format!("{}/etc/OpenCL/vendors", name(vendor)))?;
+        let vendors = match vendor {
+            // The loader takes a library in place of a folder.
+            Vendor::Oclgrind => peers::installed("drivers", "/usr/lib/oclgrind/liboclgrind-rt-icd.so")?,
+            _ => peers::installed("drivers", &format!("{}/etc/OpenCL/vendors", name(vendor)))?,
+        };
         let (tools, sources) = (TempDir::new()?, peers::workspace().join("xtask/src/driver"));
         let build = |source: &str, flags: &[&str]| {
             peers::run(Command::new("cc").arg(sources.join(source)).args(flags).current_dir(&tools))
