@@ -24,8 +24,18 @@ struct Interface {
     imports: BTreeSet<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Same,
+    /// The reference files are optimized, so they lack the calls whose results are not used.
+    LacksCalls,
+    /// The source has been edited since.
+    OtherSource,
+    Differs,
+}
+
 pub fn run(kferry: &Path, folder: &Path) -> Result<()> {
-    let (sources, mut compared, mut faults, mut with_more) = (peers::files_with_extension(folder, "cl")?, 0, 0, 0);
+    let (sources, mut verdicts) = (peers::files_with_extension(folder, "cl")?, Vec::new());
     for (triple, extension) in [("spir-unknown-unknown", "bc32"), ("spir64-unknown-unknown", "bc64")] {
         let sources: Vec<_> = sources.iter().filter(|source| source.with_extension(extension).exists()).collect();
         for batch in sources.chunks(BATCH) {
@@ -40,29 +50,50 @@ pub fn run(kferry: &Path, folder: &Path) -> Result<()> {
             for ((source, theirs), ours) in
                 batch.iter().zip(theirs).zip(interfaces(kferry, work.path(), batch.len(), "bc")?)
             {
-                let missing = theirs.facts.difference(&ours.facts).chain(theirs.imports.difference(&ours.imports));
-                let added = ours.facts.difference(&theirs.facts);
-                let lines: String =
-                    missing.map(|it| format!("  - {it}\n")).chain(added.map(|it| format!("  + {it}\n"))).collect();
-                if !lines.is_empty() {
-                    print!("{}:\n{lines}", source.with_extension(extension).display());
-                    faults += 1;
-                } else if ours.imports != theirs.imports {
-                    // The reference files are optimized, so they lack the calls whose results are not used.
-                    println!(
-                        "{} does not call {:?}",
-                        source.with_extension(extension).display(),
-                        ours.imports.difference(&theirs.imports).collect::<Vec<_>>()
-                    );
-                    with_more += 1;
-                }
-                compared += 1;
+                verdicts.push(judge(&source.with_extension(extension), &fs::read(source)?, &theirs, &ours));
             }
         }
     }
-    println!("{compared} reference files, {faults} differ; {with_more} of the others lack a call that ours has");
-    ensure!(faults == 0 && compared > 0, "a file differs, or there is none");
+    let count = |wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
+    println!(
+        "{} reference files: {} are the same, {} lack only calls that ours have, {} are of another source, {} differ",
+        verdicts.len(),
+        count(Verdict::Same),
+        count(Verdict::LacksCalls),
+        count(Verdict::OtherSource),
+        count(Verdict::Differs)
+    );
+    ensure!(count(Verdict::Differs) == 0 && count(Verdict::Same) > 0, "a file differs, or there is none");
     Ok(())
+}
+
+fn judge(path: &Path, source: &[u8], theirs: &Interface, ours: &Interface) -> Verdict {
+    let missing: Vec<_> =
+        theirs.facts.difference(&ours.facts).chain(theirs.imports.difference(&ours.imports)).collect();
+    let added: Vec<_> = ours.facts.difference(&theirs.facts).collect();
+    if missing.is_empty() && added.is_empty() {
+        return if ours.imports == theirs.imports { Verdict::Same } else { Verdict::LacksCalls };
+    }
+    let words: BTreeSet<_> = source.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').collect();
+    let is_foreign = |name: &&str| !words.contains(name.as_bytes()) && !added.iter().any(|line| line.contains(name));
+    if let Some(name) = missing.iter().flat_map(|line| names_in(line)).find(is_foreign) {
+        println!("{} names `{name}`, and its source does not", path.display());
+        return Verdict::OtherSource;
+    }
+    println!("{}:", path.display());
+    missing.iter().for_each(|line| println!("  - {line}"));
+    added.iter().for_each(|line| println!("  + {line}"));
+    Verdict::Differs
+}
+
+/// A built-in function's name, or the types of kernels' arguments.
+fn names_in(line: &str) -> Vec<&str> {
+    if let Some((_, symbol)) = line.split_once("@_Z") {
+        let name = symbol.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        return Vec::from_iter(symbol[..symbol.len() - name.len()].parse().ok().and_then(|length| name.get(..length)));
+    }
+    let lists = line.split("!\"kernel_arg_type\"").skip(1).filter_map(|rest| rest.split('}').next());
+    lists.flat_map(|list| list.split('"').skip(1).step_by(2)).filter(|name| !name.contains([' ', '*'])).collect()
 }
 
 /// With the option that each reference was made with.

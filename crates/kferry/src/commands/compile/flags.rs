@@ -220,17 +220,21 @@ impl Flags {
         Ok(options)
     }
 
+    pub fn is_newer_than_spir(&self) -> bool {
+        self.cl_std > Standard::Cl1_2
+    }
+
     fn adapt_to_spir(&self, options: &mut Options) -> Result<()> {
-        ensure!(
-            self.cl_std <= Standard::Cl1_2,
-            "SPIR 1.2 cannot hold OpenCL C {}; for LLVM IR, compile to SPIR-V and give that to `kferry llvm -r`",
-            self.cl_std
-        );
         ensure!(options.spirv_version.is_none(), "a version of SPIR-V is given, and the output is SPIR 1.2");
         if self.source_lines && !self.hides_warnings {
             output::report("warning: SPIR 1.2 has no source lines, so -g keeps only the names of variables\n");
         }
-        options.for_spir = true;
+        if self.is_newer_than_spir() && !self.hides_warnings {
+            output::report(
+                "warning: SPIR 1.2 holds OpenCL C 1.2, so a source that is valid as that is compiled as that\n",
+            );
+        }
+        (options.for_spir, options.target.standard) = (true, self.cl_std.min(Standard::Cl1_2));
         let flags = [
             (self.math.cl_single_precision_constant, "-cl-single-precision-constant"),
             (self.hides_warnings, "-w"),

@@ -1,6 +1,7 @@
 //! The flags that choose between SPIR-V and SPIR 1.2, and between a binary and text.
 
 use anyhow::Result;
+use kferry_bridge::{Builtins, to_llvm, to_spir};
 
 use crate::batch::Job;
 
@@ -42,9 +43,11 @@ impl Flags {
         }
     }
 
-    pub fn write(&self, job: &Job, module: &kferry_ir::Module) -> Result<()> {
-        if self.is_spir() {
-            job.write_llvm(&kferry_bridge::to_spir(module)?, self.is_text())
+    pub fn write(&self, job: &Job, module: &kferry_ir::Module, is_shaped_for_spir: bool) -> Result<()> {
+        if is_shaped_for_spir {
+            job.write_llvm(&to_spir(module)?, self.is_text())
+        } else if self.is_spir() {
+            job.write_llvm(&to_llvm(module, Builtins::OpenCl2_0)?, self.is_text())
         } else {
             job.write_module(&module.to_words()?, self.is_text())
         }

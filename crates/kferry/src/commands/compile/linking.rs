@@ -61,7 +61,7 @@ pub fn run(options: &Options, settings: &kferry_opencl::Options, path: &Path) ->
         linking.create_library || !module.section(Section::EntryPoints).is_empty(),
         "no input has a kernel; give --create-library to link a library"
     );
-    write(&job, Product::Module(module.into()), options)?;
+    write(&job, Product::Module(module.into()), options, settings)?;
     let mut seen = HashSet::new();
     read.retain(|path| seen.insert(path.clone()));
     options.dependencies.write(&job, &read)?;
@@ -72,7 +72,7 @@ fn unit(path: &Path, settings: &kferry_opencl::Options) -> Result<Unit> {
     if path.extension().is_some_and(|extension| extension == "spv" || extension == "spvasm") {
         return Ok(Unit { messages: String::new(), module: Some(Loaded::read(path)?), read: vec![path.to_owned()] });
     }
-    let compiled = compile_file(path, settings, Goal::Module)?;
+    let compiled = compile_file(path, &[settings], Goal::Module)?.0;
     let module = match compiled.product {
         Some(Product::Module(module)) => Some(Loaded::made(input::name(path), module.to_words()?)),
         _ => None,

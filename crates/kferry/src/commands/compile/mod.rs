@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use kferry_base::Diagnostic;
 use kferry_opencl::{Compiled, Files, Goal, Product, compile};
 use kferry_port::MAX_SOURCE_BYTES;
 
@@ -84,19 +85,34 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         None => "-".into(),
     };
     let jobs = batch::plan(&options.inputs, output, extension, default)?;
-    Ok(batch::run(&jobs, |job| run_job(job, options, &settings, goal)))
+    // Hosts pass the device's -cl-std whatever the source needs, so it is not a reason to give up on SPIR.
+    let later =
+        (settings.for_spir && options.flags.is_newer_than_spir()).then(|| options.flags.settings(false)).transpose()?;
+    let choices: Vec<_> = [&settings].into_iter().chain(&later).collect();
+    Ok(batch::run(&jobs, |job| run_job(job, options, &choices, goal)))
 }
 
-fn compile_file(path: &Path, settings: &kferry_opencl::Options, goal: Goal) -> Result<Compiled> {
+/// With the first of the settings that the source is valid for, or else the last. It gives their place too.
+fn compile_file(path: &Path, choices: &[&kferry_opencl::Options], goal: Goal) -> Result<(Compiled, usize)> {
     let source = input::read(path, MAX_SOURCE_BYTES)?;
-    Ok(compile(if is_standard_stream(path) { Path::new("<stdin>") } else { path }, source, settings, &Disk, goal))
+    let (path, last) = (if is_standard_stream(path) { Path::new("<stdin>") } else { path }, choices.len() - 1);
+    let mut earlier = (0..last).map(|place| (compile(path, source.clone(), choices[place], &Disk, goal), place));
+    let valid = earlier.find(|tried| tried.0.product.is_some());
+    Ok(valid.unwrap_or_else(|| (compile(path, source, choices[last], &Disk, goal), last)))
 }
 
-fn run_job(job: &Job, options: &Options, settings: &kferry_opencl::Options, goal: Goal) -> Result<Outcome> {
-    let compiled = compile_file(&job.input, settings, goal)?;
+fn run_job(job: &Job, options: &Options, choices: &[&kferry_opencl::Options], goal: Goal) -> Result<Outcome> {
+    let (compiled, place) = compile_file(&job.input, choices, goal)?;
     let mut outcome = Outcome { messages: compiled.messages, failure: None };
+    if place > 0 && compiled.product.is_some() {
+        let message = format!(
+            "this needs OpenCL C {}, so the output is later LLVM IR, not SPIR 1.2",
+            choices[place].target.standard
+        );
+        outcome.messages += &kferry_base::render(&[Diagnostic::warning("not-spir", message)], &job.input_name(), &[]);
+    }
     let written = compiled.product.map(|product| {
-        write(job, product, options)?;
+        write(job, product, options, choices[place])?;
         options.dependencies.write(job, &compiled.included)
     });
     match written {
@@ -109,12 +125,12 @@ fn run_job(job: &Job, options: &Options, settings: &kferry_opencl::Options, goal
     Ok(outcome)
 }
 
-fn write(job: &Job, product: Product, options: &Options) -> Result<()> {
+fn write(job: &Job, product: Product, options: &Options, settings: &kferry_opencl::Options) -> Result<()> {
     match product {
         Product::Text(text) => job.write(|sink| sink.write_all(&text)),
         Product::Module(mut module) => {
             options.flags.level().apply(&mut module)?;
-            options.format.write(job, &module)
+            options.format.write(job, &module, settings.for_spir)
         }
         _ => Ok(()),
     }
