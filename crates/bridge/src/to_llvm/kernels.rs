@@ -164,9 +164,10 @@ impl Translator<'_> {
         }
         let stated =
             |key, otherwise: Vec<String>| (key, self.strings.items(key, &name, arguments.len()).unwrap_or(otherwise));
+        let (_, types) = stated("kernel_arg_type", types);
         let mut texts = vec![
             ("kernel_arg_access_qual", accesses),
-            stated("kernel_arg_type", types.clone()),
+            ("kernel_arg_type", types.clone()),
             stated("kernel_arg_type_qual", qualifiers),
             stated("kernel_arg_base_type", types),
         ];
