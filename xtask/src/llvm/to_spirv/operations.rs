@@ -47,8 +47,11 @@ fn inputs(random: &mut Rng) -> Vec<u8> {
 
 fn compare(driver: &Driver, [kferry, validator]: [&Path; 2], seed: u64) -> Result<()> {
     let (mut random, work) = (Rng::with_seed(seed), TempDir::new()?);
-    let (cases, input): (Vec<String>, _) =
-        ((0..CASES).map(|index| case(&mut random, index)).collect(), inputs(&mut random));
+    let written = include_str!("written.ll").split("\n\n").filter(|_| seed == 0);
+    let mut cases: Vec<_> =
+        written.zip(0..).map(|(text, index)| text.replace("@case", &format!("@case{index}")) + "\n").collect();
+    cases.extend((cases.len()..CASES).map(|index| case(&mut random, index)));
+    let input = inputs(&mut random);
     let mut shared = cases.concat();
     writeln!(shared, "define internal void @item(ptr addrspace(1) %all, ptr addrspace(1) %results, i64 %id) {{")?;
     writeln!(shared, "%in = getelementptr [{INPUT_BYTES} x i8], ptr addrspace(1) %all, i64 %id")?;
