@@ -155,12 +155,14 @@ impl Translator<'_> {
     /// Whether the address of one of the function's own variables could outlive it.
     fn may_pass_addresses_out(&self) -> bool {
         let (id, function) = (self.body.function, &self.module[self.body.function]);
-        let holds_address =
-            |value| !matches!(self.module[self.type_of(value)], Type::Int(_) | Type::Float(_) | Type::Vector { .. });
-        let is_own = |pointer| matches!(origin(self.module, id, pointer, |_| true), Value::Inst(inst) if matches!(function[inst].op, llvm::Op::Alloca { .. }));
+        let holds_address = |value| matches!(self.module.types.address_space(self.type_of(value)), Some(0 | 4));
+        let is_own = |pointer| match origin(self.module, id, pointer, |_| true) {
+            Value::Inst(inst) => matches!(function[inst].op, llvm::Op::Alloca { .. }),
+            _ => false,
+        };
         !self.kernels.contains(id)
             && function.insts.iter().any(|inst| match inst.op {
-                llvm::Op::Return(Some(value)) => holds_address(value),
+                llvm::Op::Return(Some(value)) | llvm::Op::InsertValue { element: value, .. } => holds_address(value),
                 llvm::Op::Store { pointer, value, .. } => holds_address(value) && !is_own(pointer),
                 _ => false,
             })

@@ -219,7 +219,9 @@ impl Case<'_> {
                 self.call(to, &format!("{sign}cmp"), &[left, right])
             }
             name @ ("fshl" | "fshr") => {
-                let amount = if self.random.bool() { self.operand(ty) } else { self.below(ty, ty.bits) };
+                // LLVM 22 for x86 takes only constant amounts above 128 bits.
+                let is_constant = ty.bits > 128 || self.random.bool();
+                let amount = if is_constant { ty.constant(self.random.u32(..ty.bits)) } else { self.operand(ty) };
                 let low = if self.random.bool() { right } else { left.clone() };
                 self.call(ty, name, &[left, low, amount])
             }
