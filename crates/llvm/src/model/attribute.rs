@@ -85,10 +85,10 @@ impl Attributes {
 impl Module {
     pub fn attributes(&mut self, entries: impl IntoIterator<Item = (Slot, Attribute)>) -> AttributesId {
         let mut entries: Vec<_> = entries.into_iter().collect();
-        // Keys are sorted by their text, so that the order does not depend on which was interned first.
+        // The order depends neither on which key was interned first, nor on whether a `byval` states its type.
         let key = |(slot, attribute): &(Slot, Attribute)| match *attribute {
-            Attribute::Text(key, _) => (*slot, Some(self.names.bytes(key))),
-            _ => (*slot, None),
+            Attribute::Text(key, _) => (*slot, Some(self.names.bytes(key)), false),
+            _ => (*slot, None, !matches!(attribute, Attribute::Flag(kind) if !kind.may_imply_type())),
         };
         entries.sort_by(|a, b| key(a).cmp(&key(b)).then_with(|| a.1.cmp(&b.1)));
         entries.dedup();
@@ -98,6 +98,13 @@ impl Module {
     /// Indexed by [`AttributesId`].
     pub fn attribute_lists(&self) -> &[Attributes] {
         &self.attributes.items
+    }
+}
+
+impl AttributeKind {
+    /// Whether older LLVMs took its type from the pointer that it describes.
+    pub(crate) fn may_imply_type(self) -> bool {
+        matches!(self, Self::ByVal | Self::SRet | Self::InAlloca)
     }
 }
 

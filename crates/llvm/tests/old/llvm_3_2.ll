@@ -10,7 +10,7 @@ deplibs = [ "m" ]
 declare cc75 i32 @printf(i8 addrspace(2)*, ...)
 declare void @llvm.dbg.declare(metadata, metadata) nounwind readnone
 
-define cc76 void @k(%pair* byval %p, i32 addrspace(1)* nocapture) nounwind address_safety {
+define cc76 void @k(%pair* byval nocapture %p, i32 addrspace(1)* nocapture) nounwind address_safety {
   %2 = getelementptr inbounds %pair* %p, i32 0, i32 0
   call void @llvm.dbg.declare(metadata !{i32* %2}, metadata !1)
   %3 = load volatile i32* %2, align 4, !dbg !3

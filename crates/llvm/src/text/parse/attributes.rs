@@ -73,7 +73,7 @@ impl Parser<'_> {
                 let align = if self.is("(") { self.parenthesized(Self::alignment)? } else { self.alignment()? };
                 Attribute::Number(kind, align.bytes().or_fault("an alignment cannot be zero")?)
             }
-            ByVal | SRet | InAlloca | UwTable if !self.is("(") => Attribute::Flag(kind),
+            _ if (kind.may_imply_type() || kind == UwTable) && !self.is("(") => Attribute::Flag(kind),
             ByVal | SRet | InAlloca | ByRef | Preallocated | ElementType => {
                 Attribute::Type(kind, self.parenthesized(Self::ty)?)
             }

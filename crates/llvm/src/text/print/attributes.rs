@@ -30,7 +30,7 @@ impl Printer<'_> {
             put!(self, " ");
             self.attribute(attribute, false);
             // Text must now say the type that these once took from the pointer.
-            if let Attribute::Flag(AttributeKind::ByVal | AttributeKind::SRet | AttributeKind::InAlloca) = attribute {
+            if matches!(attribute, Attribute::Flag(kind) if kind.may_imply_type()) {
                 put!(self, module.types.pointee(ty).map(|pointee| ("(", pointee, ")")));
             }
         }
