@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::includes;
 use crate::findings::Findings;
 use crate::job::Job;
+use crate::limits::LOOKAROUND;
 use crate::mentions::Mention;
 use crate::source::{DirectiveKind, Source};
 use crate::table::{self, Category, Library, Mark, Target};
@@ -43,7 +44,17 @@ pub fn apply(job: &Job, findings: &mut Findings) {
     let mut before_runtime =
         job.mentions.headers.iter().copied().take_while(|&at| provides(job, at) != Some(Level::Language));
     let groups = before_runtime.find(is_groups).map(|at| (at, Level::Language));
-    let mut unmet = names.chain(launches).filter(|&(at, level)| !is_provided(at, level)).chain(groups).peekable();
+    // With the runtime's header come some of the C library's, which a `.cu` file may use above its includes.
+    let opening = (1..job.mentions.headers.first().map_or(source.end(), |&at| at)).take(LOOKAROUND);
+    let mut library_uses = opening
+        .filter(|&at| is_gpu_only && source.is_any(at, &["NULL", "size_t"]) && source.directive_of(at).is_none());
+    let library_use = library_uses.next().map(|at| (at, Level::Api));
+    let mut unmet = names
+        .chain(launches)
+        .filter(|&(at, level)| !is_provided(at, level))
+        .chain(groups)
+        .chain(library_use)
+        .peekable();
     if unmet.peek().is_none() {
         return;
     }
