@@ -25,7 +25,7 @@ pub struct Sandbox {
 
 pub fn make_aliases() -> TempDir {
     let folder = TempDir::new().expect("a temporary folder");
-    let status = Command::new(KFERRY).arg("aliases").arg(folder.path()).status().expect("kferry starts");
+    let status = Command::new(KFERRY).args(["aliases", "--llc"]).arg(folder.path()).status().expect("kferry starts");
     assert!(status.success());
     folder
 }
