@@ -174,11 +174,13 @@ impl OwnNames<'_, '_> {
         };
         let intercepts = source.macro_parameters(define).is_some() || body().any(|word| table::find(word).is_some());
         let is_missing = mention.entry.target(self.options) == Target::Missing;
+        // Only a copy of CUB defines CUB's macros, and all of them must be renamed alike.
+        let is_cub = mention.entry.library == Library::Cub;
         if mention.entry.has(Mark::Guard) || is_missing {
             self.own_everywhere(mention);
         } else if body().any(is_hip) {
             self.shims.insert(source.text(mention.at));
-        } else if !intercepts && !self.stands_in(mention) {
+        } else if !intercepts && !is_cub && !self.stands_in(mention) {
             self.own_everywhere(mention);
         }
     }
