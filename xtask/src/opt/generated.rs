@@ -61,8 +61,8 @@ struct Case {
 #[derive(PartialEq)]
 enum Verdict {
     Same,
-    /// The driver crashes on the input, or is the system's and alone in showing a difference.
-    DriverAtFault,
+    /// glslang's module is invalid, or the driver crashes on it, or only the system's driver shows a difference.
+    OthersAtFault,
     Fails(String),
 }
 
@@ -74,10 +74,10 @@ pub fn run(options: &Options, optimizer: &Optimizer) -> Result<()> {
     let seeds: Vec<u64> = (options.first..options.first + options.programs).collect();
     let batches: Vec<_> = seeds.par_chunks(BATCH).map(|seeds| check.batch(seeds)).collect::<Result<_>>()?;
     let count = |wanted| batches.iter().flatten().filter(|&verdict| *verdict == wanted).count();
-    let (same, excused) = (count(Verdict::Same), count(Verdict::DriverAtFault));
+    let (same, excused) = (count(Verdict::Same), count(Verdict::OthersAtFault));
     let failed = seeds.len() - same - excused;
     println!(
-        "{} generated shaders on lavapipe: {same} the same, {failed} not, {excused} fault the driver",
+        "{} generated shaders on lavapipe: {same} the same, {failed} not, {excused} fault glslang or the driver",
         seeds.len()
     );
     ensure!(failed == 0, "their files are in {}", kept_folder("generated")?.display());
@@ -97,6 +97,7 @@ impl Check<'_> {
         let mut verdicts = Vec::new();
         for ((case, fault), expected) in cases.iter().zip(faults).zip(expected) {
             let verdict = match fault {
+                Some(_) if !is_valid(case)? => Verdict::OthersAtFault,
                 Some(fault) => Verdict::Fails(fault),
                 None => self.judge(case, &expected, results.next().flatten())?,
             };
@@ -158,7 +159,7 @@ impl Check<'_> {
             newer[0].is_some() && newer[0] == newer[1]
         };
         Ok(match results {
-            _ if expected.is_empty() || is_alone => Verdict::DriverAtFault,
+            _ if expected.is_empty() || is_alone => Verdict::OthersAtFault,
             Some(_) => Verdict::Fails("the results differ".to_owned()),
             None => Verdict::Fails("the driver crashed or hung".to_owned()),
         })
@@ -173,6 +174,11 @@ impl Case {
 
 fn variant(seed: u64) -> &'static [&'static str] {
     VARIANTS[seed as usize % VARIANTS.len()]
+}
+
+fn is_valid(case: &Case) -> Result<bool> {
+    let mut validator = Command::new(peers::installed("khronos", "khronos/bin/spirv-val")?);
+    Ok(validator.args(variant(case.seed)[0].split('=')).arg(case.module()).output()?.status.success())
 }
 
 fn compile(cases: &[Case]) -> Result<()> {
