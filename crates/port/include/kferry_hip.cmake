@@ -185,6 +185,10 @@ function(_kferry_compile_as_hip target)
   if(is_separable OR all_flags MATCHES "-fgpu-rdc" OR (HIP_SEPARABLE_COMPILATION AND "${is_separable}" STREQUAL ""))
     list(APPEND defaults -fgpu-rdc)
     set_property(GLOBAL APPEND PROPERTY KFERRY_LINK_OPTIONS -fgpu-rdc --hip-link)
+    # ROCm 5.2's header of cooperative groups defines a function in each file that includes it.
+    if(HIP_COMPILER_VERSION MATCHES "^15[.]")
+      set_property(GLOBAL APPEND PROPERTY KFERRY_LINK_OPTIONS "SHELL:-Xoffload-linker --allow-multiple-definition")
+    endif()
     get_property(type TARGET ${target} PROPERTY TYPE)
     # Older clang finds no device code in an archive that is given by its path.
     if(type STREQUAL "STATIC_LIBRARY" AND HIP_COMPILER_VERSION VERSION_LESS 16)
