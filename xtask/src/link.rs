@@ -37,7 +37,9 @@ pub const LIBCLC_USER: &str = "
 const LIBCLC_RESULTS: [i32; 8] = [i32::MAX, 24, 7, 42, i32::MAX, 24, 7, 43];
 
 pub fn run(options: &Options) -> Result<()> {
-    let (work, program, driver) = (TempDir::new()?, peers::kferry()?, Driver::new(options.driver)?);
+    // Intel's vectorizer takes libclc's functions for its own built-ins, by their names, and then misses symbols.
+    let (work, program, driver) =
+        (TempDir::new()?, peers::kferry()?, Driver::new(options.driver)?.without_vectorizer());
     let kferry = |line: &str, files: &[&Path]| {
         peers::run(Command::new(&program).args(line.split(' ')).args(files).current_dir(&work))
     };

@@ -9,6 +9,9 @@ use tempfile::TempDir;
 
 use crate::peers;
 
+/// The peer never ends on some loops.
+const PEER_SECONDS: &str = "1";
+
 const HEAD: &str = "#version 450
 layout(location = 0) in vec2 uv;
 layout(location = 1) flat in int kind;
@@ -66,7 +69,7 @@ pub fn run(kferry: &Path, every: usize) -> Result<()> {
     let run = |program: &Path, line: &str| peers::run(Command::new(program).args(line.split(' ')).current_dir(&work));
     let cases = SHAPES.iter().flat_map(|shape| VALUES.iter().map(move |value| (shape, value)));
     // By whether there is a fault: how many modules, and in how many of them the peer finds one.
-    let mut counts = [[0; 2]; 2];
+    let (mut counts, mut failures) = ([[0; 2]; 2], 0);
     for (((shape, is_exposed), (value, differs)), derivative) in cases.zip(DERIVATIVES.iter().cycle()).step_by(every) {
         let code = shape.replace('V', value).replace("D;", &format!("{derivative};"));
         fs::write(work.path().join("a.frag"), format!("{HEAD}{code}\n"))?;
@@ -75,18 +78,23 @@ pub fn run(kferry: &Path, every: usize) -> Result<()> {
         let is_faulty = *is_exposed && *differs;
         for module in ["plain.spv", "optimized.spv"] {
             let finds = |output: std::process::Output| {
-                String::from_utf8_lossy(&output.stderr).contains("derivative with divergent")
+                String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).contains("derivative with divergent")
             };
             let is_found = finds(run(kferry, &format!("lint {module}"))?);
             ensure!(is_found == is_faulty, "{module}: the finding is {is_found} for {code}");
             let row = &mut counts[if is_faulty { 1 } else { 0 }];
             row[0] += 1;
-            row[1] += u32::from(finds(run(&tools.join("spirv-lint"), module)?));
+            let mut peer = Command::new("timeout");
+            let output =
+                peer.arg(PEER_SECONDS).arg(tools.join("spirv-lint")).arg(module).current_dir(&work).output()?;
+            failures += u32::from(!output.status.success());
+            row[1] += u32::from(finds(output));
         }
     }
     let [[sound, false_alarms], [faulty, found]] = counts;
     println!("{faulty} modules with a divergent derivative: kferry finds all, and the peer {found}");
     println!("{sound} modules without one: kferry warns of none, and the peer of {false_alarms}");
+    println!("The peer failed or ran out of time on {failures}");
     ensure!(found > 0, "the peer found nothing, so its messages may have changed");
     Ok(())
 }

@@ -12,12 +12,14 @@ use crate::limits::FUNCTION_PAIRS;
 /// How alike two instructions must be to be aligned, from the strictest on.
 #[derive(Clone, Copy)]
 enum Likeness {
-    /// They compute the same from the same.
+    /// They compute the same from the same, and no other instruction does.
     Deep,
     /// They differ at most in operands that are computed in the function.
     Shallow,
     OpcodeAndType,
     Opcode,
+    /// Both have a result, of the same type.
+    Type,
 }
 
 impl Matching<'_> {
@@ -96,7 +98,7 @@ impl Matching<'_> {
         self.pair_by(&storage, |matching, side, inst| Some(matching.key(side, inst, Likeness::Shallow)));
 
         let mut pairs = Vec::new();
-        let levels = [Likeness::Deep, Likeness::Shallow, Likeness::OpcodeAndType, Likeness::Opcode];
+        let levels = [Likeness::Deep, Likeness::Shallow, Likeness::OpcodeAndType, Likeness::Opcode, Likeness::Type];
         self.align_all([&lists[0], &lists[1]], &levels, &mut pairs);
         // Users come first, so that of two equal values each is paired with the one that is used alike.
         for &(old, new) in pairs.iter().rev() {
@@ -119,7 +121,11 @@ impl Matching<'_> {
         if lists.iter().any(|list| list.is_empty()) {
             return;
         }
-        let keys = [0, 1].map(|side| Vec::from_iter(lists[side].iter().map(|&inst| self.key(side, inst, *likeness))));
+        let mut keys =
+            [0, 1].map(|side| Vec::from_iter(lists[side].iter().map(|&inst| self.key(side, inst, *likeness))));
+        if let Likeness::Deep = likeness {
+            keys.iter_mut().enumerate().for_each(|(side, keys)| spoil_repeats(keys, side as u64));
+        }
         let mut next = (0, 0);
         for (old, new) in align(&keys[0], &keys[1]) {
             self.align_all([&lists[0][next.0..old], &lists[1][next.1..new]], looser, pairs);
@@ -135,9 +141,17 @@ impl Matching<'_> {
             Likeness::Deep => self.sides[side].deep_hash(inst),
             Likeness::Shallow => hash_with(module, inst, |id| self.shared(side, id).unwrap_or(0).into()),
             Likeness::OpcodeAndType => hash((module.op(inst), self.shared(side, module.result_type(inst)))),
-            Likeness::Opcode => module.op(inst).0.into(),
+            Likeness::Type if module.result_type(inst) != 0 => hash(self.shared(side, module.result_type(inst))),
+            Likeness::Opcode | Likeness::Type => module.op(inst).0.into(),
         }
     }
+}
+
+/// One change alters the deep hash of all that follows from it, so of repeated code the wrong copy may be left equal.
+fn spoil_repeats(keys: &mut [u64], spoilt: u64) {
+    let mut counts = FxHashMap::<u64, u32>::default();
+    keys.iter().for_each(|&key| *counts.entry(key).or_default() += 1);
+    keys.iter_mut().filter(|key| counts[*key] > 1).for_each(|key| *key = spoilt);
 }
 
 fn is_storage(module: &Module, inst: Inst) -> bool {

@@ -73,7 +73,13 @@ impl<'s> Matching<'s> {
     pub fn pair_equal_or_named(&mut self, lists: &[Vec<Inst>; 2]) {
         let sides = self.sides;
         let hashes = |side: usize, inst| sides[side].hashes(inst);
-        self.pair_by(lists, |_, side, inst| Some(hash((hashes(side, inst).full, hashes(side, inst).usage))));
+        // If one of several that were used alike has changed, their use does not tell which, and their order must.
+        let (with_usage, mut surplus) =
+            (|side, inst| hash((hashes(side, inst).full, hashes(side, inst).usage)), FxHashMap::default());
+        for (side, sign) in [(0, 1), (1, -1)] {
+            lists[side].iter().for_each(|&inst| *surplus.entry(with_usage(side, inst)).or_insert(0i32) += sign);
+        }
+        self.pair_by(lists, |_, side, inst| Some(with_usage(side, inst)).filter(|key| surplus[key] == 0));
         self.pair_by(lists, |_, side, inst| Some(hashes(side, inst).full));
         self.pair_by(lists, |_, side, inst| {
             let name = Some(hashes(side, inst).name).filter(|&name| name != 0);

@@ -63,27 +63,36 @@ impl Options {
     }
 }
 
+/// The peer prints its findings to the standard output.
 pub fn spirv_lint(arguments: Vec<OsString>) -> Result<ExitCode> {
-    run(&spirv_tools::parse::<SpirvLint>(arguments).options)
+    check_all(&spirv_tools::parse::<SpirvLint>(arguments).options, true)
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
+    check_all(options, false)
+}
+
+fn check_all(options: &Options, prints_findings: bool) -> Result<ExitCode> {
     let lints: Vec<Lint> = Lint::ALL.into_iter().filter(|&lint| options.level(lint) != Level::Allow).collect();
     let outcomes = batch::each(&modules_in(&options.inputs)?, |path| {
         let (report, name) = (check(path, &lints), input::name(path));
         let is_denied = |finding: &Finding| options.level(finding.lint) == Level::Deny;
         let has_failed = report.as_ref().map_or(true, |report| report.findings.iter().any(is_denied));
+        let is_printed = prints_findings && report.is_ok();
         let text = match (options.format, report) {
             (Format::Text, Ok(report)) => as_text(&report, &name, is_denied),
             (Format::Text, Err(error)) => output::error_line(&error),
             (Format::Json, report) => as_json(report, &name, is_denied).to_string(),
         };
-        (has_failed, text)
+        (has_failed, (is_printed, text))
     });
-    let (failures, texts): (Vec<bool>, Vec<String>) = outcomes.into_iter().unzip();
-    match options.format {
-        Format::Json => output::print(format!("[\n{}\n]\n", texts.join(",\n")).as_bytes())?,
-        Format::Text => output::report(&texts.concat()),
+    let (failures, (are_printed, texts)): (Vec<bool>, (Vec<bool>, Vec<String>)) = outcomes.into_iter().unzip();
+    if options.format == Format::Json {
+        output::print(format!("[\n{}\n]\n", texts.join(",\n")).as_bytes())?;
+    } else {
+        for (is_printed, text) in are_printed.into_iter().zip(texts) {
+            if is_printed { output::print(text.as_bytes())? } else { output::report(&text) }
+        }
     }
     Ok(u8::from(failures.contains(&true)).into())
 }
