@@ -3,19 +3,19 @@
 //! Rust 1.95 can drop a comparison whose result is both branched on and used as a number (rust-lang/rust#158206).
 //! The optimized MIR then reads a `bool` that nothing sets.
 
+use std::collections::HashSet;
 use std::fs;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use regex::Regex;
 
 use crate::peers;
 
 pub fn run() -> Result<()> {
     let target = peers::workspace().join("target/mir");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--release", "--locked", "--package", "kferry", "--target-dir"]).arg(&target);
-    // Only the MIR is wanted, so LLVM does as little as it can.
+    cargo.args(["check", "--release", "--locked", "--package", "kferry", "--target-dir"]).arg(&target);
+    // Only the MIR is wanted, so LLVM does as little as it can, and makes no machine code.
     cargo.env("RUSTFLAGS", "--emit=mir -C no-prepopulate-passes").env("CARGO_PROFILE_RELEASE_LTO", "off");
     peers::run(cargo.current_dir(peers::workspace()))?;
     let listings = peers::files_with_extension(&target.join("release/deps"), "mir")?;
@@ -33,17 +33,30 @@ pub fn run() -> Result<()> {
 
 /// The first line of each such function.
 fn with_unset_bools(listing: &str) -> Vec<&str> {
-    let declaration = Regex::new(r"let (?:mut )?(_[0-9]+): bool;").expect("it is a regex");
-    let is_unset = |function: &str, local: &str| {
-        let is_read = ["copy", "move"]
-            .iter()
-            .any(|verb| [" ", ";", ")", ","].iter().any(|end| function.contains(&format!("{verb} {local}{end}"))));
-        is_read && !function.contains(&format!(" {local} = "))
-    };
-    let functions = listing
-        .split("\nfn ")
-        .filter(|function| declaration.captures_iter(function).any(|found| is_unset(function, &found[1])));
-    functions.filter_map(|function| function.lines().next()).collect()
+    let (mut found, mut lines, mut unset) = (Vec::<&str>::new(), Vec::new(), HashSet::new());
+    for line in listing.lines().chain(["fn "]) {
+        if let Some(name) = line.strip_prefix("fn ") {
+            let is_read = |local: &&str| {
+                let mut reads = ["copy", "move"]
+                    .iter()
+                    .flat_map(|verb| " ;),".chars().map(move |end| format!("{verb} {local}{end}")));
+                reads.any(|read| lines.iter().any(|line: &&str| line.contains(&read)))
+            };
+            found.extend(lines.first().filter(|_| unset.iter().any(is_read)));
+            (lines, unset) = (vec![name], HashSet::new());
+            continue;
+        }
+        lines.push(line);
+        if let Some(declaration) = line.strip_suffix(": bool;") {
+            unset.extend(declaration.rsplit(' ').next());
+        } else if !unset.is_empty()
+            && let Some((local, rest)) = line.trim_ascii_start().split_once(' ')
+            && rest.starts_with("= ")
+        {
+            unset.remove(local);
+        }
+    }
+    found
 }
 
 #[test]
