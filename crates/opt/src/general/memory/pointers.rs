@@ -150,7 +150,7 @@ impl Editor<'_> {
         is_quiet && !(self.facts.has_volatile && self.may_be_volatile(self.root(operands[0])))
     }
 
-    fn without_arrays(&self, mut ty: Id) -> Id {
+    pub fn without_arrays(&self, mut ty: Id) -> Id {
         while let (Op::TypeArray | Op::TypeRuntimeArray, &[element, ..]) = self.made_by(ty) {
             ty = element;
         }

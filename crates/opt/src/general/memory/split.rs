@@ -1,6 +1,6 @@
 //! Scalar replacement: a variable for each part of a structure or an array that is indexed by constants.
 
-use kferry_ir::{Function, Id, Inst, Operand};
+use kferry_ir::{Function, Id, Inst, Operand, Type};
 use kferry_spirv::spec::{Decoration, Op, StorageClass};
 use rustc_hash::FxHashMap;
 
@@ -128,11 +128,8 @@ impl Splitter<'_> {
             if is_relaxed && !editor.has_decoration(part, Decoration::RelaxedPrecision) {
                 editor.decorate(part, Decoration::RelaxedPrecision, &[]);
             }
-            let held = std::iter::successors(Some(ty), |&ty| {
-                editor.part_type(ty, 0).filter(|_| editor.made_by(ty).0 == Op::TypeArray)
-            });
-            if matches!(held.last().map(|ty| editor.made_by(ty)), Some((Op::TypePointer, &[class, _])) if class == StorageClass::PhysicalStorageBuffer.0)
-            {
+            let held = editor.ty(editor.without_arrays(ty));
+            if matches!(held, Type::Pointer { class: StorageClass::PhysicalStorageBuffer, .. }) {
                 let is_restricted = editor.has_decoration(*id, Decoration::RestrictPointer);
                 editor.decorate(
                     part,
