@@ -75,7 +75,7 @@ fn reduce(reducer: &mut Command, input: &Path, kferry: &Path, opcodes: &str, val
 }
 
 fn instructions_in_functions(bytes: &[u8]) -> Result<usize> {
-    let words = kferry_spirv::read_words(bytes).map_err(|error| error.1)?;
+    let words = kferry_spirv::read_words(bytes)?;
     let module = kferry_spirv::Module::parse(&words)?;
     Ok(module.instructions().skip_while(|instruction| instruction.opcode() != Op::Function).count())
 }

@@ -4,7 +4,9 @@ use std::ops::Range;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
+    /// The job is done, but the input deserves a look.
     Warning,
+    /// The job failed.
     Error,
 }
 
@@ -12,9 +14,11 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
+    /// Whether it stops the job.
     pub severity: Severity,
     /// A stable name for this kind of finding, such as `inline-ptx`.
     pub code: &'static str,
+    /// What was found, as one line.
     pub message: String,
     /// What to do next.
     pub advice: Option<String>,
@@ -23,19 +27,23 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// An error with no place and no advice.
     pub fn error(code: &'static str, message: impl Into<String>) -> Self {
         Self { severity: Severity::Error, code, message: message.into(), advice: None, span: None }
     }
 
+    /// A warning with no place and no advice.
     pub fn warning(code: &'static str, message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, message) }
     }
 
+    /// Gives it a place.
     #[must_use]
     pub fn at(self, span: Range<usize>) -> Self {
         Self { span: Some(span), ..self }
     }
 
+    /// Says what to do next.
     #[must_use]
     pub fn with_advice(self, advice: impl Into<String>) -> Self {
         Self { advice: Some(advice.into()), ..self }

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
 /// Finds the line of a byte offset. LF, CRLF and a lone CR each end a line.
+#[doc(hidden)]
 pub struct LineIndex<'a> {
     source: &'a [u8],
     starts: Vec<usize>,

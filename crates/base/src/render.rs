@@ -9,16 +9,6 @@ use crate::{Diagnostic, LineIndex};
 const CONTEXT_BYTES: usize = 120;
 
 /// Shows diagnostics as compilers do, so that editors can jump to them. Columns count bytes from 1.
-///
-/// ```
-/// use kferry_base::{Diagnostic, render};
-///
-/// let found = Diagnostic::warning("odd", "this is odd").at(4..5).with_advice("Make it even.");
-/// assert_eq!(
-///     render(&[found], "a.cu", b"int x;\n"),
-///     "a.cu:1:5: warning: this is odd [odd]\n    1 | int x;\n      |     ^\n      = Make it even.\n",
-/// );
-/// ```
 pub fn render(diagnostics: &[Diagnostic], file_name: &str, source: &[u8]) -> String {
     let has_spans = diagnostics.iter().any(|diagnostic| diagnostic.span.is_some());
     let lines = LineIndex::new(if has_spans { source } else { &[] });

@@ -19,6 +19,7 @@ pub struct Builtin {
 }
 
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Overload {
     pub result: Type,
     pub parameters: SmallVec<[Type; 6]>,
@@ -28,6 +29,7 @@ pub struct Overload {
 
 /// What a signature cannot say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Special {
     None,
     /// More arguments may follow, promoted as in C.
@@ -52,16 +54,24 @@ impl Builtin {
         names.into_iter()
     }
 
+    /// As OpenCL C spells it.
     pub fn name(self) -> String {
         self.entry().pattern().spell(self.choices)
     }
 
+    /// Whether the target has any overload of it.
+    pub fn is_in(self, target: &Target) -> bool {
+        !self.overloads(target).is_empty()
+    }
+
     /// Empty if the target lacks the function.
+    #[doc(hidden)]
     pub fn overloads(self, target: &Target) -> Vec<Overload> {
         self.overloads_where(target, |_| true)
     }
 
     /// Those whose generic type, if they have one, `is_wanted`. Leaving out the others saves most of the time.
+    #[doc(hidden)]
     pub fn overloads_where(self, target: &Target, is_wanted: impl Fn(Base) -> bool) -> Vec<Overload> {
         let mut overloads = Vec::new();
         for builtin in matches(self.name().as_bytes()).filter(|builtin| builtin.entry().row().is_in(target)) {

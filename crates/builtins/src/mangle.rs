@@ -25,7 +25,7 @@ pub fn mangle_parts_spir_1_2(name: &str, parameters: impl Iterator<Item = Part>)
 #[derive(Clone, PartialEq)]
 pub enum Part {
     Plain(Base),
-    /// A structure or a union.
+    /// A structure, a union or an enumeration.
     Named(String),
     /// Its qualifiers are on its elements.
     Array(Option<u64>, Box<Part>),

@@ -8,10 +8,15 @@ use crate::Type;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Standard {
+    /// OpenCL C 1.0.
     Cl1_0 = 100,
+    /// OpenCL C 1.1.
     Cl1_1 = 110,
+    /// OpenCL C 1.2.
     Cl1_2 = 120,
+    /// OpenCL C 2.0.
     Cl2_0 = 200,
+    /// OpenCL C 3.0.
     Cl3_0 = 300,
 }
 
@@ -27,7 +32,7 @@ macro_rules! features {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Feature {
-            $($feature,)*
+            $(#[doc = concat!("`", $name, "`")] $feature,)*
         }
 
         const FEATURES: &[(Feature, &str, Standard)] = &[$((Feature::$feature, $name, Standard::$since),)*];
@@ -89,10 +94,12 @@ const SYNONYMS: &[(Feature, &str, Standard)] = &[
 ];
 
 impl Feature {
+    /// The one that a macro such as `cl_khr_fp16` stands for.
     pub fn named(name: &[u8]) -> Option<Self> {
         FEATURES.iter().chain(SYNONYMS).find(|row| row.1.as_bytes() == name).map(|row| row.0)
     }
 
+    /// The name of its macro.
     pub fn name(self) -> &'static str {
         FEATURES[self as usize].1
     }
@@ -107,7 +114,9 @@ impl Feature {
 pub struct Features(u128);
 
 impl Features {
+    /// No feature.
     pub const NONE: Self = Self(0);
+    /// Every feature.
     pub const ALL: Self = Self(u128::MAX);
 
     /// What SPIR 1.2 has a name for.
@@ -116,18 +125,22 @@ impl Features {
         Self(early | 1 << Feature::DepthImages as u32 | 1 << Feature::MsaaSharing as u32)
     };
 
+    /// Adds the feature, or takes it away.
     pub fn set(&mut self, feature: Feature, is_on: bool) {
         self.0 = self.0 & !(1 << feature as u32) | u128::from(is_on) << feature as u32;
     }
 
+    /// Whether it is in the set.
     pub fn contains(self, feature: Feature) -> bool {
         self.0 >> feature as u32 & 1 == 1
     }
 }
 
+/// What a program is compiled for. The default is OpenCL C 1.2 with 64-bit pointers and every feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Target {
+    /// The version of the language.
     pub standard: Standard,
     /// 32 or 64.
     pub address_bits: u32,
@@ -142,6 +155,7 @@ impl Default for Target {
 }
 
 impl Target {
+    /// Whether a program may use it.
     pub fn has(&self, feature: Feature) -> bool {
         let (_, name, since) = FEATURES[feature as usize];
         // What 3.0 made optional, earlier versions always have.

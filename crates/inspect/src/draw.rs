@@ -19,6 +19,7 @@ legend_continue_dest [shape=plaintext, label=""];
 legend_continue_src -> legend_continue_dest [label=" continue",style=dotted];
 "#;
 
+/// What to draw.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {

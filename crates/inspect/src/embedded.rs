@@ -10,6 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The longest name that common file systems take, less room for a number.
 const FILE_NAME_BYTES: usize = 200;
 
+/// A source file that the module holds or names.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Source {
     /// As the module has it, so it may be anything.
@@ -65,6 +67,7 @@ fn distinct(name: String, taken: &mut FxHashMap<String, u32>) -> String {
     candidate
 }
 
+/// Their names, in the module's order.
 pub fn entry_points<'m>(module: &'m Module) -> impl Iterator<Item = Cow<'m, [u8]>> {
     let all = module.instructions().filter(|instruction| instruction.opcode() == Op::EntryPoint);
     all.filter_map(|instruction| instruction.operands().find_map(|operand| operand.string()))

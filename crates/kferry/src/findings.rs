@@ -1,12 +1,23 @@
 //! The validator's findings, as text for people and as JSON for programs. The linter's have the same parts.
 
 use kferry_base::{LineIndex, Severity, printable, render_one};
-use kferry_spirv::SourceLine;
+use kferry_spirv::{Place, SourceLine};
 use kferry_validate::{Finding, Report};
 use serde_json::{Value, json};
 
 /// An instruction or a line of source is cut to this many characters, in text.
 const SHOWN_CHARACTERS: usize = 400;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// Each object is on a line of its own.
+pub fn json_array(objects: &[String]) -> String {
+    format!("[\n{}\n]\n", objects.join(",\n"))
+}
 
 /// `listing` is the text that the module was assembled from, if it was.
 pub fn as_text(report: &Report, file: &str, listing: &[u8]) -> String {
@@ -20,14 +31,14 @@ pub fn as_text(report: &Report, file: &str, listing: &[u8]) -> String {
         out += &render_one(&diagnostic, file, listing, &lines);
         let Some(place) = place else { continue };
         if diagnostic.span.is_none() {
-            out += &instruction_lines(&place.text, place.index, place.byte_offset);
+            out += &instruction_lines(place);
         }
         out.extend(place.source.as_ref().map(source_line));
     }
     out
 }
 
-pub fn instruction_lines(text: &str, index: usize, byte_offset: usize) -> String {
+pub fn instruction_lines(Place { text, index, byte_offset, .. }: &Place) -> String {
     format!("    {}\n      = instruction {}, at byte {byte_offset:#x}\n", cut(text), index + 1)
 }
 
@@ -37,7 +48,7 @@ pub fn source_line(source: &SourceLine) -> String {
     format!("      = from {}:{}{column}{text}\n", cut(&source.file), source.line)
 }
 
-pub fn instruction_json(text: &str, index: usize, byte_offset: usize) -> Value {
+pub fn instruction_json(Place { text, index, byte_offset, .. }: &Place) -> Value {
     json!({ "number": index + 1, "byte_offset": byte_offset, "text": text })
 }
 
@@ -62,7 +73,7 @@ pub fn as_json(report: &Report, file: &str, listing: &[u8]) -> String {
             "message": diagnostic.message,
             "advice": diagnostic.advice,
             "line": diagnostic.span.as_ref().map(|span| lines.line_of(span.start)),
-            "instruction": place.as_ref().map(|place| instruction_json(&place.text, place.index, place.byte_offset)),
+            "instruction": place.as_ref().map(instruction_json),
             "source": source.map(source_json),
         })
     });

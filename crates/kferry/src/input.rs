@@ -3,11 +3,12 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use kferry_spirv::limits::INPUT_BYTES;
 use memmap2::MmapMut;
+use walkdir::{DirEntry, WalkDir};
 
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
@@ -52,6 +53,29 @@ fn read_large(path: &Path, length: usize) -> io::Result<Content> {
     let _ = memory.advise(memmap2::Advice::HugePage);
     File::open(path)?.read_exact(&mut memory[..length])?;
     Ok(Content::Large { memory, length })
+}
+
+/// Each directory stands for the modules and listings in it.
+pub fn modules_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut inputs = Vec::new();
+    for input in paths {
+        if !input.is_dir() {
+            inputs.push(input.clone());
+            continue;
+        }
+        let found = files_in(input, &["spv", "spvasm"])?;
+        ensure!(!found.is_empty(), "{} has no .spv or .spvasm files", input.display());
+        inputs.extend(found);
+    }
+    Ok(inputs)
+}
+
+/// At any depth, in the order of their names.
+pub fn files_in(directory: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let paths = WalkDir::new(directory).sort_by_file_name().into_iter().map(|entry| entry.map(DirEntry::into_path));
+    let mut paths: Vec<PathBuf> = paths.collect::<Result<_, _>>()?;
+    paths.retain(|path| path.extension().is_some_and(|own| extensions.iter().any(|&one| own == one)) && !path.is_dir());
+    Ok(paths)
 }
 
 fn cannot_read(path: &Path) -> String {

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use kferry_base::Diagnostic;
+use kferry_spirv::grammar::Entries;
 use kferry_spirv::{AssembleOptions, Module, assemble, decode_text, read_words};
 
-use crate::commands::validate::looks_like_assembly;
 use crate::input::{self, Content};
 
 /// An error that is shown as it is, since it has its file's name and place already.
@@ -47,7 +47,7 @@ impl Loaded {
         let words = match read_words(&bytes) {
             Ok(Cow::Borrowed(_)) => Words::InPlace(bytes),
             Ok(Cow::Owned(words)) => Words::Made(words),
-            Err((_, refusal)) => {
+            Err(refusal) => {
                 let text = decode_text(&bytes);
                 if !looks_like_assembly(&refusal, &text) {
                     return Err(Rendered::new(&[refusal], &name, &[]).into());
@@ -79,4 +79,10 @@ impl Loaded {
     pub fn blame(&self, error: Diagnostic) -> anyhow::Error {
         Rendered::new(&[error], &self.name, &[]).into()
     }
+}
+
+/// Any other file gets one message on what it is, and not an error for each of its lines.
+pub fn looks_like_assembly(refusal: &Diagnostic, text: &[u8]) -> bool {
+    let is_opcode = |word: &[u8]| word.starts_with(b"Op") && Entries::CORE.named(word).is_some();
+    refusal.code == "not-spirv" && text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_opcode)
 }

@@ -21,8 +21,11 @@
 //!     .map(|(name, words)| Input { name, module: Module::parse(words).unwrap() });
 //!
 //! let linked = link(&inputs, &Options::default()).unwrap();
-//! assert_eq!(linked.module.bound(), 4);
+//! let words = linked.module.to_words().unwrap();
+//! assert_eq!(Module::parse(&words).unwrap().header().bound, 4);
 //! ```
+
+#![warn(missing_docs)]
 
 mod agreement;
 mod casts;
@@ -40,12 +43,15 @@ use kferry_ir::Module;
 use program::Program;
 use symbols::Symbols;
 
+/// One of the modules to link.
 pub struct Input<'a> {
     /// What messages call it.
     pub name: &'a str,
+    /// It need not be valid, but may have no unknown instruction.
     pub module: kferry_spirv::Module<'a>,
 }
 
+/// The default makes a program: every import must be defined, and no export is kept.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -53,6 +59,7 @@ pub struct Options {
     pub create_library: bool,
     /// Keep the imports that nothing defines.
     pub allow_partial_linkage: bool,
+    /// Whether the pointers of an import may differ from the definition's.
     pub pointer_mismatch: PointerMismatch,
     /// Take inputs of different SPIR-V versions.
     pub use_highest_version: bool,
@@ -62,17 +69,23 @@ pub struct Options {
 
 /// When a pointer of an import may have another pointee than that of the definition. A cast bridges the two.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PointerMismatch {
+    /// The types must be equal.
     #[default]
     Never,
     /// If one of them points to bytes, which is how a compiler writes a pointer to an incomplete type.
     WithBytes,
+    /// If their storage classes agree.
     Always,
 }
 
+/// What [`link`] made.
 #[non_exhaustive]
 pub struct Linked {
+    /// [`Module::to_words`] gives its binary.
     pub module: Module,
+    /// What is legal, but may not be meant.
     pub warnings: Vec<Diagnostic>,
 }
 

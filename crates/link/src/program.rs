@@ -5,7 +5,7 @@ use kferry_ir::{Id, Inst, Module, Section};
 use kferry_spirv::spec::{Capability, Decoration, Op};
 use kferry_spirv::{IdMap, Version, limits};
 
-use crate::{Input, Options};
+use crate::{Input, Options, show};
 
 pub struct Program<'a> {
     pub inputs: &'a [Input<'a>],
@@ -59,7 +59,7 @@ impl<'a> Program<'a> {
             module.order_globals();
         }
         early_use(module).map_or(Ok(()), |variable| {
-            let (name, file) = (crate::show::id(&self.module, variable), self.file_of(variable));
+            let (name, file) = (show::variable(&self.module, variable), self.file_of(variable));
             let message = format!("the initializer of {name} in {file} depends on the variable's own address");
             Err(Diagnostic::error("initializer-cycle", message).with_advice("SPIR-V cannot express that."))
         })
@@ -84,11 +84,8 @@ impl<'a> Program<'a> {
 }
 
 fn add_input(module: &mut Module, input: &Input) -> Result<(), Diagnostic> {
-    if let Some((instruction, unknown)) = input.module.unknowns().next() {
-        let message = format!("at byte {:#x}: {unknown}", instruction.byte_offset());
-        let advice = "The ids in what is unknown cannot be told from its numbers, so it cannot be linked.";
-        return Err(Diagnostic::error("unknown-instruction", message).with_advice(advice));
-    }
+    let advice = "The ids in what is unknown cannot be told from its numbers, so it cannot be linked.";
+    input.module.require_known().map_err(|error| error.with_advice(advice))?;
     let (first, mut new_ids, mut old_ids) = (module.bound(), IdMap::new(input.module.words().len()), Vec::new());
     module.append(&input.module, |old| {
         let new = new_ids.slot(old);

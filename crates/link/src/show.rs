@@ -14,8 +14,8 @@ pub fn enumerant(kind: OperandKind, value: u32) -> &'static str {
     kind.enumerants().get(value).map_or("?", |entry| entry.name())
 }
 
-/// Its debug name, if it has one.
-pub fn id(module: &Module, id: Id) -> String {
+/// By its debug name, if it has one.
+pub fn variable(module: &Module, id: Id) -> String {
     let names_it = |&&inst: &&_| module.op(inst) == Op::Name && module.described_by(inst) == Some(id);
     let name = module.section(Section::Names).iter().find(names_it);
     name.map_or_else(|| "a variable".to_owned(), |&name| symbol(&module.string_at(name, 1)))

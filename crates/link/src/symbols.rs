@@ -48,7 +48,9 @@ impl Symbols {
             }
             symbols.definitions.extend(definition);
             let kernel = kernels.get(&name).copied().filter(|_| definition.is_none());
-            kernel.inspect(|&kernel| kernels::make_callable(&mut program.module, kernel));
+            if let Some(kernel) = kernel {
+                kernels::make_callable(&mut program.module, kernel);
+            }
             let kept = definition.map(|definition| definition.id).or(kernel).unwrap_or_else(|| {
                 symbols.missing.push((name.clone(), mentions[0].id));
                 mentions[0].id

@@ -12,44 +12,26 @@ use kferry_ir::Module;
 use kferry_validate::Report;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Options;
 use crate::candidate::{Base, Change};
 use crate::limits::LOOKAHEAD;
 use crate::passes::{self, Pass};
 use crate::rules::Rules;
 use crate::search::{Outlook, Search, Verdict};
+use crate::{Options, Progress, Tester};
 
-/// The user's test. It must give the same verdict whenever it gets the same module.
-pub trait Tester {
-    type Error;
-
-    /// How many candidates it would like at once.
-    fn width(&self) -> usize {
-        1
-    }
-
-    /// Whether each is interesting. An error ends the reduction.
-    fn test(&mut self, candidates: &[&[u32]]) -> Result<Vec<bool>, Self::Error>;
-
-    /// Gets each interesting module that is the smallest so far.
-    fn improved(&mut self, words: &[u32], progress: &Progress) -> Result<(), Self::Error>;
-}
-
-#[non_exhaustive]
-pub struct Progress {
-    /// What is being tried.
-    pub pass: &'static str,
-    /// How many verdicts have been used. Tests that ran ahead in vain do not count.
-    pub steps: usize,
-}
-
+/// How a reduction ended.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Reduced {
+    /// The smallest interesting module.
     pub words: Vec<u32>,
+    /// How many verdicts were used.
     pub steps: usize,
+    /// Whether [`Options::step_limit`] ended it, so that the module may shrink further.
     pub reached_step_limit: bool,
 }
 
+/// The reduction of one module.
 pub struct Reducer {
     rules: Rules,
     options: Options,
@@ -108,10 +90,7 @@ impl Reducer {
     pub fn new(words: &[u32], options: &Options) -> Result<Self, Report> {
         let refusal = |error| Report::from_iter([error]);
         let view = kferry_spirv::Module::parse(words).map_err(refusal)?;
-        if let Some((instruction, unknown)) = view.unknowns().next() {
-            let message = format!("at byte {:#x}: {unknown}", instruction.byte_offset());
-            return Err(refusal(Diagnostic::error("unknown-instruction", message)));
-        }
+        view.require_known().map_err(refusal)?;
         let (rules, module) = (Rules::new(words, options)?, Module::load(&view).map_err(refusal)?);
         if let Some(id) = options.target_function.filter(|id| !module.function_places().contains_key(id)) {
             return Err(refusal(Diagnostic::error("no-such-function", format!("%{id} is not a function"))));
@@ -143,8 +122,7 @@ impl Reducer {
     /// There are few kinds, and one instruction of each kind that matters is often enough.
     fn drop_by_kinds<T: Tester>(&mut self, base: &Base, tester: &mut T) -> Result<(), T::Error> {
         let (kinds, pass) = (passes::kinds(base), Pass::Drop);
-        let search = Search::new(kinds.len(), Outlook::AllButFew);
-        let walk = Walk { base, pass, settled: &[], groups: &kinds, search, current: self.best.clone() };
+        let walk = self.walk(base, pass, &kinds, Outlook::AllButFew);
         let Walk { search, current, .. } = self.finish(walk, tester)?;
         let settled: &[Change] = &Vec::from_iter(search.chosen().flat_map(|place| kinds[place].iter().copied()));
         let needed = || search.refused().iter().map(|&place| &kinds[place]);
@@ -163,21 +141,23 @@ impl Reducer {
     }
 
     fn run_pass<T: Tester>(&mut self, base: &Base, pass: Pass, tester: &mut T) -> Result<(), T::Error> {
-        let (mut groups, current) =
-            (Vec::from_iter(pass.changes(base).into_iter().map(|change| vec![change])), self.best.clone());
-        let search = Search::new(groups.len(), pass.outlook());
+        let mut groups: Vec<Group> = pass.changes(base).into_iter().map(|change| vec![change]).collect();
         if pass == Pass::Trim {
             // Many of these are invalid, and the validator can tell which for nothing.
-            let mut walk =
-                Walk { base, pass, settled: &[], groups: &groups, search: search.clone(), current: current.clone() };
+            let mut walk = self.walk(base, pass, &groups, pass.outlook());
             while !walk.search.is_done() {
                 let candidate = walk.candidate().filter(|words| self.rules.admit(words));
                 walk.advance(verdict_of(candidate.is_some()), candidate);
             }
             groups = walk.search.chosen().map(|place| groups[place].clone()).collect();
         }
-        let search = Search::new(groups.len(), pass.outlook());
-        self.finish(Walk { base, pass, settled: &[], groups: &groups, search, current }, tester).map(drop)
+        self.finish(self.walk(base, pass, &groups, pass.outlook()), tester).map(drop)
+    }
+
+    /// One that starts from the best module so far.
+    fn walk<'a>(&self, base: &'a Base<'a>, pass: Pass, groups: &'a [Group], outlook: Outlook) -> Walk<'a> {
+        let search = Search::new(groups.len(), outlook);
+        Walk { base, pass, settled: &[], groups, search, current: self.best.clone() }
     }
 
     fn finish<'a, T: Tester>(&mut self, mut walk: Walk<'a>, tester: &mut T) -> Result<Walk<'a>, T::Error> {

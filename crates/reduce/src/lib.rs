@@ -5,7 +5,7 @@
 //! for which of each kind. Other passes take one way at branches, skip computations, and trim declarations.
 //!
 //! ```
-//! use kferry_reduce::{Options, Progress, Reducer, Tester};
+//! use kferry_reduce::{Options, Reducer, Tester};
 //! use kferry_spirv::spec::Op;
 //! use kferry_spirv::{AssembleOptions, Module, assemble};
 //!
@@ -18,10 +18,6 @@
 //!         let has_bool = |words| Module::parse(words).unwrap().instructions().any(|i| i.opcode() == Op::TypeBool);
 //!         Ok(candidates.iter().map(|&words| has_bool(words)).collect())
 //!     }
-//!
-//!     fn improved(&mut self, _: &[u32], _: &Progress) -> Result<(), ()> {
-//!         Ok(())
-//!     }
 //! }
 //!
 //! let text = b"OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450
@@ -30,6 +26,8 @@
 //! let reduced = Reducer::new(&words, &Options::default()).unwrap().run(&mut HasBool).unwrap();
 //! assert_eq!(Module::parse(&reduced.words).unwrap().instructions().len(), 4);
 //! ```
+
+#![warn(missing_docs)]
 
 mod candidate;
 mod collapse;
@@ -42,9 +40,12 @@ mod rules;
 mod search;
 mod signatures;
 mod slice;
+mod tester;
 
-pub use engine::{Progress, Reduced, Reducer, Tester};
+pub use engine::{Reduced, Reducer};
+pub use tester::{Progress, Tester};
 
+/// What a [`Reducer`] may change, and when it stops.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {

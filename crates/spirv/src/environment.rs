@@ -6,9 +6,13 @@ use crate::Version;
 pub enum Api {
     /// SPIR-V's own rules alone.
     Universal,
+    /// Vulkan.
     Vulkan,
+    /// OpenCL's full profile.
     OpenCl,
+    /// OpenCL's embedded profile.
     OpenClEmbedded,
+    /// OpenGL.
     OpenGl,
 }
 
@@ -26,6 +30,7 @@ const fn env(name: &'static str, api: Api, (major, minor): (u8, u8), spirv_minor
 }
 
 impl TargetEnv {
+    /// Every environment.
     pub const ALL: &[Self] = &[
         env("spv1.0", Api::Universal, (1, 0), 0),
         env("spv1.1", Api::Universal, (1, 1), 1),
@@ -55,22 +60,27 @@ impl TargetEnv {
         env("opengl4.5", Api::OpenGl, (4, 5), 0),
     ];
 
+    /// The one with a name such as `vulkan1.3`.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|env| env.name == name)
     }
 
+    /// Its name after `--target-env`.
     pub fn name(self) -> &'static str {
         self.name
     }
 
+    /// Whose rules apply.
     pub fn api(self) -> Api {
         self.api
     }
 
+    /// For [`Api::Universal`], that of SPIR-V.
     pub fn api_version(self) -> Version {
         self.api_version
     }
 
+    /// The newest SPIR-V that it takes.
     pub fn spirv_version(self) -> Version {
         self.spirv_version
     }

@@ -15,24 +15,36 @@
 //! assert!(listing.ends_with(b"%int_42 = OpConstant %int 42\n"));
 //! ```
 
+#![warn(missing_docs)]
+
 mod assemble;
 mod binary;
 mod disassemble;
 mod environment;
 pub mod grammar;
+#[doc(hidden)]
 mod id_map;
 pub mod limits;
+#[doc(hidden)]
 mod number;
+mod place;
 mod short;
 mod source;
 mod version;
 
-pub use assemble::{AssembleOptions, Listing, assemble, decode_text};
+pub use assemble::{AssembleOptions, assemble, decode_text};
 pub use binary::{Header, Instruction, MAGIC, Module, Operand, Unknown, decode_string, encode_string, read_words};
 pub use disassemble::{DisassembleOptions, Names, disassemble};
 pub use environment::{Api, TargetEnv};
 pub use grammar::generated::constants as spec;
-pub use id_map::IdMap;
-pub use number::{Misfit, NumberType};
-pub use source::{SourceFile, SourceLine, SourceLines, source_files};
+pub use place::Place;
+pub use source::SourceLine;
 pub use version::Version;
+#[doc(hidden)]
+pub use {
+    assemble::Listing,
+    binary::read_words_up_to_damage,
+    id_map::IdMap,
+    number::{Misfit, NumberType},
+    source::{SourceFile, SourceLines, source_files},
+};

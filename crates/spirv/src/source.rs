@@ -9,6 +9,7 @@ use crate::{Instruction, Module, decode_string};
 /// What an `OpSource` or a `DebugSource` states, with its continuations.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct SourceFile {
     /// What lines refer to it by: the `OpString` of its name, or the `DebugSource`. 0 if it has no name.
     pub id: u32,
@@ -21,7 +22,9 @@ pub struct SourceFile {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SourceLine {
+    /// The source file's name.
     pub file: String,
+    /// Counted from 1.
     pub line: u32,
     /// Zero if it is not known.
     pub column: u32,
@@ -33,15 +36,15 @@ pub struct SourceLine {
 pub fn source_files(module: &Module) -> Vec<SourceFile> {
     let mut files: Vec<SourceFile> = Vec::new();
     for instruction in module.instructions().filter(|instruction| instruction.unknown().is_none()) {
-        let file = |id, name, text| SourceFile { id, name: string(module, name), text };
+        let file = |id, name| SourceFile { id, name: string(module, name), text: Vec::new() };
         let more = match (instruction.opcode(), debug_kind(instruction), instruction.words()) {
             (Op::Source, _, words) => {
                 let name = words.get(3).copied().unwrap_or(0);
-                files.push(file(name, name, Vec::new()));
+                files.push(file(name, name));
                 decode_string(words.get(4..).unwrap_or_default()).into_owned()
             }
             (_, Some(ShaderDebugInfo::DebugSource), &[_, _, id, _, _, name, ref text @ ..]) => {
-                files.push(file(id, name, Vec::new()));
+                files.push(file(id, name));
                 text.first().map(|&text| string(module, text)).unwrap_or_default()
             }
             (Op::SourceContinued, _, words) => decode_string(&words[1..]).into_owned(),
@@ -56,6 +59,7 @@ pub fn source_files(module: &Module) -> Vec<SourceFile> {
 }
 
 /// Goes through the module once, so instructions must be asked about in their order.
+#[doc(hidden)]
 pub struct SourceLines<'m> {
     module: &'m Module<'m>,
     /// The first instruction that has not been looked at.

@@ -11,14 +11,17 @@ impl Version {
     /// The newest SPIR-V that the grammar describes.
     pub const LATEST: Self = Self::new(1, 6);
 
+    /// `major.minor`, whether or not there is such a version.
     pub const fn new(major: u8, minor: u8) -> Self {
         Self { major, minor }
     }
 
+    /// The number before the point.
     pub const fn major(self) -> u8 {
         self.major
     }
 
+    /// The number after the point.
     pub const fn minor(self) -> u8 {
         self.minor
     }

@@ -1,17 +1,28 @@
 //! Checks SPIR-V modules against the specification and the rules of Vulkan, OpenCL and OpenGL.
 //!
 //! ```
-//! use kferry_spirv::{AssembleOptions, assemble};
+//! use kferry_spirv::{AssembleOptions, TargetEnv, assemble};
 //! use kferry_validate::{Options, validate};
 //!
 //! let text = b"OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450";
 //! let words = assemble(text, &AssembleOptions::default()).unwrap();
-//! assert!(validate(&words, &Options::default()).is_valid());
+//! let mut options = Options::default();
+//! assert!(validate(&words, &options).is_valid());
+//!
+//! options.target_env = TargetEnv::named("vulkan1.3");
+//! let report = validate(&words, &options);
+//! let error = report.errors().next().unwrap();
+//! assert_eq!(error.diagnostic.code, "capability-environment");
+//! assert_eq!(error.place.as_ref().unwrap().text, "OpCapability Linkage");
 //! ```
+
+#![warn(missing_docs)]
 
 #[macro_use]
 mod fault;
 mod context;
+#[doc(hidden)]
+mod flags;
 mod limits;
 mod options;
 mod report;
@@ -20,8 +31,11 @@ mod shape;
 
 use kferry_spirv::{AssembleOptions, Module, TargetEnv, assemble};
 
-pub use options::{DescriptorLayout, Flag, Limits, Options};
-pub use report::{Finding, Place, Report};
+#[doc(hidden)]
+pub use flags::Flag;
+pub use kferry_spirv::Place;
+pub use options::{DescriptorLayout, Limits, Options};
+pub use report::{Finding, Report};
 
 /// Finds every independent error in a module.
 pub fn validate(words: &[u32], options: &Options) -> Report {

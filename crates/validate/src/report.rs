@@ -1,7 +1,7 @@
 //! What the caller gets back.
 
 use kferry_base::{Diagnostic, Severity};
-use kferry_spirv::{SourceLine, SourceLines, limits};
+use kferry_spirv::{Place, SourceLines, limits};
 
 use crate::context::Context;
 
@@ -9,6 +9,7 @@ use crate::context::Context;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
+    /// Errors and warnings.
     pub findings: Vec<Finding>,
 }
 
@@ -16,25 +17,16 @@ pub struct Report {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Finding {
+    /// What is wrong. Its code names the rule.
     pub diagnostic: Diagnostic,
     /// In a Vulkan environment, Vulkan's name for the rule.
     pub vuid: Option<String>,
+    /// Absent if it is about the module as a whole.
     pub place: Option<Place>,
 }
 
-/// The instruction that a finding is about.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Place {
-    /// Among the module's instructions, from 0.
-    pub index: usize,
-    pub byte_offset: usize,
-    /// As assembly, with friendly names.
-    pub text: String,
-    pub source: Option<SourceLine>,
-}
-
 impl Report {
+    /// Whether there is no error.
     pub fn is_valid(&self) -> bool {
         self.errors().next().is_none()
     }
@@ -56,11 +48,8 @@ impl Report {
             let mut diagnostic = Diagnostic::error(details.code, details.message);
             diagnostic.severity = severity;
             diagnostic.span = details.instruction.and_then(|index| Some(cx.listing()?.spans[index].clone()));
-            let place = details.instruction.map(|index| {
-                let instruction = cx.module.instruction(index);
-                let text = cx.names().instruction_text(instruction);
-                Place { index, byte_offset: instruction.byte_offset(), text, source: sources.of(index) }
-            });
+            let place = |index| Place::new(cx.module.instruction(index), cx.names(), sources.of(index));
+            let place = details.instruction.map(place);
             let vuid = details.vuid.filter(|_| cx.is_vulkan()).map(|vuid| format!("VUID-{vuid}"));
             findings.push(Finding { diagnostic, vuid, place });
         }

@@ -52,7 +52,7 @@ fn one_process_each(program: &Path, inputs: &[PathBuf], output: &Path) -> Worklo
 
 /// The module's instructions several times over, with new ids each time.
 fn repeated(bytes: &[u8], times: u32) -> Result<Vec<u8>> {
-    let words = read_words(bytes).map_err(|(_, error)| error)?;
+    let words = read_words(bytes)?;
     let module = Module::parse(&words)?;
     let bound = module.header().bound;
     let mut out = vec![words[0], words[1], words[2], bound * times, words[4]];

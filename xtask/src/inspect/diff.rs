@@ -18,7 +18,7 @@ pub fn run(kferry: &Path, modules: &[PathBuf]) -> Result<()> {
     let other = work.path().join("other.spv");
     for path in modules {
         let bytes = fs::read(path)?;
-        let words = kferry_spirv::read_words(&bytes).map_err(|error| error.1)?;
+        let words = kferry_spirv::read_words(&bytes)?;
         let mut module = kferry_ir::Module::load(&kferry_spirv::Module::parse(&words)?)?;
         let mut ids: Vec<u32> = (1..module.bound()).collect();
         random.shuffle(&mut ids);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use kferry_spirv::spec::Op;
 use kferry_spirv::{Module, read_words};
 use rayon::prelude::*;
@@ -72,6 +72,6 @@ fn sizes<'a>(input: &'a Input, flags: &[String], optimizer: &Optimizer) -> Resul
 }
 
 fn instructions_in_functions(bytes: &[u8]) -> Result<usize> {
-    let words = read_words(bytes).map_err(|(_, error)| anyhow!("{error}"))?;
+    let words = read_words(bytes)?;
     Ok(Module::parse(&words)?.instructions().skip_while(|one| one.opcode() != Op::Function).count())
 }

@@ -27,7 +27,7 @@ pub fn samples(folders: &[PathBuf], peer: &Peer) -> Result<Vec<Sample>> {
         paths.extend(peers::files_under(folder)?);
     }
     let of_module = |path: &PathBuf| {
-        let words = read_words(&fs::read(path)?).map_err(|(_, error)| error)?.into_owned();
+        let words = read_words(&fs::read(path)?)?.into_owned();
         let sample =
             |env| Ok(Sample { path: path.clone(), words: words.clone(), env, verdict: peer.ask(&words, env, &[])? });
         environments(&Module::parse(&words)?).into_iter().map(sample).collect::<Result<Vec<_>>>()

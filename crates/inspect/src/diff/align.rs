@@ -31,7 +31,7 @@ fn align_middle<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
     let (mut ends, mut links) = (Vec::<usize>::new(), Vec::<Link>::new());
     for (from, item) in old.iter().enumerate() {
         let Some((candidates, count, met)) = places.get_mut(item) else { continue };
-        let centre = *met * candidates.len() / *count;
+        let centre = (*met as u64 * candidates.len() as u64 / *count as u64) as usize;
         *met += 1;
         let last = (centre.saturating_sub(ALIGNMENT_CANDIDATES / 2) + ALIGNMENT_CANDIDATES).min(candidates.len());
         for &to in candidates[last.saturating_sub(ALIGNMENT_CANDIDATES)..last].iter().rev() {

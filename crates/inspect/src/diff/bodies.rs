@@ -69,7 +69,7 @@ impl Matching<'_> {
             });
             counted.collect::<Vec<_>>()
         });
-        if old.len() * new.len() > FUNCTION_PAIRS {
+        if old.len().saturating_mul(new.len()) > FUNCTION_PAIRS {
             return;
         }
         let mut scores = Vec::new();

@@ -21,12 +21,15 @@ mod print;
 mod rows;
 mod side;
 
+use std::fmt;
+
 use kferry_base::Diagnostic;
 use kferry_spirv::Module;
 
 use matching::Matching;
 use side::Side;
 
+/// How to match, and what to show. The default is what `spirv-diff` does.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -36,24 +39,51 @@ pub struct Options {
     pub ignore_location: bool,
     /// Show so many lines around each change, and not the whole module.
     pub context: Option<usize>,
+    /// Show ids by name, not by number.
     pub friendly_names: bool,
+    /// Write a terminal's colour codes.
     pub color: bool,
+    /// Do not line up the opcodes.
     pub no_indent: bool,
+    /// Leave out the comments that show the header.
     pub no_header: bool,
     /// End with a table of which id is which.
     pub id_map: bool,
 }
 
+/// What [`compare`] found.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Difference {
+    /// Whether the modules differ.
     pub is_any: bool,
     /// Each line of a listing starts with `-`, `+` or a space. Ids are those of the old module.
     pub text: String,
 }
 
-/// An error comes with 0 if it is in the old module, and 1 if it is in the new.
-pub fn compare(old: &Module, new: &Module, options: &Options) -> Result<Difference, (usize, Diagnostic)> {
-    let sides = [Side::new(old).map_err(|error| (0, error))?, Side::new(new).map_err(|error| (1, error))?];
+/// Why two modules cannot be compared.
+#[derive(Clone, Debug)]
+pub enum Error {
+    /// The fault is in the old module.
+    Old(Diagnostic),
+    /// The fault is in the new one.
+    New(Diagnostic),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Old(error) => write!(formatter, "the old module: {error}"),
+            Self::New(error) => write!(formatter, "the new module: {error}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Fails on a module whose functions or blocks do not open and close properly.
+pub fn compare(old: &Module, new: &Module, options: &Options) -> Result<Difference, Error> {
+    let sides = [Side::new(old).map_err(Error::Old)?, Side::new(new).map_err(Error::New)?];
     let matching = Matching::find(&sides, options);
     let words = matching.renumbered();
     let renumbered = Module::parse_up_to_damage(&words).and_then(|(module, damage)| match damage {
@@ -62,7 +92,7 @@ pub fn compare(old: &Module, new: &Module, options: &Options) -> Result<Differen
         }
         _ => Ok(module),
     });
-    let views = [old, &renumbered.map_err(|error| (1, error))?];
+    let views = [old, &renumbered.map_err(Error::New)?];
     let rows = rows::of(&matching, views);
     let is_any = old.header().version != new.header().version || rows.iter().any(|row| row.sign != ' ');
     let mut text = print::listing(&rows, views, options);

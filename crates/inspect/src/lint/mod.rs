@@ -11,26 +11,33 @@ mod values;
 
 use kferry_base::Diagnostic;
 use kferry_ir::{Inst, Module};
-use kferry_spirv::{Names, SourceLine, SourceLines};
+use kferry_spirv::{Names, Place, SourceLine, SourceLines};
 use rustc_hash::FxHashMap;
 
 use crate::limits::FINDINGS;
 use code::Code;
 use sources::Group;
 
+/// A kind of likely fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Lint {
+    /// A derivative that only some fragments of a quad may take.
     DivergentDerivative,
+    /// A barrier or a collective that only some invocations of a workgroup may reach.
     DivergentBarrier,
+    /// A read of a variable that nothing writes.
     UnwrittenRead,
+    /// A constant index outside an array, a vector or a matrix.
     IndexOutOfBounds,
 }
 
 impl Lint {
-    pub const ALL: [Self; 4] =
-        [Self::DivergentDerivative, Self::DivergentBarrier, Self::UnwrittenRead, Self::IndexOutOfBounds];
+    /// Every lint.
+    pub const ALL: &[Self] =
+        &[Self::DivergentDerivative, Self::DivergentBarrier, Self::UnwrittenRead, Self::IndexOutOfBounds];
 
+    /// Its name on the command line, which is also the code of its findings.
     pub fn name(self) -> &'static str {
         match self {
             Self::DivergentDerivative => "divergent-derivative",
@@ -45,24 +52,25 @@ impl Lint {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Note {
+    /// What there is to say.
     pub message: String,
-    /// Among the module's instructions, from 0.
-    pub index: usize,
-    pub byte_offset: usize,
-    /// The instruction as assembly, with friendly names.
-    pub text: String,
-    pub source: Option<SourceLine>,
+    /// The instruction.
+    pub place: Place,
 }
 
+/// One likely fault.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Finding {
+    /// What found it.
     pub lint: Lint,
+    /// What and where it is.
     pub note: Note,
     /// Each explains the one before it.
     pub reasons: Vec<Note>,
 }
 
+/// All that was found in one module.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
@@ -98,9 +106,8 @@ pub fn lint(view: &kferry_spirv::Module, lints: &[Lint]) -> Result<Report, Diagn
     let mut lines = SourceLines::new(view);
     let lines: FxHashMap<usize, SourceLine> = indexes.into_iter().filter_map(|at| Some((at, lines.of(at)?))).collect();
     let note = |(inst, message): (Inst, String)| {
-        let (index, instruction) = (inst.index(), view.instruction(inst.index()));
-        let (text, source) = (names.instruction_text(instruction), lines.get(&index).cloned());
-        Note { message, index, byte_offset: instruction.byte_offset(), text, source }
+        let place = Place::new(view.instruction(inst.index()), &names, lines.get(&inst.index()).cloned());
+        Note { message, place }
     };
     let findings = found.into_iter().filter_map(|(lint, remarks)| {
         let mut notes = remarks.into_iter().map(note);

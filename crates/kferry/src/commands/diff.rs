@@ -91,8 +91,10 @@ fn compare(flags: &Flags, mut settings: diff::Options) -> Result<bool> {
     settings.color = !flags.no_color && (flags.color || io::stdout().is_terminal());
     (settings.no_indent, settings.no_header, settings.id_map) = (flags.no_indent, flags.no_header, flags.with_id_map);
     (settings.ignore_set_binding, settings.ignore_location) = (flags.ignore_set_binding, flags.ignore_location);
-    let files = [Loaded::read(&flags.old)?, Loaded::read(&flags.new)?];
-    let difference = diff::compare(&files[0].parse()?, &files[1].parse()?, &settings);
-    let difference = difference.map_err(|(side, error)| files[side].blame(error))?;
+    let (old, new) = (Loaded::read(&flags.old)?, Loaded::read(&flags.new)?);
+    let difference = diff::compare(&old.parse()?, &new.parse()?, &settings).map_err(|error| match error {
+        diff::Error::Old(error) => old.blame(error),
+        diff::Error::New(error) => new.blame(error),
+    })?;
     output::print(difference.text.as_bytes()).map(|()| difference.is_any)
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use kferry_base::Diagnostic;
-use kferry_spirv::{DisassembleOptions, Module, disassemble, read_words};
+use kferry_spirv::{DisassembleOptions, Module, disassemble, read_words_up_to_damage};
 
 use crate::batch::{self, Job, Outcome};
 use crate::input::{self, is_standard_stream};
@@ -114,8 +114,10 @@ fn show_spirv(job: &Job, bytes: &[u8], flags: &Flags) -> Result<Outcome> {
         failure: error.as_ref().map(|error| error.code),
         messages: kferry_base::render(&Vec::from_iter(warning.into_iter().chain(error)), &job.input_name(), &[]),
     };
-    let (words, bad_file) =
-        read_words(bytes).map_or_else(|(words, error)| (words.into(), Some(error)), |words| (words, None));
+    let (words, bad_file) = match read_words_up_to_damage(bytes) {
+        Ok(read) => read,
+        Err(no_module) => return Ok(outcome(None, Some(no_module))),
+    };
     let (module, damage) = match Module::parse_up_to_damage(&words) {
         Ok((module, damage)) => (module, damage.or(bad_file)),
         Err(no_header) => return Ok(outcome(None, bad_file.or(Some(no_header)))),

@@ -8,12 +8,13 @@ use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use kferry_base::{Diagnostic, render};
 use kferry_inspect::lint::{Finding, Lint, Note, Report, lint};
+use kferry_spirv::Place;
 use serde_json::{Value, json};
 
 use super::spirv_tools::{self, VERSION};
-use super::validate::{Format, modules_in};
+use crate::findings::{self, Format};
 use crate::loaded::Loaded;
-use crate::{batch, findings, input, output};
+use crate::{batch, input, output};
 
 const ALL: &str = "all";
 
@@ -43,7 +44,7 @@ struct SpirvLint {
 }
 
 fn names() -> PossibleValuesParser {
-    PossibleValuesParser::new(Lint::ALL.map(Lint::name).into_iter().chain([ALL]))
+    PossibleValuesParser::new(Lint::ALL.iter().map(|lint| lint.name()).chain([ALL]))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,28 +74,24 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 }
 
 fn check_all(options: &Options, prints_findings: bool) -> Result<ExitCode> {
-    let lints: Vec<Lint> = Lint::ALL.into_iter().filter(|&lint| options.level(lint) != Level::Allow).collect();
-    let outcomes = batch::each(&modules_in(&options.inputs)?, |path| {
-        let (report, name) = (check(path, &lints), input::name(path));
-        let is_denied = |finding: &Finding| options.level(finding.lint) == Level::Deny;
-        let has_failed = report.as_ref().map_or(true, |report| report.findings.iter().any(is_denied));
-        let is_printed = prints_findings && report.is_ok();
-        let text = match (options.format, report) {
-            (Format::Text, Ok(report)) => as_text(&report, &name, is_denied),
-            (Format::Text, Err(error)) => output::error_line(&error),
-            (Format::Json, report) => as_json(report, &name, is_denied).to_string(),
-        };
-        (has_failed, (is_printed, text))
-    });
-    let (failures, (are_printed, texts)): (Vec<bool>, (Vec<bool>, Vec<String>)) = outcomes.into_iter().unzip();
-    if options.format == Format::Json {
-        output::print(format!("[\n{}\n]\n", texts.join(",\n")).as_bytes())?;
-    } else {
-        for (is_printed, text) in are_printed.into_iter().zip(texts) {
-            if is_printed { output::print(text.as_bytes())? } else { output::report(&text) }
+    let lints: Vec<Lint> = Lint::ALL.iter().copied().filter(|&lint| options.level(lint) != Level::Allow).collect();
+    let is_denied = |finding: &Finding| options.level(finding.lint) == Level::Deny;
+    let reports = batch::each(&input::modules_in(&options.inputs)?, |path| (input::name(path), check(path, &lints)));
+    let has_failed =
+        reports.iter().any(|(_, report)| report.as_ref().map_or(true, |report| report.findings.iter().any(is_denied)));
+    let mut objects = Vec::new();
+    for (name, report) in reports {
+        match (options.format, report) {
+            (Format::Json, report) => objects.push(as_json(report, &name, is_denied).to_string()),
+            (_, Ok(report)) if prints_findings => output::print(as_text(&report, &name, is_denied).as_bytes())?,
+            (_, Ok(report)) => output::report(&as_text(&report, &name, is_denied)),
+            (_, Err(error)) => output::report_error(&error),
         }
     }
-    Ok(u8::from(failures.contains(&true)).into())
+    if options.format == Format::Json {
+        output::print(findings::json_array(&objects).as_bytes())?;
+    }
+    Ok(u8::from(has_failed).into())
 }
 
 fn check(path: &Path, lints: &[Lint]) -> Result<Report> {
@@ -109,10 +106,10 @@ fn as_text(report: &Report, file: &str, is_denied: impl Fn(&Finding) -> bool) ->
         let headline =
             if is_denied(finding) { Diagnostic::error(code, message) } else { Diagnostic::warning(code, message) };
         out += &render(&[headline], file, &[]);
-        out += &findings::instruction_lines(&note.text, note.index, note.byte_offset);
-        out.extend(note.source.as_ref().map(findings::source_line));
-        let mut last_line = note.source.as_ref().map(|source| (&source.file, source.line));
-        for Note { message, text, source, .. } in reasons {
+        out += &findings::instruction_lines(&note.place);
+        out.extend(note.place.source.as_ref().map(findings::source_line));
+        let mut last_line = note.place.source.as_ref().map(|source| (&source.file, source.line));
+        for Note { message, place: Place { text, source, .. }, .. } in reasons {
             let _ = writeln!(out, "  because {message}\n    {}", findings::cut(text));
             let line = source.as_ref().map(|source| (&source.file, source.line));
             if std::mem::replace(&mut last_line, line) != line {
@@ -132,8 +129,8 @@ fn as_text(report: &Report, file: &str, is_denied: impl Fn(&Finding) -> bool) ->
 
 fn as_json(report: Result<Report>, file: &str, is_denied: impl Fn(&Finding) -> bool) -> Value {
     let note = |note: &Note| {
-        let instruction = findings::instruction_json(&note.text, note.index, note.byte_offset);
-        json!({ "message": note.message, "instruction": instruction, "source": note.source.as_ref().map(findings::source_json) })
+        let (instruction, source) = (findings::instruction_json(&note.place), note.place.source.as_ref());
+        json!({ "message": note.message, "instruction": instruction, "source": source.map(findings::source_json) })
     };
     let error = report.as_ref().err().map(|error| output::error_line(error).trim_end().to_owned());
     let report = report.unwrap_or_default();

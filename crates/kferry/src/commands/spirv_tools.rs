@@ -9,6 +9,7 @@ use clap::Parser;
 
 use super::{assemble, disassemble, optimize, validate};
 use crate::batch::{Job, Outcome};
+use crate::findings::Format;
 use crate::output;
 
 /// Build scripts look for the tools' name and release in this.
@@ -101,8 +102,8 @@ pub fn spirv_dis(arguments: Vec<OsString>) -> Result<ExitCode> {
 /// Assembly text fails here, since a build that gates on this must not pass a listing on as a module.
 pub fn spirv_val(arguments: Vec<OsString>) -> Result<ExitCode> {
     let SpirvVal { input, rules } = parse(arguments);
-    let inputs = if input.is_dir() { validate::files_in(&input, &["spv"])? } else { vec![input] };
-    validate::check_all(&inputs, &rules, validate::Format::Text, false)
+    let inputs = if input.is_dir() { crate::input::files_in(&input, &["spv"])? } else { vec![input] };
+    validate::check_all(&inputs, &rules, Format::Text, false)
 }
 
 pub fn spirv_opt(arguments: Vec<OsString>) -> Result<ExitCode> {
@@ -124,10 +125,16 @@ pub fn spirv_lesspipe(arguments: Vec<OsString>) -> Result<ExitCode> {
 /// A switch may be given as `--switch=true` or `--switch=false`, and a wrong command line has status 1.
 pub fn parse<T: Parser>(mut arguments: Vec<OsString>) -> T {
     let rest = arguments.split_off(arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len()));
+    let is_switch = |flag: &str| {
+        let mut command = T::command();
+        command.build();
+        let found = command.get_arguments().find(|own| own.get_long().is_some_and(|long| flag == format!("--{long}")));
+        found.is_some_and(|own| own.get_num_args().is_some_and(|count| !count.takes_values()))
+    };
     let plain =
         arguments.into_iter().filter_map(|argument| match argument.to_str().and_then(|text| text.split_once('=')) {
-            Some((switch, "true")) if switch.starts_with("--") => Some(switch.into()),
-            Some((switch, "false")) if switch.starts_with("--") => None,
+            Some((switch, "true")) if is_switch(switch) => Some(switch.into()),
+            Some((switch, "false")) if is_switch(switch) => None,
             _ => Some(argument),
         });
     T::try_parse_from(plain.chain(rest)).unwrap_or_else(|error| {

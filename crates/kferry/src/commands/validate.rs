@@ -1,17 +1,17 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 use kferry_base::Diagnostic;
-use kferry_spirv::grammar::Entries;
 use kferry_spirv::{decode_text, read_words};
 use kferry_validate::{Flag, Report, validate, validate_text};
-use walkdir::{DirEntry, WalkDir};
 
 use super::assemble::target_env_parser;
-use crate::{batch, findings, input, output};
+use crate::findings::{self, Format};
+use crate::loaded::looks_like_assembly;
+use crate::{batch, input, output};
 
 /// Check SPIR-V modules against the specification and a client's rules, and LLVM IR against SPIR 1.2
 #[derive(clap::Args)]
@@ -25,12 +25,6 @@ pub struct Options {
     format: Format,
     #[command(flatten)]
     rules: Rules,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
 }
 
 /// The flags that choose the rules.
@@ -73,30 +67,7 @@ impl FromArgMatches for Rules {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    check_all(&modules_in(&options.inputs)?, &options.rules, options.format, true)
-}
-
-/// Each directory stands for the modules and listings in it.
-pub fn modules_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut inputs = Vec::new();
-    for input in paths {
-        if !input.is_dir() {
-            inputs.push(input.clone());
-            continue;
-        }
-        let found = files_in(input, &["spv", "spvasm"])?;
-        ensure!(!found.is_empty(), "{} has no .spv or .spvasm files", input.display());
-        inputs.extend(found);
-    }
-    Ok(inputs)
-}
-
-/// At any depth, in the order of their names.
-pub fn files_in(directory: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-    let paths = WalkDir::new(directory).sort_by_file_name().into_iter().map(|entry| entry.map(DirEntry::into_path));
-    let mut paths: Vec<PathBuf> = paths.collect::<Result<_, _>>()?;
-    paths.retain(|path| path.extension().is_some_and(|own| extensions.iter().any(|&one| own == one)) && !path.is_dir());
-    Ok(paths)
+    check_all(&input::modules_in(&options.inputs)?, &options.rules, options.format, true)
 }
 
 pub fn check_all(inputs: &[PathBuf], rules: &Rules, format: Format, takes_text: bool) -> Result<ExitCode> {
@@ -104,7 +75,7 @@ pub fn check_all(inputs: &[PathBuf], rules: &Rules, format: Format, takes_text: 
     let (verdicts, texts): (Vec<bool>, Vec<String>) = outcomes.into_iter().unzip();
     let failed = verdicts.iter().filter(|&&is_valid| !is_valid).count();
     match format {
-        Format::Json => output::print(format!("[\n{}\n]\n", texts.join(",\n")).as_bytes())?,
+        Format::Json => output::print(findings::json_array(&texts).as_bytes())?,
         Format::Text if failed > 0 && inputs.len() > 1 => {
             output::report(&format!("{}{failed} of {} files failed\n", texts.concat(), inputs.len()));
         }
@@ -128,7 +99,7 @@ fn check(input: &Path, Rules(rules): &Rules, format: Format, takes_text: bool) -
     }
     match read_words(&bytes) {
         Ok(words) => tell(validate(&words, rules), &[]),
-        Err((_, error)) => {
+        Err(error) => {
             let text = decode_text(&bytes);
             let is_listing = takes_text && looks_like_assembly(&error, &text);
             if is_listing { tell(validate_text(&text, rules), &text) } else { tell(Report::from_iter([error]), &[]) }
@@ -148,10 +119,4 @@ fn looks_like_llvm(bytes: &[u8]) -> bool {
     let is_text = || !bytes[..bytes.len().min(64)].contains(&0);
     kferry_llvm::is_bitcode(bytes)
         || (is_text() && bytes.split(|&byte| byte == b'\n').take(100).any(|line| line.starts_with(b"target triple")))
-}
-
-/// Any other file gets one message on what it is, and not an error for each of its lines.
-pub fn looks_like_assembly(refusal: &Diagnostic, text: &[u8]) -> bool {
-    let is_opcode = |word: &[u8]| word.starts_with(b"Op") && Entries::CORE.named(word).is_some();
-    refusal.code == "not-spirv" && text.split(|byte| !byte.is_ascii_alphanumeric()).any(is_opcode)
 }

@@ -30,6 +30,7 @@ use preamble::Preamble;
 const GENERATOR: u32 = 0;
 const UTF8_MARK: &[u8] = b"\xEF\xBB\xBF";
 
+/// How [`assemble`] reads a listing.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct AssembleOptions {

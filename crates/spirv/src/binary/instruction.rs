@@ -28,10 +28,12 @@ impl<'m> Instruction<'m> {
         self.index
     }
 
+    /// Where it starts, from the start of the module.
     pub fn byte_offset(self) -> usize {
         self.module.starts[self.index] as usize * 4
     }
 
+    /// What instruction it is.
     #[inline]
     pub fn opcode(self) -> Op {
         Op(self.words[0] as u16)
@@ -43,11 +45,13 @@ impl<'m> Instruction<'m> {
         self.words
     }
 
+    /// The id of its result's type, if it has one.
     #[inline]
     pub fn result_type(self) -> Option<u32> {
         (self.kinds.get(1) == Some(&OperandKind::IdResultType)).then(|| self.words[1])
     }
 
+    /// The id that it defines, if any.
     #[inline]
     pub fn result(self) -> Option<u32> {
         self.result_position().map(|position| self.words[position])
@@ -55,6 +59,7 @@ impl<'m> Instruction<'m> {
 
     /// Which word holds the result.
     #[inline]
+    #[doc(hidden)]
     pub fn result_position(self) -> Option<usize> {
         match self.kinds {
             [_, OperandKind::IdResult, ..] => Some(1),
@@ -65,6 +70,7 @@ impl<'m> Instruction<'m> {
 
     /// For each word, the kind of the operand that it starts, or else [`OperandKind::CONTINUATION`].
     #[inline]
+    #[doc(hidden)]
     pub fn kinds(self) -> &'m [OperandKind] {
         self.kinds
     }
@@ -83,6 +89,7 @@ impl<'m> Instruction<'m> {
         })
     }
 
+    /// What keeps it from being read to its end, if anything does.
     #[inline]
     pub fn unknown(self) -> Option<Unknown> {
         let unknowns = &self.module.unknowns;
@@ -127,6 +134,7 @@ impl<'m> Operand<'m> {
         self.position
     }
 
+    /// All of its words.
     pub fn words(self) -> &'m [u32] {
         self.words
     }
@@ -137,6 +145,7 @@ impl<'m> Operand<'m> {
         self.words[0]
     }
 
+    /// The id, if the operand is one.
     #[inline]
     pub fn id(self) -> Option<u32> {
         self.kind.is_id().then(|| self.word())
@@ -152,10 +161,13 @@ impl<'m> Operand<'m> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Unknown {
+    /// The instruction's own opcode.
     Opcode(Op),
-    /// For a mask, the value is the whole mask.
+    /// The value of an operand of this kind. For a mask, it is the whole mask.
     Enumerant(OperandKind, u32),
+    /// The set that an `OpExtInstImport` names.
     InstructionSet,
+    /// The number of an instruction in a known set.
     ExtendedInstruction(u32),
     /// The opcode within an `OpSpecConstantOp`.
     Operation(u32),

@@ -9,17 +9,20 @@ use crate::number::integer::parse_digits;
 use crate::{decode_text, limits};
 
 /// Reads a module in either byte order, or as hexadecimal text. The words are borrowed where they can be.
-///
-/// A module that ends within a word is an error, which comes with the whole words before it.
-pub fn read_words(bytes: &[u8]) -> Result<Cow<'_, [u32]>, (Vec<u32>, Diagnostic)> {
-    let failure = |diagnostic| (Vec::new(), diagnostic);
+pub fn read_words(bytes: &[u8]) -> Result<Cow<'_, [u32]>, Diagnostic> {
+    let (words, damage) = read_words_up_to_damage(bytes)?;
+    damage.map_or(Ok(words), Err)
+}
+
+/// Of a module that ends within a word, gives the whole words, and that damage.
+pub fn read_words_up_to_damage(bytes: &[u8]) -> Result<(Cow<'_, [u32]>, Option<Diagnostic>), Diagnostic> {
     if bytes.len() > limits::INPUT_BYTES {
-        return Err(failure(limits::input_too_large()));
+        return Err(limits::input_too_large());
     }
     if !has_magic(bytes) {
         let text = decode_text(bytes);
-        let decoded = decode_hex(&text).unwrap_or_else(|| Err(identify(bytes, &text))).map_err(failure)?;
-        return read_words(&decoded).map(|words| words.into_owned().into());
+        let decoded = decode_hex(&text).unwrap_or_else(|| Err(identify(bytes, &text)))?;
+        return read_words_up_to_damage(&decoded).map(|(words, damage)| (words.into_owned().into(), damage));
     }
     let (whole, rest) = bytes.as_chunks();
     let words = match bytemuck::try_cast_slice(bytes) {
@@ -28,11 +31,11 @@ pub fn read_words(bytes: &[u8]) -> Result<Cow<'_, [u32]>, (Vec<u32>, Diagnostic)
         _ => whole.iter().map(|&word| u32::from_be_bytes(word)).collect(),
     };
     if rest.is_empty() {
-        return Ok(words);
+        return Ok((words, None));
     }
     let message = format!("at byte {:#x}: the file ends within a word", bytes.len() - rest.len());
     let advice = "It was cut short, or was written or copied as text.";
-    Err((words.into_owned(), Diagnostic::error("partial-word", message).with_advice(advice)))
+    Ok((words, Some(Diagnostic::error("partial-word", message).with_advice(advice))))
 }
 
 fn has_magic(bytes: &[u8]) -> bool {
@@ -73,7 +76,7 @@ fn identify(bytes: &[u8], text: &[u8]) -> Diagnostic {
         || has("\ndefine ")
         || text.starts_with(b"define ")
     {
-        ("LLVM IR text", "llvm-as and llvm-spirv translate it.")
+        ("LLVM IR text", "`kferry llvm` translates it.")
     } else {
         ("text", "If it is a shader or a kernel, compile it first.")
     };

@@ -6,7 +6,7 @@ mod load;
 mod module;
 
 pub use instruction::{Instruction, Operand, Unknown};
-pub use load::{looks_binary, read_words};
+pub use load::{looks_binary, read_words, read_words_up_to_damage};
 pub use module::{Header, Module};
 
 /// The first word of every module.

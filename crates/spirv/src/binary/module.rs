@@ -11,11 +11,13 @@ use crate::{Version, limits};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Header {
+    /// The version of SPIR-V.
     pub version: Version,
     /// The tool's registered number in the high half, and its version in the low.
     pub generator: u32,
     /// Claimed to be above every id. Nothing here relies on that.
     pub bound: u32,
+    /// Reserved, and zero.
     pub schema: u32,
 }
 
@@ -37,6 +39,7 @@ pub struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
+    /// Indexes words in the machine's own byte order, as [`read_words`](crate::read_words) gives them.
     pub fn parse(words: &'a [u32]) -> Result<Self, Diagnostic> {
         let (module, damage) = Self::parse_up_to_damage(words)?;
         damage.map_or(Ok(module), Err)
@@ -86,11 +89,13 @@ impl<'a> Module<'a> {
         self.words
     }
 
+    /// What its first words say.
     pub fn header(&self) -> Header {
         let words = self.words;
         Header { version: Version::from_word(words[1]), generator: words[2], bound: words[3], schema: words[4] }
     }
 
+    /// In the module's order.
     pub fn instructions(&self) -> impl DoubleEndedIterator<Item = Instruction<'_>> + ExactSizeIterator + Clone {
         (0..self.starts.len()).map(|index| self.instruction(index))
     }
@@ -115,6 +120,13 @@ impl<'a> Module<'a> {
     /// The instructions that the grammar does not cover.
     pub fn unknowns(&self) -> impl ExactSizeIterator<Item = (Instruction<'_>, Unknown)> {
         self.unknowns.iter().map(|&(index, unknown)| (self.instruction(index), unknown))
+    }
+
+    /// For a job that cannot pass over an [`Unknown`] instruction, the error at the first.
+    #[doc(hidden)]
+    pub fn require_known(&self) -> Result<(), Diagnostic> {
+        let Some((instruction, unknown)) = self.unknowns().next() else { return Ok(()) };
+        Err(Diagnostic::error("unknown-instruction", format!("at byte {:#x}: {unknown}", instruction.byte_offset())))
     }
 
     pub(crate) fn number_type(&self, id: u32) -> Option<NumberType> {

@@ -20,6 +20,7 @@ pub const KEPT_IDS_NOTE: &str = "; Ids keep their numbers, which OpUnknown may u
 /// Text is handed on in pieces of about this size, so that it stays in the cache.
 const PIECE_BYTES: usize = 1 << 16;
 
+/// How [`disassemble`] lays out a listing.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DisassembleOptions {
@@ -29,6 +30,7 @@ pub struct DisassembleOptions {
     pub indent: bool,
     /// Use [`Names::friendly`]. On by default.
     pub friendly_names: bool,
+    /// Write a terminal's colour codes.
     pub color: bool,
     /// Indent blocks by their depth in structured control flow.
     pub nested_indent: bool,

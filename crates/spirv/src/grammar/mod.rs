@@ -38,6 +38,7 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// As assembly spells it.
     pub fn name(&self) -> &'static str {
         self.name.text()
     }
@@ -95,6 +96,7 @@ impl Entry {
         self.operands().iter().take(2).position(|operand| operand.kind == OperandKind::IdResult)
     }
 
+    /// Whether it declares a type. `OpTypeForwardPointer` does not.
     pub(crate) fn defines_type(&self) -> bool {
         self.operands().first().is_some_and(|first| first.kind == OperandKind::IdResult)
             && self.name().starts_with("OpType")
@@ -110,6 +112,7 @@ fn version(packed: u8) -> Option<Version> {
 pub struct Entries(Span);
 
 impl Entries {
+    /// The instructions that have an opcode of their own.
     pub const CORE: Self = Self(CORE);
 
     /// In order of their numbers.
@@ -117,6 +120,7 @@ impl Entries {
         &ENTRIES[self.0.range()]
     }
 
+    /// The one with this opcode, value or bit.
     #[inline]
     pub fn get(self, number: u32) -> Option<&'static Entry> {
         let all = self.all();
@@ -140,6 +144,7 @@ impl Entries {
 }
 
 impl Op {
+    /// What the grammar says of it, if it is known.
     #[inline]
     pub fn entry(self) -> Option<&'static Entry> {
         lookup::by_opcode(self.0)
@@ -147,6 +152,7 @@ impl Op {
 
     /// Whether it is one of Vulkan's "invocation repack instructions".
     #[rustfmt::skip]
+    #[doc(hidden)]
     pub fn repacks_invocations(self) -> bool {
         matches!(self,
             Op::TraceRayKHR | Op::TraceRayMotionNV | Op::ReportIntersectionKHR | Op::ExecuteCallableKHR
@@ -156,6 +162,7 @@ impl Op {
             | Op::HitObjectTraceMotionReorderExecuteEXT)
     }
 
+    /// Whether it is a branch, a return or another instruction that stands last in a block.
     #[inline]
     #[rustfmt::skip]
     pub fn ends_block(self) -> bool {
@@ -181,10 +188,12 @@ impl OperandSpec {
         self.kind.is_id() && self.quantifier == Quantifier::One
     }
 
+    /// What stands there.
     pub fn kind(&self) -> OperandKind {
         self.kind
     }
 
+    /// How many stand there.
     pub fn quantifier(&self) -> Quantifier {
         self.quantifier
     }
@@ -200,20 +209,28 @@ impl OperandSpec {
     }
 }
 
+/// How many operands fill a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantifier {
+    /// Exactly one.
     One,
+    /// One or none.
     Optional,
     /// Any number, or none.
     Many,
 }
 
+/// The sorts of [`OperandKind`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Category {
+    /// An id.
     Id,
+    /// A number or a string.
     Literal,
+    /// One enumerant.
     ValueEnum,
+    /// A mask of enumerants.
     BitEnum,
     /// A pair. Only the grammar has these: an instruction shows the two halves.
     Composite,
@@ -225,22 +242,27 @@ pub struct OperandKind(u8);
 
 impl OperandKind {
     /// In a module's index, a word that starts no operand.
+    #[doc(hidden)]
     pub const CONTINUATION: Self = Self(u8::MAX);
 
+    /// As the grammar spells it.
     pub fn name(self) -> &'static str {
         KINDS[usize::from(self.0)].name.text()
     }
 
+    /// What sort of operand it is.
     #[inline]
     pub fn category(self) -> Category {
         KINDS[usize::from(self.0)].category
     }
 
+    /// Whether its category is [`Category::Id`].
     #[inline]
     pub fn is_id(self) -> bool {
         self.0 < ID_KINDS
     }
 
+    /// Empty unless it is an enumeration or a mask.
     pub fn enumerants(self) -> Entries {
         Entries(KINDS[usize::from(self.0)].entries)
     }
@@ -265,6 +287,7 @@ impl InstructionSet {
         (0..SETS.len() as u8).map(Self)
     }
 
+    /// The set that `OpExtInstImport` gives for this string.
     pub fn imported_as(name: &[u8]) -> Option<Self> {
         Self::all().chain([Self::OTHER_NON_SEMANTIC]).find(|set| match set.import_name() {
             versioned if versioned.ends_with('.') => name.starts_with(versioned.as_bytes()),
@@ -277,10 +300,12 @@ impl InstructionSet {
         SETS.get(usize::from(self.0)).map_or("NonSemantic.", |set| set.0.text())
     }
 
+    /// Whether a consumer may ignore its instructions.
     pub fn is_non_semantic(self) -> bool {
         self.import_name().starts_with("NonSemantic.")
     }
 
+    /// Those that its grammar has.
     pub fn instructions(self) -> Entries {
         Entries(SETS.get(usize::from(self.0)).map_or(Span(0, 0), |set| set.1))
     }

@@ -2,7 +2,7 @@
 //! no rule is about them.
 
 use kferry_base::Diagnostic;
-use kferry_spirv::spec::{Decoration, Op};
+use kferry_spirv::spec::{BuiltIn, Decoration, Op};
 use kferry_spirv::{IdMap, Module};
 use rustc_hash::FxHashMap;
 
@@ -108,6 +108,12 @@ impl<'c> Inst<'c> {
     pub fn is_decorated(self, kind: Decoration) -> bool {
         self.decoration(kind).is_some()
     }
+
+    /// The descriptor heap that a variable is, if it is one.
+    pub fn heap(self) -> Option<BuiltIn> {
+        let built_in = BuiltIn(self.decoration(Decoration::BuiltIn)?.value());
+        matches!(built_in, BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT).then_some(built_in)
+    }
 }
 
 impl<'c> Ty<'c> {
@@ -117,6 +123,15 @@ impl<'c> Ty<'c> {
 
     pub fn is_decorated(self, kind: Decoration) -> bool {
         self.decoration(kind).is_some()
+    }
+
+    /// A structure with `Block` or `BufferBlock`.
+    pub fn is_block(self) -> bool {
+        self.is_struct() && (self.is_decorated(Decoration::Block) || self.is_decorated(Decoration::BufferBlock))
+    }
+
+    pub fn is_block_array(self) -> bool {
+        self.is_array() && self.element().is_block()
     }
 
     pub fn member_decoration(self, member: usize, kind: Decoration) -> Option<&'c Decor<'c>> {

@@ -82,9 +82,7 @@ pub struct Context<'c> {
 
 impl<'c> Context<'c> {
     pub fn new(module: &'c Module<'c>, text: Option<&'c [u8]>, options: &'c Options) -> Result<Self, Diagnostic> {
-        if let Some((instruction, unknown)) = module.unknowns().next() {
-            return Err(Diagnostic::error("unknown", format!("at byte {:#x}: {unknown}", instruction.byte_offset())));
-        }
+        module.require_known()?;
         let mut cx = Self {
             module,
             options,

@@ -326,6 +326,11 @@ impl<'c> Ty<'c> {
         self.cx.type_at(self.info.element)
     }
 
+    /// What is left without one level of array, if it has any.
+    pub fn without_array(self) -> Self {
+        if self.is_array() { self.element() } else { self }
+    }
+
     /// What is left without any levels of arrays.
     pub fn without_arrays(self) -> Self {
         self.cx.type_at(self.info.innermost)

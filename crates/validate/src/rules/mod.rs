@@ -5,6 +5,7 @@
 
 mod interface;
 mod memory;
+mod models;
 mod operations;
 mod structure;
 mod unchecked;

@@ -133,7 +133,7 @@ fn convert(
 ) -> Result<Option<Vec<u32>>> {
     let read = match read_words(bytes) {
         Ok(words) => Ok(words.into_owned()),
-        Err((_, error)) if error.code != "not-spirv" => Err(vec![error]),
+        Err(error) if error.code != "not-spirv" => Err(vec![error]),
         Err(_) => assemble(&decode_text(bytes), &AssembleOptions::default()),
     };
     let Ok(words) = read.map_err(|errors| diagnostics.extend(errors)) else { return Ok(None) };

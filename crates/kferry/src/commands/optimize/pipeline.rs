@@ -13,7 +13,7 @@ use kferry_spirv::{
 use kferry_validate::{Report, validate, validate_text};
 
 use super::{Flags, Step};
-use crate::commands::validate::looks_like_assembly;
+use crate::loaded::looks_like_assembly;
 use crate::{findings, output};
 
 pub struct Pipeline<'a> {
@@ -66,7 +66,7 @@ impl<'a> Pipeline<'a> {
     pub fn run<'b>(&self, bytes: &'b [u8], file: &str, takes_text: bool, messages: &mut String) -> Option<Done<'b>> {
         let (read, text) = match read_words(bytes) {
             Ok(words) => (self.check(|| validate(&words, &self.rules)).map(|()| words), None),
-            Err((_, error)) => match decode_text(bytes) {
+            Err(error) => match decode_text(bytes) {
                 text if takes_text && looks_like_assembly(&error, &text) => (self.assemble(&text), Some(text)),
                 _ => (Err(error.into()), None),
             },

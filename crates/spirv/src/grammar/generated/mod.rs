@@ -1,4 +1,4 @@
-#![allow(non_upper_case_globals, reason = "constants are spelt as in the specification")]
+#![allow(non_upper_case_globals, missing_docs, reason = "the specification spells and explains these names")]
 
 /// A number with names for the values that the grammar knows. Any other value is as good.
 macro_rules! open_enum {

@@ -1,7 +1,6 @@
 //! Where blocks, structures of built-ins and opaque types may stand within other types.
 
 use crate::prelude::{Decoration as D, *};
-use crate::rules::structure::is_block;
 
 pub fn has_built_in_members(ty: Ty) -> bool {
     ty.is_struct() && ty.cx.decorations(ty.id()).iter().any(|decor| decor.kind == D::BuiltIn)
@@ -20,7 +19,7 @@ pub fn check(cx: &Context) {
         let of = |part: Ty| table.get(part.slot()).copied().unwrap_or_default();
         let contents = if ty.is_struct() {
             cx.report(structure(ty, of).and_then(|()| opaque_members(ty, of)));
-            let holds_block = is_block(ty) || ty.members().any(|member| of(member).holds_block);
+            let holds_block = ty.is_block() || ty.members().any(|member| of(member).holds_block);
             let holds_sampled_image = ty.members().any(|member| of(member).holds_sampled_image);
             Contents { holds_block, has_built_ins: has_built_in_members(ty), holds_sampled_image }
         } else if ty.is_array() {
@@ -36,7 +35,7 @@ pub fn check(cx: &Context) {
 fn structure<'c>(ty: Ty<'c>, of: impl Fn(Ty<'c>) -> Contents) -> Check {
     let i = ty.def();
     if let Some(member) = ty.members().find(|&member| of(member).holds_block) {
-        ensure!(i, !is_block(ty), "block-nested", "{ty} is a block, so it cannot hold the block in {member}");
+        ensure!(i, !ty.is_block(), "block-nested", "{ty} is a block, so it cannot hold the block in {member}");
     }
     if let Some(member) = ty.members().find(|&member| of(member).has_built_ins) {
         return Err(i.fault("built-in-nested", format_args!("{member} has built-ins, so it cannot be a member")));
@@ -69,7 +68,7 @@ fn opaque_members<'c>(ty: Ty<'c>, of: impl Fn(Ty<'c>) -> Contents) -> Check {
 
 fn array(ty: Ty) -> Check {
     let has_stride = ty.is_decorated(D::ArrayStride) || ty.is_decorated(D::ArrayStrideIdEXT);
-    let is_both = has_stride && ty.cx.has(Capability::Shader) && is_block(ty.element());
+    let is_both = has_stride && ty.cx.has(Capability::Shader) && ty.element().is_block();
     ensure!(ty.def(), !is_both, "block-array-stride", "{ty} is an array of blocks, so it can have no stride");
     Ok(())
 }

@@ -149,9 +149,10 @@ impl<'c> Applied<'c> {
             D::FPRoundingMode if cx.has(Capability::Shader) => self.shader_rounding(),
             D::FPRoundingMode if cx.has(Capability::Kernel) => self.kernel_rounding(),
             D::Coherent | D::Volatile if cx.memory_model == MemoryModel::Vulkan => {
-                let message =
-                    format_args!("the Vulkan memory model has memory operands in place of {}", self.decor.kind.name());
-                Err(self.site.fault("decoration-memory-model", message))
+                let (code, name) = ("decoration-memory-model", self.decor.kind.name());
+                Err(self
+                    .site
+                    .fault(code, format_args!("the Vulkan memory model has memory operands in place of {name}")))
             }
             _ => Ok(()),
         }
@@ -206,7 +207,7 @@ impl<'c> Applied<'c> {
         let (cx, target, is_read_only) = (self.site.cx, self.target, self.decor.kind == D::NonWritable);
         self.must(self.is_memory_object(), "decoration-target", "variables and pointer parameters")?;
         let pointee = target.ty().pointee();
-        let held = if pointee.is_array() { pointee.element() } else { pointee };
+        let held = pointee.without_array();
         let is_untyped = target.ty().op() == Op::TypeUntypedPointerKHR;
         let may_be_local = is_read_only && (cx.is_at_least(4) || cx.options.before_hlsl_legalization);
         let is_allowed = match (target.op(), target.storage_class().unwrap_or(Class::Generic)) {

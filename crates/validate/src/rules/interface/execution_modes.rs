@@ -4,9 +4,9 @@ use kferry_spirv::grammar::Category;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::annotations::fast_math_mode;
-use super::models::{FRAGMENT, GEOMETRY, MESH, Models, TESSELLATION};
 use super::static_use::entry_points_using;
 use crate::prelude::{ExecutionMode as Mode, ExecutionModel as Model, *};
+use crate::rules::models::{FRAGMENT, GEOMETRY, MESH, Models, TESSELLATION};
 
 pub const RULES: Rules = &[(&[Op::ExecutionMode, Op::ExecutionModeId], execution_mode)];
 
@@ -44,7 +44,7 @@ const STENCIL_FRONT: &[Mode] =
 const STENCIL_BACK: &[Mode] =
     &[Mode::StencilRefUnchangedBackAMD, Mode::StencilRefGreaterBackAMD, Mode::StencilRefLessBackAMD];
 #[rustfmt::skip]
-const INTERLOCK: &[Mode] = &[
+pub const INTERLOCK: &[Mode] = &[
     Mode::PixelInterlockOrderedEXT, Mode::PixelInterlockUnorderedEXT, Mode::SampleInterlockOrderedEXT,
     Mode::SampleInterlockUnorderedEXT, Mode::ShadingRateInterlockOrderedEXT, Mode::ShadingRateInterlockUnorderedEXT,
 ];

@@ -11,10 +11,11 @@ mod layout;
 mod linkage;
 mod listed_variables;
 mod locations;
-mod models;
 mod resources;
 mod static_use;
 mod workgroup_size;
+
+pub use execution_modes::INTERLOCK;
 
 use crate::prelude::*;
 

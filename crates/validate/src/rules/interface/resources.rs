@@ -23,7 +23,7 @@ pub fn check(cx: &Context) {
 
 fn block(i: Inst, class: Class) -> Check {
     let held = i.data_type();
-    let ty = if held.is_array() { held.element() } else { held };
+    let ty = held.without_array();
     if !ty.is_struct() {
         return Ok(());
     }
@@ -43,9 +43,7 @@ fn block(i: Inst, class: Class) -> Check {
 }
 
 pub fn is_heap(variable: Inst) -> bool {
-    let built_in = variable.decoration(D::BuiltIn).map(|decor| BuiltIn(decor.value()));
-    variable.op() == Op::UntypedVariableKHR
-        && matches!(built_in, Some(BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT))
+    variable.op() == Op::UntypedVariableKHR && variable.heap().is_some()
 }
 
 fn binding(i: Inst, class: Class) -> Check {

@@ -1,7 +1,7 @@
 //! The size of a workgroup, whether a mode or the `WorkgroupSize` constant gives it.
 
-use super::models::WORKGROUP;
 use crate::prelude::{ExecutionMode as Mode, *};
+use crate::rules::models::WORKGROUP;
 
 pub fn check(cx: &Context) {
     let is_size = |decor: &&Decor| decor.kind == Decoration::BuiltIn && decor.value() == BuiltIn::WorkgroupSize.0;

@@ -1,13 +1,12 @@
 //! Loads, stores and copies.
 
 use StorageClass as S;
-use rustc_hash::FxHashSet;
 
 use super::logical_pointers::accessed;
 use super::memory_operands::{Direction, MemoryOperands};
 use super::storage_classes::stores_narrow;
 use crate::prelude::*;
-use crate::rules::operations::{advise_if, is_storage_only};
+use crate::rules::operations::{advise_if, is_storage_only, logically_match_where};
 
 pub const RULES: Rules = &[
     (&[Op::Load], load),
@@ -53,13 +52,9 @@ fn from_descriptor(i: Inst) -> Check {
     };
     let root = i.cx.pointer_root(i.word(3));
     let is_bound = root.is_decorated(Decoration::DescriptorSet) && root.is_decorated(Decoration::Binding);
-    let is_allowed = !root.is_variable() || is_bound || is_heap(root, heap);
+    let is_allowed = !root.is_variable() || is_bound || root.heap() == Some(heap);
     expect!(i.arg(3), is_allowed, code, "a pointer into {} or into a variable with a binding", heap.name());
     Ok(())
-}
-
-pub fn is_heap(variable: Inst, heap: BuiltIn) -> bool {
-    variable.decoration(Decoration::BuiltIn).is_some_and(|built_in| built_in.value() == heap.0)
 }
 
 fn store(i: Inst) -> Check {
@@ -106,21 +101,13 @@ fn writable(pointer: Arg) -> Check {
 
 /// Structures with the same members, at offsets that do not disagree.
 fn laid_out_alike(a: Ty, b: Ty) -> bool {
-    let (mut pending, mut seen) = (vec![(a, b)], FxHashSet::default());
-    while let Some((a, b)) = pending.pop() {
-        if a == b || !seen.insert((a.slot(), b.slot())) {
-            continue;
-        }
+    logically_match_where(a, b, |a, b| {
         let clashes = |member| {
             let [a, b] = [a, b].map(|ty| ty.member_decoration(member, Decoration::Offset).map(Decor::value));
             a.zip(b).is_some_and(|(a, b)| a != b)
         };
-        if !a.is_struct() || !b.is_struct() || a.count() != b.count() || (0..a.count() as usize).any(clashes) {
-            return false;
-        }
-        pending.extend(a.members().zip(b.members()));
-    }
-    true
+        a.is_struct() && !(0..a.members().len()).any(clashes)
+    })
 }
 
 fn copy(i: Inst) -> Check {

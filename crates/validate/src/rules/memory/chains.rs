@@ -2,10 +2,8 @@
 
 use StorageClass as S;
 
-use super::accesses::is_heap;
 use super::logical_pointers::{is_logical, may_vary};
 use crate::prelude::*;
-use crate::rules::structure::is_block;
 
 #[rustfmt::skip]
 const CHAINS: &[Op] = &[
@@ -129,8 +127,7 @@ fn base_type(arg: Arg, chain: Chain) -> Check {
         source = source.arg(3).def();
     }
     let held = if source.is_variable() { source.data_type() } else { cx.ty(0) };
-    let is_block_array = |ty: Ty| ty.is_array() && is_block(ty.element());
-    if held.exists() && (is_block_array(held) || is_block_array(ty)) {
+    if held.exists() && (held.is_block_array() || ty.is_block_array()) {
         expect!(arg, held == ty, "chain-base-type", "{held}, as an array of blocks cannot be seen as another type");
     }
     Ok(())
@@ -140,7 +137,7 @@ fn stepped(chain: Chain, element: Arg) -> Check {
     let (i, base) = (element.inst, chain.base.ty());
     let (cx, class) = (i.cx, StorageClass(base.word(2)));
     element.must_be("chain-element", INT)?;
-    let is_first = !is_block(chain.start()) || element.int().is_none_or(|value| value == 0);
+    let is_first = !chain.start().is_block() || element.int().is_none_or(|value| value == 0);
     expect!(element, is_first, "chain-element", "0, as {} is a block", chain.start());
     let is_laid_out = matches!(class, S::Uniform | S::StorageBuffer | S::PhysicalStorageBuffer | S::PushConstant)
         || class == S::Workgroup && cx.has(Capability::WorkgroupMemoryExplicitLayoutKHR);
@@ -225,7 +222,7 @@ fn comparison(i: Inst) -> Check {
 fn buffer_pointer(i: Inst) -> Check {
     let is_buffer = matches!(i.storage_class(), Some(S::Uniform | S::StorageBuffer));
     expect!(i.result(), is_buffer, "buffer-pointer", "a Uniform or StorageBuffer pointer");
-    let is_in_heap = is_heap(i.cx.pointer_root(i.word(3)), BuiltIn::ResourceHeapEXT);
+    let is_in_heap = i.cx.pointer_root(i.word(3)).heap() == Some(BuiltIn::ResourceHeapEXT);
     let is_allowed = i.arg(3).ty().op() == Op::TypeUntypedPointerKHR && is_in_heap;
     expect!(i.arg(3), is_allowed, "buffer-pointer", "an untyped pointer into ResourceHeapEXT");
     Ok(())

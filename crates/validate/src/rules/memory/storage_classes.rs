@@ -4,6 +4,7 @@ use ExecutionModel as M;
 use StorageClass as S;
 
 use crate::prelude::*;
+use crate::rules::models::{CALLING, RAY_TRACING, TRACING, WORKGROUP};
 
 pub fn in_environment(arg: Arg) -> Check {
     let is_in_vulkan = !matches!(
@@ -37,28 +38,24 @@ pub fn used(i: Inst, pointer: Ty) -> Check {
 }
 
 fn reached_by_its_models(i: Inst, class: StorageClass) -> Check {
-    const RAYS: [ExecutionModel; 6] =
-        [M::RayGenerationKHR, M::ClosestHitKHR, M::MissKHR, M::CallableKHR, M::IntersectionKHR, M::AnyHitKHR];
-    let what = format_args!("the {} storage class", Lazy(class));
+    let what = Described(class);
     let (vuid, models): (_, &[_]) = match class {
         S::Output if i.cx.is_vulkan() => {
             let code = "storage-class-model StandaloneSpirv-None-04644";
-            return i.never_in(code, what, &[M::GLCompute]).and_then(|()| i.never_in(code, what, &RAYS));
+            return i.never_in(code, what, &[M::GLCompute]).and_then(|()| i.never_in(code, what, RAY_TRACING));
         }
-        S::Workgroup if i.cx.is_vulkan() => {
-            (Some("None-04645"), &[M::GLCompute, M::TaskNV, M::MeshNV, M::TaskEXT, M::MeshEXT])
-        }
+        S::Workgroup if i.cx.is_vulkan() => (Some("None-04645"), WORKGROUP),
         S::TileImageEXT if i.cx.is_vulkan() => (Some("None-08720"), &[M::Fragment]),
-        S::CallableDataKHR => (Some("CallableDataKHR-04704"), &RAYS[..4]),
+        S::CallableDataKHR => (Some("CallableDataKHR-04704"), CALLING),
         S::IncomingCallableDataKHR => (Some("IncomingCallableDataKHR-04705"), &[M::CallableKHR]),
-        S::RayPayloadKHR => (Some("RayPayloadKHR-04698"), &RAYS[..3]),
+        S::RayPayloadKHR => (Some("RayPayloadKHR-04698"), TRACING),
         S::HitAttributeKHR => (Some("HitAttributeKHR-04701"), &[M::IntersectionKHR, M::AnyHitKHR, M::ClosestHitKHR]),
         S::IncomingRayPayloadKHR => {
             (Some("IncomingRayPayloadKHR-04699"), &[M::AnyHitKHR, M::ClosestHitKHR, M::MissKHR])
         }
-        S::ShaderRecordBufferKHR => (Some("ShaderRecordBufferKHR-07119"), &RAYS),
+        S::ShaderRecordBufferKHR => (Some("ShaderRecordBufferKHR-07119"), RAY_TRACING),
         S::TaskPayloadWorkgroupEXT => (None, &[M::TaskEXT, M::MeshEXT]),
-        S::HitObjectAttributeNV | S::HitObjectAttributeEXT => (None, &RAYS[..3]),
+        S::HitObjectAttributeNV | S::HitObjectAttributeEXT => (None, TRACING),
         _ => return Ok(()),
     };
     let outcome = i.only_in("storage-class-model", what, models);
@@ -69,11 +66,12 @@ fn reached_by_its_models(i: Inst, class: StorageClass) -> Check {
 }
 
 /// Looks its name up only when it is shown.
-struct Lazy(StorageClass);
+#[derive(Clone, Copy)]
+struct Described(StorageClass);
 
-impl std::fmt::Display for Lazy {
+impl std::fmt::Display for Described {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(self.0.name())
+        write!(formatter, "the {} storage class", self.0.name())
     }
 }
 

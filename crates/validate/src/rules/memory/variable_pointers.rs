@@ -9,7 +9,6 @@ use super::chains::{Chain, indexed};
 use super::logical_pointers::{is_logical, makes_variable};
 use crate::context::NONE;
 use crate::prelude::*;
-use crate::rules::structure::is_block;
 use crate::rules::structure::parameters;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -24,13 +23,8 @@ impl Facts {
     fn join(self, other: Self) -> Self {
         let object = match (self.object, other.object) {
             (0, one) | (one, 0) => one,
-            (a, b) => {
-                if a == b {
-                    a
-                } else {
-                    NONE
-                }
-            }
+            (a, b) if a == b => a,
+            _ => NONE,
         };
         let (is_variable, is_in_matrix) =
             (self.is_variable | other.is_variable, self.is_in_matrix | other.is_in_matrix);
@@ -116,8 +110,7 @@ fn check_target(i: Inst, facts: Facts) -> Check {
     let (pointee, code) = (i.ty().pointee(), "variable-pointer-target");
     ensure!(i, !facts.is_in_matrix, code, "a variable pointer cannot point to or into a matrix");
     ensure!(i, !pointee.holds(Holds::MATRIX), code, "a variable pointer cannot point to {pointee}, which has a matrix");
-    let is_block_array = pointee.is_array() && is_block(pointee.element());
-    ensure!(i, !is_block_array, code, "a variable pointer cannot point to an array of blocks");
+    ensure!(i, !pointee.is_block_array(), code, "a variable pointer cannot point to an array of blocks");
     if facts.object == NONE && matches!(i.op(), Op::Select | Op::Phi) {
         i.needs(
             "variable-pointer-objects",
@@ -140,7 +133,7 @@ fn check_use(i: Inst, is_variable: impl Fn(Arg) -> bool) -> Check {
         Op::Store => (i.arg(1), i.arg(2).ty()),
         _ => return Ok(()),
     };
-    let is_refused = seen_as.holds(Holds::MATRIX) || seen_as.is_array() && is_block(seen_as.element());
+    let is_refused = seen_as.holds(Holds::MATRIX) || seen_as.is_block_array();
     let is_allowed = !is_refused || !is_variable(pointer);
     ensure!(pointer, is_allowed, "variable-pointer-target", "a variable pointer cannot point to {seen_as}");
     Ok(())

@@ -62,11 +62,8 @@ fn data_type(i: Inst, class: StorageClass) -> Check {
     if i.cx.is_vulkan() {
         let code = "variable-data-type StandaloneSpirv-OpUntypedVariableKHR-11167";
         ensure!(i, class == S::UniformConstant, code, "in Vulkan, a {} variable needs a Data Type", class.name());
-        let is_heap = i.decoration(Decoration::BuiltIn).is_some_and(|built_in| {
-            matches!(BuiltIn(built_in.value()), BuiltIn::SamplerHeapEXT | BuiltIn::ResourceHeapEXT)
-        });
         let code = "variable-data-type StandaloneSpirv-OpUntypedVariableKHR-11347";
-        ensure!(i, is_heap, code, "in Vulkan, only a descriptor heap may lack a Data Type");
+        ensure!(i, i.heap().is_some(), code, "in Vulkan, only a descriptor heap may lack a Data Type");
     }
     Ok(())
 }
@@ -169,7 +166,7 @@ fn shared_contents(i: Inst, class: StorageClass, ty: Ty) -> Check {
 }
 
 fn in_vulkan(i: Inst, class: StorageClass, ty: Ty) -> Check {
-    let element = if ty.is_array() { ty.element() } else { ty };
+    let element = ty.without_array();
     let is_handle = matches!(
         element.op(),
         Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR | Op::TypeTensorARM
@@ -198,7 +195,7 @@ fn runtime_array(i: Inst, class: StorageClass, ty: Ty) -> Check {
     } else if ty.holds(Holds::RUNTIME_ARRAY) && ty.members().any(|member| member.op() == Op::TypeRuntimeArray) {
         let is_allowed = match class {
             S::StorageBuffer => ty.is_decorated(Decoration::Block),
-            S::Uniform => crate::rules::structure::is_block(ty),
+            S::Uniform => ty.is_block(),
             _ => false,
         };
         ensure!(i, is_allowed, RUNTIME_ARRAY, "only a block in StorageBuffer or Uniform can end in a runtime array");

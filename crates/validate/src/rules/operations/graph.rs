@@ -26,7 +26,7 @@ fn graph_type(i: Inst) -> Check {
         "a graph needs a type for each input, and an output"
     );
     for arg in i.args_from(3) {
-        let ty = if arg.as_type().is_array() { arg.as_type().element() } else { arg.as_type() };
+        let ty = arg.as_type().without_array();
         expect!(arg, ty.op() == Op::TypeTensorARM, "graph-type", "a tensor type, or an array of one");
     }
     Ok(())
@@ -45,11 +45,11 @@ fn entry_point(i: Inst) -> Check {
     Ok(())
 }
 
-/// The ports of one side of a graph that have been named so far.
+/// The ports of one side of a graph that have been named so far, each with its elements.
 #[derive(Default)]
-struct Named(FxHashMap<u64, FxHashSet<Option<u64>>>);
+struct SeenPorts(FxHashMap<u64, FxHashSet<Option<u64>>>);
 
-impl Named {
+impl SeenPorts {
     /// Checks an input or an output, whose index and optional element index start at `index`.
     fn port(&mut self, value: Arg, index: Arg, ports: &[u32], constant_code: &'static str) -> Check {
         let i = index.inst;
@@ -96,12 +96,12 @@ pub fn check_graphs(cx: &Context) {
         return;
     }
     let (mut constants, mut names) = (FxHashSet::default(), FxHashSet::default());
-    let (mut graph, mut inputs, mut outputs) = (cx.ty(0), Named::default(), Named::default());
+    let (mut graph, mut inputs, mut outputs) = (cx.ty(0), SeenPorts::default(), SeenPorts::default());
     let mut before = Op::Nop;
     for i in cx.instructions() {
         cx.report(order(i, before).and_then(|()| match i.op() {
             Op::GraphARM => {
-                (graph, inputs, outputs) = (i.ty(), Named::default(), Named::default());
+                (graph, inputs, outputs) = (i.ty(), SeenPorts::default(), SeenPorts::default());
                 Ok(())
             }
             Op::GraphInputARM => {

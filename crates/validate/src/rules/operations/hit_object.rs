@@ -1,12 +1,12 @@
 //! Hit objects and invocation reordering, in their NV and EXT forms.
 
 use super::ray::{
-    DISTANCE, FLAGS, INTEGER, PAYLOAD, POINT, QUERY, SCENE, TRACING, TRANSFORM, TRIANGLE, TWO_POINTS, TWO_RADII,
-    variable,
+    DISTANCE, FLAGS, INTEGER, PAYLOAD, POINT, QUERY, SCENE, TRANSFORM, TRIANGLE, TWO_POINTS, TWO_RADII, variable,
 };
 use super::signature::{Want, Want::*, pointer_to, signature};
 use super::stage::only_in;
 use crate::prelude::*;
+use crate::rules::models::TRACING;
 
 const OBJECT: Want =
     Rule(|arg, code| pointer_to(arg, code, if is_nv(arg.inst) { Op::TypeHitObjectNV } else { Op::TypeHitObjectEXT }));

@@ -5,6 +5,7 @@ use ExecutionModel as Model;
 use super::signature::{Want, Want::*, advise_if, pointer_to, signature};
 use super::stage::only_in;
 use crate::prelude::*;
+use crate::rules::models::{CALLING, TRACING};
 
 pub const INTEGER: Want = Is(INT32);
 pub const DISTANCE: Want = Is(FLOAT32);
@@ -18,9 +19,6 @@ pub const TRANSFORM: Want = Rule(transform);
 pub const TRIANGLE: Want = Rule(|arg, code| array(arg, code, 3, FLOAT32.times(3)));
 pub const TWO_POINTS: Want = Rule(|arg, code| array(arg, code, 2, FLOAT32.times(3)));
 pub const TWO_RADII: Want = Rule(|arg, code| array(arg, code, 2, FLOAT32));
-
-/// The stages that may trace a ray.
-pub const TRACING: &[Model] = &[Model::RayGenerationKHR, Model::ClosestHitKHR, Model::MissKHR];
 
 #[rustfmt::skip]
 pub const RULES: Rules = &[
@@ -97,8 +95,7 @@ fn report(i: Inst) -> Check {
 }
 
 fn call(i: Inst) -> Check {
-    let models = [Model::RayGenerationKHR, Model::ClosestHitKHR, Model::MissKHR, Model::CallableKHR];
-    i.only_in("stage-model", i.name(), &models)?;
+    i.only_in("stage-model", i.name(), CALLING)?;
     i.arg(1).must_be("ray-operand", UINT32)?;
     variable(i.arg(2), "ray-operand", &[StorageClass::CallableDataKHR, StorageClass::IncomingCallableDataKHR])
 }

@@ -3,16 +3,11 @@
 use ExecutionModel as Model;
 
 use crate::prelude::*;
+use crate::rules::models::RAY_TRACING;
 
 #[rustfmt::skip]
 const WITH_WORKGROUPS: &[Model] =
     &[Model::GLCompute, Model::TessellationControl, Model::TaskNV, Model::MeshNV, Model::TaskEXT, Model::MeshEXT];
-
-#[rustfmt::skip]
-const RAY_TRACING: &[Model] = &[
-    Model::RayGenerationKHR, Model::IntersectionKHR, Model::AnyHitKHR, Model::ClosestHitKHR, Model::MissKHR,
-    Model::CallableKHR,
-];
 
 #[rustfmt::skip]
 const SUBGROUP_BARRIERS_ONLY: &[Model] = &[

@@ -5,6 +5,7 @@ use ExecutionModel as Model;
 use super::signature::{Want::*, signature};
 use super::small_types::no_other_encoding;
 use crate::prelude::*;
+use crate::rules::interface::INTERLOCK;
 
 #[rustfmt::skip]
 pub const RULES: Rules = &[
@@ -59,15 +60,7 @@ fn is_helper(i: Inst) -> Check {
 
 fn interlock(i: Inst) -> Check {
     only_in(i, Model::Fragment)?;
-    let modes = [
-        ExecutionMode::PixelInterlockOrderedEXT,
-        ExecutionMode::PixelInterlockUnorderedEXT,
-        ExecutionMode::SampleInterlockOrderedEXT,
-        ExecutionMode::SampleInterlockUnorderedEXT,
-        ExecutionMode::ShadingRateInterlockOrderedEXT,
-        ExecutionMode::ShadingRateInterlockUnorderedEXT,
-    ];
-    i.entry_points().try_for_each(|entry| needs_mode(i, entry, &modes))
+    i.entry_points().try_for_each(|entry| needs_mode(i, entry, INTERLOCK))
 }
 
 fn emit_mesh_tasks(i: Inst) -> Check {

@@ -140,7 +140,8 @@ fn null(i: Inst) -> Check {
 
 fn operation(i: Inst) -> Check {
     let (cx, op) = (i.cx, Op(i.word(3) as u16));
-    let what = format_args!("{} in a specialization constant", op.name());
+    let name = op.name();
+    let what = format_args!("{name} in a specialization constant");
     match op {
         Op::QuantizeToF16 => i.needs("spec-constant-op", what, &[Capability::Shader])?,
         Op::UConvert if cx.is_at_least(4) || cx.has_extension("SPV_AMD_gpu_shader_int16") => {}

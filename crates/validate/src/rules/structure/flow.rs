@@ -75,7 +75,8 @@ pub fn check(cx: &Context, flow: &Flow) {
 
 fn follows_dominator(cx: &Context, flow: &Flow, block: u32) -> Check {
     let Some(later) = flow.dominators.parent(block).filter(|&parent| parent > block) else { return Ok(()) };
-    let message = format_args!("this block must come after {}, which is on every path to it", cx.label(later));
+    let later = cx.label(later);
+    let message = format_args!("this block must come after {later}, which is on every path to it");
     Err(cx.label(block).fault("block-order", message))
 }
 

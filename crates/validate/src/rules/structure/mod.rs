@@ -16,7 +16,6 @@ mod types;
 pub use flow::Flow;
 pub use functions::parameters;
 pub use operands::Walk;
-pub use types::is_block;
 
 use crate::prelude::*;
 

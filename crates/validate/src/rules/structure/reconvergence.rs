@@ -23,7 +23,8 @@ pub fn check(cx: &Context, flow: &Flow) {
         for i in
             (function.start..function.end).map(|index| cx.at(index as usize)).filter(|i| i.op().repacks_invocations())
         {
-            let message = format_args!("{} may regroup invocations, which MaximallyReconvergesKHR forbids", i.name());
+            let name = i.name();
+            let message = format_args!("{name} may regroup invocations, which MaximallyReconvergesKHR forbids");
             cx.report(Err(i.fault("reconvergence-repack StandaloneSpirv-MaximallyReconvergesKHR-09565", message)));
         }
     }

@@ -23,10 +23,6 @@ pub const RULES: Rules = &[
 
 const RUNTIME_ARRAY: &str = "runtime-array-placement StandaloneSpirv-OpTypeRuntimeArray-04680";
 
-pub fn is_block(ty: Ty) -> bool {
-    ty.is_struct() && (ty.is_decorated(Decoration::Block) || ty.is_decorated(Decoration::BufferBlock))
-}
-
 fn integer(i: Inst) -> Check {
     let cx = i.cx;
     let (has_width, capability) = match i.word(2) {
@@ -153,7 +149,7 @@ fn structure(i: Inst) -> Check {
         if is_unsized && cx.is_vulkan() {
             let is_last = member.position() + 1 == i.word_count();
             ensure!(member, is_last, RUNTIME_ARRAY, "only the last member can be a runtime array");
-            ensure!(i, is_block(ty), RUNTIME_ARRAY, "a structure with a runtime array must be a Block or BufferBlock");
+            ensure!(i, ty.is_block(), RUNTIME_ARRAY, "a structure with a runtime array must be a Block or BufferBlock");
         }
     }
     Ok(())

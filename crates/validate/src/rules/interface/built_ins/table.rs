@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::super::models::{FRAGMENT, Models, TESSELLATION, VERTEX, WORKGROUP};
 use crate::prelude::{BuiltIn as B, ExecutionMode as Mode, ExecutionModel as Model, StorageClass as Class, *};
+use crate::rules::models::{FRAGMENT, Models, RAY_TRACING, TESSELLATION, VERTEX, WORKGROUP};
 
 /// The number at the end of a VUID, or 0 for a rule that has none.
 pub type Number = u32;
@@ -93,11 +93,6 @@ const TILE: Models = &[Model::Fragment, Model::GLCompute];
 const HIT: Models = &[Model::AnyHitKHR, Model::ClosestHitKHR];
 const OBJECT: Models = &[Model::IntersectionKHR, Model::AnyHitKHR, Model::ClosestHitKHR];
 const RAY: Models = &[Model::IntersectionKHR, Model::AnyHitKHR, Model::ClosestHitKHR, Model::MissKHR];
-#[rustfmt::skip]
-const LAUNCH: Models = &[
-    Model::RayGenerationKHR, Model::IntersectionKHR, Model::AnyHitKHR, Model::ClosestHitKHR, Model::MissKHR,
-    Model::CallableKHR,
-];
 const FIRST_STAGES: Models = &[Model::Vertex, Model::MeshEXT, Model::MeshNV];
 #[rustfmt::skip]
 const GRAPHICS: Models = &[
@@ -267,8 +262,8 @@ pub fn row_of(built_in: BuiltIn) -> Option<Row> {
         B::WarpMaxIDARM => universal(7601, INTEGER),
         B::WarpIDARM => universal(7603, INTEGER),
 
-        B::LaunchIdKHR => input(4266, LAUNCH, integers(3)),
-        B::LaunchSizeKHR => input(4269, LAUNCH, integers(3)),
+        B::LaunchIdKHR => input(4266, RAY_TRACING, integers(3)),
+        B::LaunchSizeKHR => input(4269, RAY_TRACING, integers(3)),
         B::CullMaskKHR => input(6735, RAY, INTEGER),
         B::IncomingRayFlagsKHR => input(4248, RAY, INTEGER),
         B::RayTmaxKHR => input(4348, RAY, REAL),

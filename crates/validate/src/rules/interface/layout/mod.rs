@@ -8,7 +8,6 @@ use placement::Placement;
 
 use super::resources::is_heap;
 use crate::prelude::{Decoration as D, StorageClass as Class, *};
-use crate::rules::structure::is_block;
 
 pub fn check(cx: &Context) {
     if !cx.is_vulkan() {
@@ -17,13 +16,13 @@ pub fn check(cx: &Context) {
     let (mut placement, decorated) = (Placement::new(cx), layout_decorations(cx));
     for variable in cx.variables() {
         let (Some(class), ty) = (variable.storage_class(), variable.data_type()) else { continue };
-        let block = if ty.is_array() { ty.element() } else { ty };
+        let block = ty.without_array();
         match class {
             Class::Uniform | Class::StorageBuffer | Class::PushConstant if block.is_struct() => {
                 placement.check(variable, block, class, alignment(block, class));
             }
             Class::Workgroup if ty.is_decorated(D::Block) => placement.check(variable, ty, class, alignment(ty, class)),
-            Class::Workgroup if variable.op() == Op::UntypedVariableKHR && !is_block(block) => {
+            Class::Workgroup if variable.op() == Op::UntypedVariableKHR && !block.is_block() => {
                 let message = format_args!("{variable} is untyped and in Workgroup, so it must hold a Block");
                 cx.report(Err(variable.fault("workgroup-block StandaloneSpirv-None-10684", message)));
             }
@@ -82,7 +81,7 @@ fn layout_decorations<'c>(cx: &'c Context<'c>) -> Vec<Option<&'c Decor<'c>>> {
         let is_layout = |decor: &&Decor| {
             matches!(decor.kind, D::Offset | D::OffsetIdEXT | D::ArrayStride | D::ArrayStrideIdEXT | D::MatrixStride)
                 || matches!(decor.kind, D::RowMajor | D::ColMajor)
-                || is_block(ty) && matches!(decor.kind, D::Block | D::BufferBlock)
+                || ty.is_block() && matches!(decor.kind, D::Block | D::BufferBlock)
         };
         let own = cx.decorations(ty.id()).iter().find(is_layout).filter(|_| !ty.is_pointer());
         let mut parts = ty.members().chain(ty.is_array().then(|| ty.element()));

@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 
 use super::measure::{Alignment, Bytes, MatrixLayout, Measures, is_relaxed};
 use crate::prelude::{Decoration as D, *};
-use crate::rules::structure::is_block;
 
 /// A vector may not cross a multiple of this many bytes.
 const LINE: u64 = 16;
@@ -129,7 +128,7 @@ impl<'c> Placement<'c> {
         let step = stride.known().unwrap_or(0) % LINE;
         self.pending.extend((0..count).rev().map(|index| (ty.element(), (start + index * step) % LINE)));
         let has_stride =
-            stride != Bytes::Missing || is_block(ty.element()) && demand.class != StorageClass::PhysicalStorageBuffer;
+            stride != Bytes::Missing || ty.element().is_block() && demand.class != StorageClass::PhysicalStorageBuffer;
         demand.must(ty, has_stride, "layout-undecorated", format_args!("the array needs an ArrayStride"))?;
         // An array of matrices is checked with the member that says how they are laid out.
         if ty.without_arrays().op() == Op::TypeMatrix {
