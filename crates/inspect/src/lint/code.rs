@@ -6,6 +6,7 @@ use kferry_spirv::Names;
 use kferry_spirv::spec::Op;
 use rustc_hash::FxHashMap;
 
+use super::guards::{self, Guard};
 use super::places::Places;
 
 /// A block, by the place of its function and its own place in that.
@@ -20,6 +21,7 @@ pub struct Body {
     pub is_reachable: Vec<bool>,
     /// For each block, those whose branches decide whether it runs.
     pub deciders: Graph,
+    pub guards: Vec<Option<Guard>>,
     /// The calls of the function.
     pub callers: Vec<Inst>,
     pub returns: Vec<Inst>,
@@ -70,6 +72,10 @@ impl<'m> Code<'m> {
         &self.bodies[site.function as usize]
     }
 
+    pub fn guard(&self, site: Site) -> Option<Guard> {
+        self.body(site).guards[site.block as usize]
+    }
+
     pub fn terminator(&self, site: Site) -> Inst {
         self.module.functions[site.function as usize].blocks[site.block as usize].terminator()
     }
@@ -100,7 +106,8 @@ impl Body {
         let parameters = function.head.iter().filter(|&&inst| module.op(inst) == Op::FunctionParameter);
         let parameters = parameters.map(|&inst| module.result(inst)).collect();
         let deciders = control_dependences(module, function, &flow, &is_reachable);
-        Self { flow, is_reachable, deciders, callers: Vec::new(), returns, parameters }
+        let guards = guards::find(module, function, &flow);
+        Self { flow, is_reachable, deciders, guards, callers: Vec::new(), returns, parameters }
     }
 }
 

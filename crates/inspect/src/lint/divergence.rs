@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::Remarks;
 use super::code::{Code, Site};
+use super::guards::Guard;
 use super::memory::Writers;
 use super::places::Path;
 use super::sources::{Dimensions, Group, wide_dimensions};
@@ -29,6 +30,8 @@ pub enum Question {
     Yes,
     /// ...whether they run this block?
     Reach(Context, Site),
+    /// ...the same, in a call for which this guard holds?
+    ReachUnder(Context, Site, Guard),
     /// ...this part of a value?
     Value(Context, Id, Path),
     /// ...this part of a function's variable or a parameter's pointee, just before an instruction?
@@ -173,7 +176,8 @@ impl<'c> Search<'c> {
             match question {
                 _ if self.edges.len() > DIVERGENCE_EDGES => return false,
                 Question::Yes => {}
-                Question::Reach(context, site) => self.reach(context, site),
+                Question::Reach(context, site) => self.reach(context, site, self.code.guard(site)),
+                Question::ReachUnder(context, site, guard) => self.reach(context, site, Some(guard)),
                 Question::Value(context, id, path) => self.value(context, id, path),
                 Question::Held(context, before, root, path) => self.held(context, before, root, path),
                 Question::Private(root, path) => self.private(root, path),
@@ -183,16 +187,20 @@ impl<'c> Search<'c> {
         true
     }
 
-    fn reach(&mut self, context: Context, site: Site) {
+    fn reach(&mut self, context: Context, site: Site, guard: Option<Guard>) {
         let code = self.code;
         let deciders = code.body(site).deciders.successors(site.block);
         for &block in deciders {
             let decider = Site { block, ..site };
+            if guard.is_some_and(|guard| code.guard(decider) == Some(guard.opposite())) {
+                continue;
+            }
             let branch = code.terminator(decider);
             for condition in code.module.ids(branch).take(1) {
                 self.ask_value(context, condition, Path::default(), Reason::Branch(branch));
             }
-            self.ask(Question::Reach(context, decider), Reason::None);
+            let guarded = guard.map(|guard| Question::ReachUnder(context, decider, guard));
+            self.ask(guarded.unwrap_or(Question::Reach(context, decider)), Reason::None);
         }
         if site.block != 0 {
             return self.ask(Question::Reach(context, Site { block: 0, ..site }), Reason::None);

@@ -3,6 +3,7 @@
 mod bounds;
 mod code;
 mod divergence;
+mod guards;
 mod memory;
 mod places;
 mod sources;
