@@ -4,14 +4,14 @@ use kferry_lex::preprocess::Symbol;
 
 use crate::check::intrinsics::Intrinsic;
 use crate::tree::Var;
-use crate::types::Type;
+use crate::types::{EnumName, Type};
 
 /// What an ordinary identifier can be.
 #[derive(Clone, Copy)]
 pub enum Entity {
     Variable(Var),
-    /// With the tag of the enumeration that it is, if it is one.
-    Typedef(Type, Option<Symbol>),
+    /// With the name of the enumeration that it is, if it is one.
+    Typedef(Type, Option<EnumName>),
     Enumerator(Type, u64),
     /// The user's functions of this name, or the built-in ones.
     Functions,

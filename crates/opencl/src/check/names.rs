@@ -7,7 +7,7 @@ use kferry_lex::preprocess::{Place, Symbol};
 use super::intrinsics::{Intrinsic, Operation};
 use crate::front::{Checked, Failed, Front};
 use crate::scope::Entity;
-use crate::types::{LANE_COUNTS, Type};
+use crate::types::{EnumName, LANE_COUNTS, Type};
 use crate::words::{SPELLINGS, WORDS};
 
 /// Those of OpenCL C 2.0.
@@ -41,8 +41,9 @@ impl Front<'_> {
         let types = &mut self.unit.types;
         let enumerator = || ENUMERATORS.iter().find(|row| row.0 == text && self.target.standard >= Standard::Cl2_0);
         let reinterpreted = text.strip_prefix("as_").and_then(|rest| types.number_named(rest));
+        let enum_name = matches!(text, "memory_order" | "memory_scope").then_some(EnumName::Typedef(name));
         (reinterpreted.map(|ty| Entity::Intrinsic(Intrinsic::OfValues(Operation::Reinterpret(ty.plain())))))
-            .or_else(|| types.named(text, &self.target).map(|ty| Entity::Typedef(ty, None)))
+            .or_else(|| types.named(text, &self.target).map(|ty| Entity::Typedef(ty, enum_name)))
             .or_else(|| Builtin::named(text.as_bytes()).map(|_| Entity::Functions))
             .or_else(|| enumerator().map(|row| Entity::Enumerator(Type::INT, row.1)))
             .or_else(|| Intrinsic::named(text.as_bytes()).map(Entity::Intrinsic))

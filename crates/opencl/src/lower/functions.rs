@@ -10,7 +10,7 @@ use super::Lowering;
 use super::objects::{Memory, Storage};
 use crate::limits::with_stack;
 use crate::tree::{Expr, Func};
-use crate::types::{CONST, RESTRICT, Type, VOLATILE};
+use crate::types::{CONST, EnumName, RESTRICT, Type, VOLATILE};
 
 impl Lowering<'_> {
     /// The kernels and the exports, and what those call.
@@ -49,17 +49,18 @@ impl Lowering<'_> {
         if !self.unit[function].attributes.is_overloadable {
             return self.unit.symbols.text(name).to_vec();
         }
-        let parts = parameters.iter().map(|parameter| self.mangled(parameter.ty));
+        let parts = parameters.iter().map(|parameter| self.mangled(parameter.ty, parameter.enum_name));
         let mangle = if self.options.for_spir { mangle_parts_spir_1_2 } else { mangle_parts };
         mangle(&self.unit.text(name), parts).into_bytes()
     }
 
     /// Without the type's own qualifiers.
-    fn mangled(&self, ty: Type) -> Part {
+    fn mangled(&self, ty: Type, enum_name: Option<EnumName>) -> Part {
         let types = &self.unit.types;
         let qualified = |ty: Type| {
             let (space, is_const, is_volatile) = (ty.space.unwrap_or(Space::Private), ty.has(CONST), ty.has(VOLATILE));
-            let (qualifiers, inner) = (Pointer { space, is_const, is_volatile }, with_stack(|| self.mangled(ty)));
+            let (qualifiers, inner) =
+                (Pointer { space, is_const, is_volatile }, with_stack(|| self.mangled(ty, enum_name)));
             Box::new(match inner {
                 Part::Array(..) => inner,
                 _ => Part::Qualified { qualifiers, is_restrict: ty.has(RESTRICT), inner: inner.into() },
@@ -71,6 +72,8 @@ impl Lowering<'_> {
             Part::Array(length, qualified(element))
         } else if let Some(record) = types.record(ty) {
             Part::Named(record.name.map_or_else(|| format!("$_{}", ty.index()), |name| self.unit.text(name).into()))
+        } else if let Some(EnumName::Tag(name) | EnumName::Typedef(name)) = enum_name {
+            Part::Named(self.unit.text(name).into())
         } else {
             Part::Plain(types.as_base(ty).unwrap_or(Base::Void))
         }

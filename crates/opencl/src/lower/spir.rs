@@ -6,7 +6,7 @@ use kferry_spirv::spec::{FunctionControl, LinkageType, Op};
 
 use super::Lowering;
 use crate::tree::Func;
-use crate::types::{Parameter, Type, TypeKind};
+use crate::types::{EnumName, Parameter, Type, TypeKind};
 
 impl Lowering<'_> {
     /// Calls a built-in function by its place in `Unit::overloads`.
@@ -62,7 +62,9 @@ impl Lowering<'_> {
     /// Khronos's compiler looks through a typedef of a record or an enumeration behind a pointer.
     fn declared_type(&self, parameter: &Parameter) -> String {
         let pointee = self.unit.types.pointee(parameter.ty);
-        let is_tagged = pointee.is_some_and(|ty| parameter.enum_tag.is_some() || self.unit.types.record(ty).is_some());
+        let is_tagged = pointee.is_some_and(|ty| {
+            matches!(parameter.enum_name, Some(EnumName::Tag(_))) || self.unit.types.record(ty).is_some()
+        });
         if is_tagged || parameter.type_name.is_none() {
             self.underlying_type(parameter)
         } else {
@@ -74,9 +76,9 @@ impl Lowering<'_> {
         let types = &self.unit.types;
         let pointee = types.pointee(parameter.ty);
         let ty = pointee.unwrap_or(parameter.ty).plain();
-        let name = match (types.kind(ty), types.record(ty), parameter.enum_tag) {
+        let name = match (types.kind(ty), types.record(ty), parameter.enum_name) {
             (TypeKind::Image(image, _), ..) => image.name().to_owned(),
-            (TypeKind::Number(..), _, Some(tag)) => format!("enum {}", self.unit.text(tag)),
+            (TypeKind::Number(..), _, Some(EnumName::Tag(tag))) => format!("enum {}", self.unit.text(tag)),
             // Khronos's compiler makes up this tag.
             (_, Some(record), _) if !record.has_tag => {
                 format!("{} __{}", if record.is_union { "union" } else { "struct" }, self.unit.show(ty))

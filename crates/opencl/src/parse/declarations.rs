@@ -9,7 +9,7 @@ use super::specifiers::Specifiers;
 use crate::front::{Checked, Failed, Front};
 use crate::scope::Entity;
 use crate::tree::{Statement, Var};
-use crate::types::Type;
+use crate::types::{EnumName, Type};
 use crate::words::Word;
 
 impl Front<'_> {
@@ -69,7 +69,7 @@ impl Front<'_> {
         }
         let Some(name) = declarator.name else { return self.unexpected("a name") };
         if specifiers.storage == Some(Word::Typedef) {
-            self.typedef(name, &declarator, specifiers.enum_tag)?;
+            self.typedef(name, &declarator, specifiers.enum_name)?;
         } else if self.unit.types.signature(declarator.ty).is_some() {
             return self.function(name, &declarator, specifiers);
         } else if specifiers.is_kernel || specifiers.is_inline {
@@ -83,14 +83,18 @@ impl Front<'_> {
         Ok(false)
     }
 
-    fn typedef(&mut self, name: Symbol, declarator: &Declarator, enum_tag: Option<Symbol>) -> Checked<()> {
+    fn typedef(&mut self, name: Symbol, declarator: &Declarator, enum_name: Option<EnumName>) -> Checked<()> {
+        let enum_name = enum_name.map(|known| match known {
+            EnumName::Anonymous if declarator.ty.is_integer() => EnumName::Typedef(name),
+            _ => known,
+        });
         let ty = declarator.attributes.alignment.map_or(declarator.ty, |bytes| declarator.ty.aligned(bytes));
         if let Some(record) = self.unit.types.record_mut(ty) {
             record.name.get_or_insert(name);
         }
         match self.names.get_innermost(name) {
             Some(Entity::Typedef(earlier, _)) if self.unit.types.are_compatible(earlier, ty) => Ok(()),
-            _ => self.declare(name, Entity::Typedef(ty, enum_tag), declarator.place),
+            _ => self.declare(name, Entity::Typedef(ty, enum_name), declarator.place),
         }
     }
 

@@ -143,7 +143,7 @@ impl Front<'_> {
             is_broken |= specifiers.is_broken;
             let ty = self.parameter_type(ty, place)?;
             let type_name = specifiers.type_name.filter(|_| !self.unit.types.is_pointer(specifiers.ty));
-            parameters.push(Parameter { name, ty, place, type_name, enum_tag: specifiers.enum_tag });
+            parameters.push(Parameter { name, ty, place, type_name, enum_name: specifiers.enum_name });
             if parameters.len() > limits::PARAMETERS {
                 return self.fail(place, "too-large", format!("a function may have {} parameters", limits::PARAMETERS));
             }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::attributes::{Attributes, set_largest};
 use crate::front::{Checked, Front, lacks_feature};
 use crate::scope::Entity;
-use crate::types::{CONST, RESTRICT, Type, TypeKind, VOLATILE};
+use crate::types::{CONST, EnumName, RESTRICT, Type, TypeKind, VOLATILE};
 use crate::words::{Basic, Word};
 
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub struct Specifiers {
     pub is_kernel: bool,
     pub attributes: Attributes,
     pub type_name: Option<Symbol>,
-    pub enum_tag: Option<Symbol>,
+    pub enum_name: Option<EnumName>,
     /// `__auto_type`: the initializer gives the type.
     pub is_inferred: bool,
     /// The type had an error, so what is declared with it is too.
@@ -70,7 +70,7 @@ impl Front<'_> {
             is_kernel: false,
             attributes: Attributes::default(),
             type_name: None,
-            enum_tag: None,
+            enum_name: None,
             is_inferred: false,
             is_broken: false,
             place: self.place(),
@@ -103,8 +103,8 @@ impl Front<'_> {
     fn named_type(&mut self, token: Lexeme, found: &mut Specifiers) -> Checked<Type> {
         self.at += 1;
         let meaning = self.meaning(token.symbol);
-        if let Some(Entity::Typedef(ty, enum_tag)) = meaning {
-            (found.type_name, found.enum_tag) = (Some(token.symbol), enum_tag);
+        if let Some(Entity::Typedef(ty, enum_name)) = meaning {
+            (found.type_name, found.enum_name) = (Some(token.symbol), enum_name);
             return Ok(ty);
         }
         if !matches!(meaning, Some(Entity::Broken)) {
@@ -129,7 +129,8 @@ impl Front<'_> {
                 parts.named.replace(self.nested(|front| front.record(word == Word::Union))?).is_some()
             }
             Word::Enum => {
-                found.enum_tag = Some(self.peek(0)).filter(|&tag| self.is_name(tag)).map(|tag| tag.symbol);
+                let tag = self.peek(0);
+                found.enum_name = Some(if self.is_name(tag) { EnumName::Tag(tag.symbol) } else { EnumName::Anonymous });
                 parts.named.replace(self.nested(Self::enumeration)?).is_some()
             }
             Word::Typeof => parts.named.replace(self.in_parentheses(Self::type_or_type_of_expression)?).is_some(),

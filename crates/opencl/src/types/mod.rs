@@ -58,8 +58,17 @@ pub struct Parameter {
     pub place: Place,
     /// The typedef of its base type, if it was declared with one.
     pub type_name: Option<Symbol>,
-    /// The tag of its base type, if that is an enumeration.
-    pub enum_tag: Option<Symbol>,
+    /// Present if its base type is an enumeration.
+    pub enum_name: Option<EnumName>,
+}
+
+/// What symbols and SPIR's metadata call an enumeration.
+#[derive(Clone, Copy)]
+pub enum EnumName {
+    Tag(Symbol),
+    /// One without a tag goes by its first typedef.
+    Typedef(Symbol),
+    Anonymous,
 }
 
 impl Type {
