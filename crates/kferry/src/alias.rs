@@ -36,6 +36,9 @@ pub const LLC: Alias = Alias { name: "llc", run: crate::commands::llvm::llc };
 
 pub fn find(program: &OsStr) -> Option<&'static Alias> {
     let name = Path::new(program).file_name()?.to_str()?;
-    let name = name.strip_suffix(std::env::consts::EXE_SUFFIX).unwrap_or(name);
+    // Windows ignores case, and its searches of PATH give `.EXE`.
+    #[cfg(windows)]
+    let name = name.to_ascii_lowercase();
+    let name = name.strip_suffix(std::env::consts::EXE_SUFFIX).unwrap_or(name.as_ref());
     ALIASES.iter().chain([&LLC]).find(|alias| alias.name == name)
 }

@@ -31,15 +31,28 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     }
     output::create_directory(&options.directory)?;
     for link in links {
-        output::write_link(&link, &program)?;
+        make_alias(&link, &program)?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// On Windows, most users may make no symbolic links. A hard link serves within one volume, and else a copy.
+fn make_alias(link: &Path, program: &Path) -> Result<()> {
+    output::write_link(link, program).or_else(|error| match () {
+        () if !cfg!(windows) => Err(error),
+        () if is_copy(link, program) || fs::hard_link(program, link).is_ok() => Ok(()),
+        () => fs::copy(program, link).map(drop).with_context(|| format!("cannot write {}", link.display())),
+    })
 }
 
 /// A link to a kferry that has moved is ours to mend; a real tool is not.
 fn is_replaceable(link: &Path, program: &Path) -> bool {
     match fs::read_link(link) {
         Ok(target) => target.file_name() == program.file_name(),
-        Err(_) => !link.exists(),
+        Err(_) => !link.exists() || (cfg!(windows) && is_copy(link, program)),
     }
+}
+
+fn is_copy(link: &Path, program: &Path) -> bool {
+    fs::File::open(program).is_ok_and(|program| output::holds(link, program))
 }

@@ -24,7 +24,8 @@ fn main() -> ExitCode {
         .map(|path| {
             let name = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
             let aliases = aliases.path().to_owned();
-            Trial::test(name, move || run_script(&path, &aliases))
+            // The scripts record Unix's paths, and its words for what a file system refuses.
+            Trial::test(name, move || run_script(&path, &aliases)).with_ignored_flag(!cfg!(unix))
         })
         .collect();
     assert!(!trials.is_empty(), "no scripts under {}", root.display());
