@@ -22,6 +22,7 @@ mod jobs;
 mod load;
 mod options;
 mod pass;
+mod run;
 mod specialize;
 mod strip;
 
@@ -31,3 +32,4 @@ pub use jobs::{Binding, Job, LiveInputs, Packing};
 pub use load::load;
 pub use options::Options;
 pub use pass::Pass;
+pub use run::{Checks, Note, Run, Step};

@@ -9,6 +9,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use clap::error::ErrorKind;
+use kferry_opt::Step;
 
 use super::validate::Rules;
 use crate::batch::{self, Job, Outcome};
@@ -16,7 +17,7 @@ use crate::input::is_standard_stream;
 use crate::output;
 pub use level::Level;
 use pipeline::{Pipeline, Size};
-pub use steps::{Step, take_steps};
+pub use steps::take_steps;
 
 /// Optimize SPIR-V shaders and kernels
 ///

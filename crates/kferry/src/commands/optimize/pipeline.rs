@@ -1,26 +1,22 @@
 //! From one input's bytes to the optimized words.
 
 use std::borrow::Cow;
-use std::fmt::Write;
-use std::time::Instant;
 
 use kferry_base::Diagnostic;
-use kferry_opt::Pass;
+use kferry_opt::{Checks, Note, Run, Step};
 use kferry_spirv::spec::Op;
 use kferry_spirv::{
-    AssembleOptions, DisassembleOptions, Module, TargetEnv, assemble, decode_text, disassemble, read_words,
+    AssembleOptions, Module, TargetEnv, assemble, decode_text, read_words,
 };
 use kferry_validate::{Report, validate, validate_text};
 
-use super::{Flags, Step};
+use super::Flags;
 use crate::loaded::looks_like_assembly;
 use crate::{findings, output};
 
 pub struct Pipeline<'a> {
-    /// Each with its name in reports.
-    passes: Vec<(String, &'a Pass)>,
-    flags: &'a Flags,
-    rules: kferry_validate::Options,
+    steps: &'a [Step],
+    checks: Checks,
     options: kferry_opt::Options,
 }
 
@@ -30,17 +26,8 @@ pub struct Done<'a> {
     pub was_text: bool,
 }
 
-/// Why a module has no result.
-struct Failure(Report);
-
-impl From<Diagnostic> for Failure {
-    fn from(error: Diagnostic) -> Self {
-        Self(Report::from_iter([error]))
-    }
-}
-
 impl<'a> Pipeline<'a> {
-    pub fn new(steps: &'a [Step], flags: &'a Flags) -> Self {
+    pub fn new(steps: &'a [Step], flags: &Flags) -> Self {
         let mut rules = flags.rules.0.clone();
         rules.before_hlsl_legalization |= steps.iter().any(|step| step.flag == "--legalize-hlsl");
         let mut options = kferry_opt::Options::default();
@@ -52,78 +39,55 @@ impl<'a> Pipeline<'a> {
         if flags.skip_validation {
             blame_panics_on_the_input();
         }
-        let named = |Step { flag, passes }: &'a Step| {
-            let name = flag.strip_prefix("--").unwrap_or(flag);
-            passes.iter().zip(1..).map(move |(pass, place)| match passes.len() {
-                1 => (name.to_owned(), pass),
-                count => (format!("{name} ({place} of {count})"), pass),
-            })
-        };
-        Self { passes: steps.iter().flat_map(named).collect(), flags, rules, options }
+        let mut checks = Checks::default();
+        checks.rules = rules;
+        checks.skip_validation = flags.skip_validation;
+        checks.validate_after_all = flags.validate_after_all;
+        checks.print_all = flags.print_all;
+        checks.time_report = flags.time_report;
+        Self { steps, checks, options }
     }
 
     /// Adds all that there is to say, the errors too, to `messages`.
     pub fn run<'b>(&self, bytes: &'b [u8], file: &str, takes_text: bool, messages: &mut String) -> Option<Done<'b>> {
         let (read, text) = match read_words(bytes) {
-            Ok(words) => (self.check(|| validate(&words, &self.rules)).map(|()| words), None),
+            Ok(words) => (self.check(|| validate(&words, &self.checks.rules)).map(|()| words), None),
             Err(error) => match decode_text(bytes) {
                 text if takes_text && looks_like_assembly(&error, &text) => (self.assemble(&text), Some(text)),
-                _ => (Err(error.into()), None),
+                _ => (Err(Report::from_iter([error])), None),
             },
         };
         let done = read.and_then(|before| {
             Ok(Done { after: self.optimize(&before, file, messages)?, before, was_text: text.is_some() })
         });
-        done.map_err(|Failure(report)| *messages += &findings::as_text(&report, file, &text.unwrap_or_default())).ok()
+        done.map_err(|report| *messages += &findings::as_text(&report, file, &text.unwrap_or_default())).ok()
     }
 
-    fn assemble(&self, text: &[u8]) -> Result<Cow<'static, [u32]>, Failure> {
-        self.check(|| validate_text(text, &self.rules))?;
+    fn assemble(&self, text: &[u8]) -> Result<Cow<'static, [u32]>, Report> {
+        self.check(|| validate_text(text, &self.checks.rules))?;
         let mut options = AssembleOptions::default();
-        options.default_version = self.rules.target_env.map(TargetEnv::spirv_version);
-        assemble(text, &options).map(Cow::Owned).map_err(|errors| Failure(Report::from_iter(errors)))
+        options.default_version = self.checks.rules.target_env.map(TargetEnv::spirv_version);
+        assemble(text, &options).map(Cow::Owned).map_err(Report::from_iter)
     }
 
-    fn check(&self, validate: impl FnOnce() -> Report) -> Result<(), Failure> {
-        let report = (!self.flags.skip_validation).then(validate);
-        report.filter(|report| !report.is_valid()).map_or(Ok(()), |report| Err(Failure(report)))
+    fn check(&self, validate: impl FnOnce() -> Report) -> Result<(), Report> {
+        let report = (!self.checks.skip_validation).then(validate);
+        report.filter(|report| !report.is_valid()).map_or(Ok(()), Err)
     }
 
-    fn optimize(&self, words: &[u32], file: &str, messages: &mut String) -> Result<Vec<u32>, Failure> {
-        let mut module = kferry_opt::load(words)?;
-        for (name, pass) in &self.passes {
-            if self.flags.print_all {
-                *messages += &listing(&format!("before pass {name}"), &module.to_words()?)?;
-            }
-            let start = Instant::now();
-            *messages += &kferry_base::render(&pass.run(&mut module, &self.options)?, file, &[]);
-            if self.flags.time_report {
-                let _ = writeln!(messages, "{file}: {:9.3} ms  {name}", start.elapsed().as_secs_f64() * 1e3);
-            }
-            if self.flags.validate_after_all {
-                let report = validate(&module.to_words()?, &self.rules);
-                if !report.is_valid() {
-                    let _ = writeln!(messages, "{file}: error: the module is not valid after pass {name}");
-                    return Err(Failure(report));
-                }
-            }
-        }
-        let words = module.to_words()?;
-        // Such a job does as it is told, even if the target has no such version or layout.
-        let is_checked = self.flags.skip_validation || self.flags.validate_after_all;
-        if !is_checked && self.passes.iter().any(|pass| matches!(pass.1, Pass::Job(job) if job.may_leave_target())) {
-            for error in validate(&words, &self.rules).errors().take(1) {
-                let warning = Diagnostic::warning(
-                    "invalid-result",
-                    format!("the result is not valid for this target: {}", error.diagnostic.message),
-                );
-                *messages += &kferry_base::render(&[warning], file, &[]);
-            }
-        }
-        if self.flags.print_all {
-            *messages += &listing("after last pass", &words)?;
-        }
-        Ok(words)
+    fn optimize(&self, words: &[u32], file: &str, messages: &mut String) -> Result<Vec<u32>, Report> {
+        let mut notes = Vec::new();
+        let result = Run::start(words, &self.checks, &mut notes).and_then(|mut run| {
+            self.steps.iter().try_for_each(|step| run.step(step, &self.options))?;
+            run.finish()
+        });
+        messages.extend(notes.into_iter().filter_map(|note| match note {
+            Note::Warning(warning) => Some(kferry_base::render(&[warning], file, &[])),
+            Note::Listing(text) => Some(text),
+            Note::Time(line) => Some(format!("{file}: {line}")),
+            _ => None,
+        }));
+        result
     }
 }
 
@@ -136,13 +100,6 @@ fn blame_panics_on_the_input() {
         ));
         std::process::exit(1)
     }));
-}
-
-fn listing(when: &str, words: &[u32]) -> Result<String, Diagnostic> {
-    let (mut options, mut text) = (DisassembleOptions::default(), Vec::new());
-    (options.header, options.indent) = (false, false);
-    disassemble(&Module::parse(words)?, &options, &mut text).expect("memory takes every write");
-    Ok(format!("; IR {when}\n{}\n", String::from_utf8_lossy(&text)))
 }
 
 #[derive(Clone, Copy, Default)]

@@ -4,19 +4,13 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use kferry_opt::{FlagArgument, Pass, flag_argument, parse_flag};
+use kferry_opt::{FlagArgument, Step, flag_argument};
 use kferry_spirv::decode_text;
 
 use crate::input;
 
 const CONFIG: &str = "-Oconfig=";
 const CONFIG_BYTES: usize = 1 << 20;
-
-pub struct Step {
-    /// Without its argument.
-    pub flag: String,
-    pub passes: Vec<Pass>,
-}
 
 /// Gives the steps, and the other arguments.
 pub fn take_steps(arguments: Vec<OsString>) -> Result<(Vec<Step>, Vec<OsString>)> {
@@ -38,7 +32,7 @@ pub fn take_steps(arguments: Vec<OsString>) -> Result<(Vec<Step>, Vec<OsString>)
                 if takes == FlagArgument::Required && text == flag {
                     text.extend(arguments.next().map(|value| format!("={}", value.to_string_lossy())));
                 }
-                steps.push(Step { flag, passes: parse_flag(&text).map_err(|error| anyhow!(error.message))? });
+                steps.push(Step::parse(&text).map_err(|error| anyhow!(error.message))?);
             }
         }
     }
