@@ -40,6 +40,8 @@ pub struct Options {
     pub sampler_descriptor_layout: Option<DescriptorLayout>,
     /// That of tensors in a heap.
     pub tensor_descriptor_layout: Option<DescriptorLayout>,
+    /// Findings in a binary module call ids by number, not by friendly name.
+    pub raw_ids: bool,
 }
 
 /// The defaults are those of section 2.17, "Universal Limits".

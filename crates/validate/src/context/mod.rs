@@ -211,7 +211,8 @@ impl<'c> Context<'c> {
     }
 
     pub fn names(&self) -> &Names {
-        self.listing().map_or_else(|| self.names.get_or_init(|| Names::friendly(self.module)), |listing| &listing.names)
+        let make = || if self.options.raw_ids { Names::numeric() } else { Names::friendly(self.module) };
+        self.listing().map_or_else(|| self.names.get_or_init(make), |listing| &listing.names)
     }
 
     /// A fault of the module as a whole.
