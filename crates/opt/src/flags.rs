@@ -156,7 +156,11 @@ fn optimization(name: &str, argument: Option<&str>) -> Result<Optimization, Refu
         "combine-access-chains" => CombineAccessChains,
         "convert-local-access-chains" => ConvertAccessChains,
         "copy-propagate-arrays" => CopyPropagateArrays,
-        "eliminate-dead-code-aggressive" => DeadCode,
+        "eliminate-dead-code-aggressive" => match argument {
+            None => DeadCode,
+            Some("outputs") => DeadCodeAndOutputs,
+            Some(_) => return Err(Refusal::BadArgument),
+        },
         "eliminate-dead-const" => DeadConstants,
         "eliminate-dead-functions" => DeadFunctions,
         "eliminate-dead-inserts" | "vector-dce" => DeadLanes,

@@ -22,10 +22,11 @@ pub fn set_defaults(module: &mut Module, values: &[(u32, String)]) -> Result<(),
 
 /// The error says what the constant takes.
 fn set_default(module: &mut Module, inst: Inst, text: &str) -> Result<(), String> {
+    let bits = text.strip_prefix("!0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
     if matches!(module.op(inst), Op::SpecConstantTrue | Op::SpecConstantFalse) {
-        let op = match text {
-            "true" | "1" => Op::SpecConstantTrue,
-            "false" | "0" => Op::SpecConstantFalse,
+        let op = match (text, bits) {
+            ("true" | "1", _) | (_, Some(1..)) => Op::SpecConstantTrue,
+            ("false" | "0", _) | (_, Some(0)) => Op::SpecConstantFalse,
             _ => return Err("true or false".to_owned()),
         };
         module.set_op(inst, op);
@@ -35,9 +36,24 @@ fn set_default(module: &mut Module, inst: Inst, text: &str) -> Result<(), String
     let (op, operands) = module.made_by(ty);
     let number = NumberType::declared_by(op, &[&[ty], operands].concat()).ok_or("no single value")?;
     let mut words = Vec::new();
-    number.encode(text.as_bytes(), &mut words).map_err(|_| number.to_string())?;
+    match bits {
+        Some(bits) => words = words_of_bits(number, bits).ok_or_else(|| number.to_string())?,
+        None => number.encode(text.as_bytes(), &mut words).map_err(|_| number.to_string())?,
+    }
     module.set_operands(inst, Operand::literals(&words));
     Ok(())
+}
+
+/// The bits must fit the type's words. Within a word, those beyond its width become what a literal must have there.
+fn words_of_bits(number: NumberType, bits: u64) -> Option<Vec<u32>> {
+    let (NumberType::Integer { width, .. } | NumberType::Float { width, .. }) = number;
+    let spare = u64::BITS.checked_sub(width).filter(|&spare| spare < u64::BITS)?;
+    let literal = match number {
+        NumberType::Integer { signed: true, .. } => ((bits << spare) as i64 >> spare) as u64,
+        _ => bits << spare >> spare,
+    };
+    let words = [literal as u32, (literal >> 32) as u32];
+    (number.words() == 2 || bits >> 32 == 0).then(|| words[..number.words()].to_vec())
 }
 
 /// What is made of the frozen constants stays as it is, for [`fold`].

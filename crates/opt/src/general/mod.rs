@@ -56,6 +56,8 @@ pub enum Optimization {
     IfConversion,
     /// Dead code in functions, and then unused functions and declarations.
     DeadCode,
+    /// The same, and the outputs that an entry point only lists. The next stage must not declare them.
+    DeadCodeAndOutputs,
     /// Inserts into composites, and vector lanes, that nothing reads.
     DeadLanes,
     DeadFunctions,
@@ -90,13 +92,14 @@ impl Optimization {
             Self::DeadConstants => dead::drop_unused(editor, Unused::Constants, options),
             Self::RemoveDuplicates => dead::remove_duplicates(editor),
             Self::UnifyConstants => dead::unify_constants(editor),
-            Self::DeadCode => {
+            Self::DeadCode | Self::DeadCodeAndOutputs => {
                 each_function(editor, |editor, function| {
                     dead::drop_dead_code(editor, function);
                     editor.drop_idle_locations(function);
                 });
                 dead::drop_dead_functions(editor);
-                dead::drop_unused(editor, Unused::All, options);
+                let unused = if self == Self::DeadCode { Unused::All } else { Unused::AllAndOutputs };
+                dead::drop_unused(editor, unused, options);
             }
             Self::MergeReturn => each_function(editor, flow::merge_returns),
             Self::ScalarReplacement(most) => each_function(editor, |editor, function| {

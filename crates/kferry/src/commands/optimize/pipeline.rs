@@ -5,9 +5,7 @@ use std::borrow::Cow;
 use kferry_base::Diagnostic;
 use kferry_opt::{Checks, Note, Run, Step};
 use kferry_spirv::spec::Op;
-use kferry_spirv::{
-    AssembleOptions, Module, TargetEnv, assemble, decode_text, read_words,
-};
+use kferry_spirv::{AssembleOptions, Module, TargetEnv, assemble, decode_text, read_words};
 use kferry_validate::{Report, validate, validate_text};
 
 use super::Flags;

@@ -15,6 +15,14 @@ pub enum Unused {
     Constants,
     /// Types too, and inputs that an entry point only lists.
     All,
+    /// Such outputs too.
+    AllAndOutputs,
+}
+
+impl Unused {
+    fn is_all(self) -> bool {
+        matches!(self, Self::All | Self::AllAndOutputs)
+    }
 }
 
 pub fn drop_unused(editor: &mut Editor, unused: Unused, options: &Options) {
@@ -27,11 +35,11 @@ pub fn drop_unused(editor: &mut Editor, unused: Unused, options: &Options) {
             _ => {}
         }
     }
-    let keeps_listed = unused != Unused::All || options.preserve_interface;
+    let keeps_listed = !unused.is_all() || options.preserve_interface;
     let is_output = |id| editor.target(id).is_some_and(|target| target.0 == StorageClass::Output);
     let listed = editor.section(Section::EntryPoints).iter().flat_map(|&inst| editor.ids(inst));
     listed
-        .filter(|&id| keeps_listed || is_output(id) || asks_for_each_sample(editor, id))
+        .filter(|&id| keeps_listed || (unused == Unused::All && is_output(id)) || asks_for_each_sample(editor, id))
         .for_each(|id| marker.mark(id));
     for &inst in editor.section(Section::ExecutionModes).iter().chain(editor.section(Section::Tail)) {
         marker.mark_operands(inst);
@@ -128,7 +136,7 @@ fn asks_for_each_sample(editor: &Editor, input: Id) -> bool {
 fn may_go(editor: &Editor, inst: Inst, unused: Unused, options: &Options) -> bool {
     let (op, id) = (editor.op(inst), editor.result(inst));
     let has = |decoration| editor.has_decoration(id, decoration);
-    let takes = |kind| unused == kind || unused == Unused::All;
+    let takes = |kind| unused == kind || unused.is_all();
     // Such an instruction goes on in the next, which has no result.
     let is_continued = || editor.operands(inst).len() > 65_000;
     match (op, op.entry().and_then(|entry| entry.class())) {
@@ -158,7 +166,7 @@ fn may_go(editor: &Editor, inst: Inst, unused: Unused, options: &Options) -> boo
             let is_preserved = has(Decoration::BuiltIn) || (options.preserve_spec_constants && has(Decoration::SpecId));
             id != 0 && takes(Unused::Constants) && !is_preserved && !is_continued()
         }
-        (_, Some(Class::TypeDeclaration)) => id != 0 && unused == Unused::All && !is_continued(),
+        (_, Some(Class::TypeDeclaration)) => id != 0 && unused.is_all() && !is_continued(),
         _ => false,
     }
 }
