@@ -28,9 +28,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Assembly(assembly::Options),
-    /// Measure speed and memory beside the peers.
-    #[command(subcommand)]
-    Bench(bench::Benchmark),
+    Bench(bench::Options),
     Builtins(builtins::Options),
     #[command(subcommand)]
     Compile(compile::Check),
@@ -61,7 +59,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Assembly(options) => assembly::run(&options),
-        Task::Bench(benchmark) => bench::run(&benchmark),
+        Task::Bench(options) => bench::run(&options),
         Task::Builtins(options) => builtins::run(&options),
         Task::Compile(check) => compile::run(&check),
         Task::Generated(options) => generated::run(&options),

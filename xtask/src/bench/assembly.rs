@@ -1,53 +1,42 @@
-//! `cargo xtask bench assembly`.
+//! The assembler and the disassembler.
 
-use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
 use kferry_spirv::{Module, read_words};
-use tempfile::TempDir;
 
-use super::{Workload, measure, print_comparison, print_heading, spirv_tools};
+use super::timing::{measure, one_process_each};
+use super::{Bench, Page, modules, spirv_tools_release};
 use crate::peers;
 
-#[derive(clap::Args)]
-pub struct Options {
-    /// The inputs to measure on
-    #[arg(value_parser = SETS, default_values = SETS)]
-    sets: Vec<String>,
-}
+pub fn run(bench: &Bench, page: &mut Page) -> Result<()> {
+    let (libclc, tenfold, output) = (modules("large")?, bench.file("tenfold.spv"), bench.file("output"));
+    fs::write(&tenfold, repeated(&fs::read(&libclc[0])?, 10)?)?;
 
-const SETS: [&str; 3] = ["large", "vulkan", "tenfold"];
-
-pub fn run(options: &Options) -> Result<()> {
-    let work = TempDir::new()?;
-    let (release, [peer, ours]) = spirv_tools(work.path())?;
-    let corpus = |name: &str| peers::files_under(&peers::installed("modules", &format!("corpus/spirv/{name}"))?);
-    let large = corpus("large")?;
-    let tenfold = work.path().join("tenfold.spv");
-    fs::write(&tenfold, repeated(&fs::read(&large[0])?, 10)?)?;
-
-    print_heading(&release);
-    let sets = SETS.into_iter().zip([(large, 9), (corpus("vulkan")?, 5), (vec![tenfold], 1)]);
-    for (name, (modules, rounds)) in sets.filter(|set| options.sets.iter().any(|wanted| wanted == set.0)) {
-        let listings: Vec<_> = (0..modules.len()).map(|number| work.path().join(format!("{number}.spvasm"))).collect();
-        for (module, listing) in modules.iter().zip(&listings) {
-            peers::run(Command::new(peer.join("spirv-dis")).arg(module).arg("-o").arg(listing))?;
-        }
-        for (tool, inputs) in [("spirv-dis", &modules), ("spirv-as", &listings)] {
-            for (place, output) in [("standard output", Path::new("-")), ("a file", &work.path().join("output"))] {
-                let [theirs, ours] = [&peer, &ours].map(|side| one_process_each(&side.join(tool), inputs, output));
-                print_comparison(&format!("`{tool}`, {name}, to {place}"), &measure([&theirs, &ours], rounds)?);
-            }
+    page.section("Assembling and disassembling", "The assembler is given the peer's listings.");
+    page.beside(&spirv_tools_release()?);
+    for (name, modules, rounds) in
+        [("libclc", libclc, 9), ("shaders", modules("vulkan")?, 3), ("libclc × 10", vec![tenfold.clone()], 1)]
+    {
+        for (tool, inputs) in [("dis", &modules), ("as", &listings(bench, &modules)?)] {
+            let programs = bench.spirv_tool(&format!("spirv-{tool}"))?;
+            let workloads = programs.map(|program| one_process_each(&[&program], inputs, &[&"-o", &output]));
+            let show = if modules.contains(&tenfold) { Page::compare } else { Page::headline };
+            show(page, &format!("`{tool}`, {name}"), &measure(workloads.each_ref(), rounds)?);
         }
     }
     Ok(())
 }
 
-fn one_process_each(program: &Path, inputs: &[PathBuf], output: &Path) -> Workload {
-    inputs.iter().map(|input| [program, input, Path::new("-o"), output].map(OsString::from).to_vec()).collect()
+fn listings(bench: &Bench, modules: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let [peer, _] = bench.spirv_tool("spirv-dis")?;
+    let list = |(number, module)| {
+        let listing = bench.file(&format!("{number}.spvasm"));
+        peers::run(Command::new(&peer).arg(module).arg("-o").arg(&listing)).map(|_| listing)
+    };
+    modules.iter().enumerate().map(list).collect()
 }
 
 /// The module's instructions several times over, with new ids each time.

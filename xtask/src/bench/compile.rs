@@ -1,53 +1,49 @@
-//! `cargo xtask bench compile`: `kferry cc` beside clang.
+//! The OpenCL C compiler.
 
-use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
 use anyhow::Result;
-use tempfile::TempDir;
 
-use super::{Workload, measure, print_comparison, print_heading, seconds};
+use super::timing::{Workload, accepted, measure, one_process_each};
+use super::{Bench, Page, version_of};
 use crate::peers;
 
-pub fn run() -> Result<()> {
-    let (kferry, work) = (peers::kferry()?, TempDir::new()?);
-    beside_clang(&kferry, "-O0", work.path())?;
+const METHOD: &str =
+    "The peers are `clang-22 --target=spirv64 -c` and, since Khronos's SPIR generator no longer builds,
+`clang-15 -target spir64 -emit-llvm -c`.";
 
-    println!("\n| Generated programs in one file | Size | kferry | Peak memory |\n|--:|--:|--:|--:|");
-    for count in [10, 100, 1000] {
-        let (path, source) =
-            (work.path().join("generated.cl"), (0..count).map(crate::compile::program).collect::<String>());
-        fs::write(&path, &source)?;
-        let [cost] = measure([&workload(&[kferry.as_ref(), "cc".as_ref()], &[path], work.path())], 5)?;
-        println!(
-            "| {count} | {} kB | {:.1} ms | {:.1} MiB |",
-            source.len() / 1000,
-            cost.seconds * 1e3,
-            cost.peak_mebibytes
-        );
-    }
-    Ok(())
-}
-
-pub fn beside_clang(kferry: &Path, level: &str, work: &Path) -> Result<()> {
-    let mut darktable = peers::files_with_extension(&peers::installed("sources", "corpus/opencl/darktable")?, "cl")?;
-    let clang = ["clang-22", "--target=spirv64", level, "-c"].map(OsStr::new);
-    darktable.retain(|source| seconds(&workload(&clang, std::slice::from_ref(source), work)).is_ok());
-    let version = peers::run(Command::new("clang-22").arg("-dumpversion"))?.stdout;
-    print_heading(&format!("clang {}", String::from_utf8_lossy(&version).trim()));
-    let ours = [kferry.as_ref(), "cc".as_ref(), level.as_ref()];
-    let costs = measure([&workload(&clang, &darktable, work), &workload(&ours, &darktable, work)], 3)?;
-    print_comparison(&format!("{} of darktable's files at {level}, one process each", darktable.len()), &costs);
-    Ok(())
-}
-
-fn workload(start: &[&OsStr], sources: &[PathBuf], work: &Path) -> Workload {
-    let output = work.join("out.spv");
-    let line = |source: &PathBuf| {
-        let end = ["-w".as_ref(), source.as_os_str(), "-o".as_ref(), output.as_os_str()];
-        start.iter().chain(&end).map(OsString::from).collect()
+pub fn run(bench: &Bench, page: &mut Page) -> Result<()> {
+    let darktable = peers::files_with_extension(&peers::installed("sources", "corpus/opencl/darktable")?, "cl")?;
+    let output = bench.file("output");
+    let compile = |program: &str, flags: &str, sources: &[PathBuf]| -> Workload {
+        let flags: Vec<&str> = flags.split(' ').collect();
+        let start: Vec<_> = [&program].into_iter().chain(&flags).map(|word| word as _).collect();
+        one_process_each(&start, sources, &[&"-w", &"-o", &output])
     };
-    sources.iter().map(line).collect()
+    let kferry = bench.kferry.to_string_lossy();
+    let compare = |page: &mut Page, clang: &str, theirs: &str, ours: &str| -> Result<()> {
+        let sources = accepted(&darktable, |sources| compile(clang, theirs, sources))?;
+        let costs = measure([&compile(clang, theirs, &sources), &compile(&kferry, ours, &sources)], 3)?;
+        page.headline(&format!("`{ours}`, {} of darktable", sources.len()), &costs);
+        Ok(())
+    };
+    page.section("Compiling", METHOD);
+    page.beside(&format!("clang {}", version_of("clang-22")?));
+    compare(page, "clang-22", "--target=spirv64 -c -O0", "cc -O0")?;
+    compare(page, "clang-22", "--target=spirv64 -c -O2", "cc -O2")?;
+    page.beside(&format!("clang {}", version_of("clang-15")?));
+    compare(page, "clang-15", "-target spir64 -emit-llvm -c -O0", "cc --emit spir")?;
+
+    page.growth();
+    let workloads = [generated(bench, 100)?, generated(bench, 1000)?].map(|source| compile(&kferry, "cc", &[source]));
+    page.grow("100 generated kernels in one file", measure(workloads.each_ref(), 3)?);
+    Ok(())
+}
+
+/// One source with so many generated kernels.
+pub fn generated(bench: &Bench, count: u64) -> Result<PathBuf> {
+    let path = bench.file(&format!("generated {count}.cl"));
+    fs::write(&path, (0..count).map(crate::compile::program).collect::<String>())?;
+    Ok(path)
 }

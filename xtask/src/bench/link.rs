@@ -1,40 +1,30 @@
-//! `cargo xtask bench link`.
+//! The linker.
 
-use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
-use tempfile::TempDir;
 
-use super::{Workload, measure, print_comparison, print_heading, spirv_tools};
+use super::timing::{measure, one_process_each};
+use super::{Bench, Page, modules, spirv_tools_release};
 use crate::link::LIBCLC_USER;
 use crate::peers;
 
-const ROUNDS: usize = 11;
-
-pub fn run() -> Result<()> {
-    let work = TempDir::new()?;
-    let (release, folders) = spirv_tools(work.path())?;
-    let [source, user, output] = ["user.cl", "user.spv", "out.spv"].map(|name| work.path().join(name));
+pub fn run(bench: &Bench, page: &mut Page) -> Result<()> {
+    let [source, user, output] = ["user.cl", "user.spv", "out.spv"].map(|name| bench.file(name));
     fs::write(&source, LIBCLC_USER)?;
-    peers::run(Command::new(peers::kferry()?).arg("cc").arg(&source).arg("-o").arg(&user))?;
-    let libclc = peers::installed("modules", "corpus/spirv/large/libclc.spv")?;
-    let basic = peers::installed("modules", "corpus/spirv/opencl/basic.spv")?;
+    peers::run(Command::new(&bench.kferry).arg("cc").arg(&source).arg("-o").arg(&user))?;
+    let libclc = modules("large")?;
 
-    // libclc has an import that it does not define.
-    let workload = |folder: &PathBuf, inputs: &[&Path]| -> Workload {
-        let flags = ["--allow-partial-linkage", "--use-highest-version", "-o"].map(OsString::from);
-        let files = [&*output].into_iter().chain(inputs.iter().copied()).map(OsString::from);
-        vec![[folder.join("spirv-link").into()].into_iter().chain(flags).chain(files).collect()]
-    };
-    print_heading(&release);
-    for (job, inputs) in
-        [("a small kernel and libclc", [&*user, &libclc]), ("darktable's basic and libclc", [&basic, &libclc])]
-    {
-        let [theirs, ours] = folders.each_ref().map(|folder| workload(folder, &inputs));
-        print_comparison(job, &measure([&theirs, &ours], ROUNDS)?);
-    }
+    page.section("Linking", "The linkage is partial, since libclc has an import that it does not define.");
+    page.beside(&spirv_tools_release()?);
+    let workloads = bench.spirv_tool("spirv-link")?.map(|program| {
+        one_process_each(
+            &[&program, &"--allow-partial-linkage", &"--use-highest-version", &user],
+            &libclc,
+            &[&"-o", &output],
+        )
+    });
+    page.headline("`link`, a kernel and libclc", &measure(workloads.each_ref(), 5)?);
     Ok(())
 }

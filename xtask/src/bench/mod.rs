@@ -1,131 +1,99 @@
 //! `cargo xtask bench`: time and peak memory, as ratios to a peer that runs in the same minute.
 
 mod assembly;
+mod chart;
 mod compile;
+mod inspect;
 mod link;
 mod llvm;
 mod opt;
+mod page;
 mod port;
+mod timing;
 mod validate;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
+use clap::ValueEnum;
+use tempfile::TempDir;
 
+use self::page::Page;
 use crate::peers;
 
-#[derive(clap::Subcommand)]
-pub enum Benchmark {
-    /// The assembler and the disassembler, beside SPIRV-Tools.
-    Assembly(assembly::Options),
-    /// The OpenCL C compiler, beside clang.
-    Compile,
-    /// LLVM IR to SPIR-V, beside `llvm-spirv` and `llc`.
-    Llvm,
-    /// The optimizer, beside `spirv-opt` and `clang -O2`.
-    Opt(opt::Options),
-    /// The linker, beside `spirv-link`.
-    Link,
-    /// Porting, beside `cp`.
+/// Measure speed and memory beside the peers.
+#[derive(clap::Args)]
+pub struct Options {
+    /// All, if none is named
+    tools: Vec<Tool>,
+    /// Measure all, and write docs/benchmarks.md and its chart
+    #[arg(long, conflicts_with = "tools")]
+    write: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Tool {
     Port,
-    /// The validator, beside `spirv-val`.
+    Compile,
+    Llvm,
+    Assembly,
     Validate,
+    Opt,
+    Link,
+    /// cfg, diff, lint, objdump and reduce
+    Inspect,
 }
 
-pub fn run(benchmark: &Benchmark) -> Result<()> {
-    match benchmark {
-        Benchmark::Assembly(options) => assembly::run(options),
-        Benchmark::Compile => compile::run(),
-        Benchmark::Llvm => llvm::run(),
-        Benchmark::Opt(options) => opt::run(options),
-        Benchmark::Link => link::run(),
-        Benchmark::Port => port::run(),
-        Benchmark::Validate => validate::run(),
+/// What every benchmark needs.
+struct Bench {
+    kferry: PathBuf,
+    work: TempDir,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let (bench, mut page) = (Bench { kferry: peers::kferry()?, work: TempDir::new()? }, Page::default());
+    peers::run(Command::new(&bench.kferry).arg("aliases").arg(bench.file("bin")))?;
+    for tool in if options.tools.is_empty() { Tool::value_variants() } else { &options.tools } {
+        match tool {
+            Tool::Port => port::run(&bench, &mut page),
+            Tool::Compile => compile::run(&bench, &mut page),
+            Tool::Llvm => llvm::run(&bench, &mut page),
+            Tool::Assembly => assembly::run(&bench, &mut page),
+            Tool::Validate => validate::run(&bench, &mut page),
+            Tool::Opt => opt::run(&bench, &mut page),
+            Tool::Link => link::run(&bench, &mut page),
+            Tool::Inspect => inspect::run(&bench, &mut page),
+        }?;
+    }
+    if options.write { page.write(&peers::workspace().join("docs")) } else { Ok(()) }
+}
+
+impl Bench {
+    /// A place for a file of the benchmark's own.
+    fn file(&self, name: &str) -> PathBuf {
+        self.work.path().join(name)
+    }
+
+    /// One of SPIRV-Tools' programs, and kferry under its name.
+    fn spirv_tool(&self, name: &str) -> Result<[PathBuf; 2]> {
+        Ok([peers::installed("khronos", "khronos/bin")?, self.file("bin")].map(|folder| folder.join(name)))
     }
 }
 
-/// The name of the installed release of SPIRV-Tools; its folder, and one in `work` with kferry under the same names.
-fn spirv_tools(work: &Path) -> Result<(String, [PathBuf; 2])> {
-    let (peer, ours) = (peers::installed("khronos", "khronos/bin")?, work.join("bin"));
-    peers::run(Command::new(peers::kferry()?).arg("aliases").arg(&ours))?;
-    let version = peers::run(Command::new(peer.join("spirv-as")).arg("--version"))?.stdout;
-    Ok((String::from_utf8_lossy(&version).split(' ').take(2).collect::<Vec<_>>().join(" "), [peer, ours]))
+fn spirv_tools_release() -> Result<String> {
+    Ok(format!("SPIRV-Tools {}", version_of(&peers::installed("khronos", "khronos/bin/spirv-as")?)?))
 }
 
-/// Command lines that run one after the other, each with its program first.
-type Workload = Vec<Vec<OsString>>;
-
-struct Cost {
-    /// The median over the rounds.
-    seconds: f64,
-    /// The largest resident size of any one process.
-    peak_mebibytes: f64,
+/// The first number with a dot that a program gives for `--version`.
+fn version_of(program: &(impl AsRef<Path> + ?Sized)) -> Result<String> {
+    let said = peers::run(Command::new(program.as_ref()).arg("--version"))?.stdout;
+    let found = regex::bytes::Regex::new(r"\d+(\.\d+)+")?.find(&said);
+    let version = found.ok_or_else(|| anyhow::anyhow!("{} tells no version", program.as_ref().display()))?;
+    Ok(String::from_utf8_lossy(version.as_bytes()).into_owned())
 }
 
-/// The workloads take turns, so that a change in the machine's load falls on all of them.
-fn measure<const N: usize>(workloads: [&Workload; N], rounds: usize) -> Result<[Cost; N]> {
-    measure_with_reset(workloads, rounds, || Ok(()))
-}
-
-/// `reset` runs before each workload, off the clock.
-fn measure_with_reset<const N: usize>(
-    workloads: [&Workload; N],
-    rounds: usize,
-    reset: impl Fn() -> Result<()>,
-) -> Result<[Cost; N]> {
-    let mut costs = workloads.map(|_| Cost { seconds: 0.0, peak_mebibytes: 0.0 });
-    let mut times = workloads.map(|_| Vec::new());
-    // This run also warms the caches.
-    for (cost, workload) in costs.iter_mut().zip(workloads) {
-        reset()?;
-        cost.peak_mebibytes = peak_mebibytes(workload)?;
-    }
-    for _ in 0..rounds {
-        for (times, workload) in times.iter_mut().zip(workloads) {
-            reset()?;
-            times.push(seconds(workload)?);
-        }
-    }
-    for (cost, mut times) in costs.iter_mut().zip(times) {
-        times.sort_by(f64::total_cmp);
-        cost.seconds = times[rounds / 2];
-    }
-    Ok(costs)
-}
-
-fn seconds(workload: &Workload) -> Result<f64> {
-    let start = Instant::now();
-    for line in workload {
-        let status = Command::new(&line[0]).args(&line[1..]).stdout(Stdio::null()).stderr(Stdio::null()).status()?;
-        ensure!(status.success(), "{line:?} failed");
-    }
-    Ok(start.elapsed().as_secs_f64())
-}
-
-fn peak_mebibytes(workload: &Workload) -> Result<f64> {
-    workload.iter().try_fold(0.0, |peak: f64, line| {
-        let output = peers::run(Command::new("time").args(["--format", "\n%M"]).args(line).stdout(Stdio::null()))?;
-        let kibibytes =
-            String::from_utf8_lossy(&output.stderr).lines().last().and_then(|last| last.parse::<f64>().ok());
-        Ok(peak.max(kibibytes.context("GNU time gave no size; run `scripts/setup bench`")? / 1024.0))
-    })
-}
-
-/// Starts a Markdown table for [`print_comparison`].
-fn print_heading(peer: &str) {
-    println!("| Job | {peer} | kferry | Times as fast | Peak memory, peer | kferry |\n|---|--:|--:|--:|--:|--:|");
-}
-
-fn print_comparison(job: &str, [peer, ours]: &[Cost; 2]) {
-    println!(
-        "| {job} | {:.1} ms | {:.1} ms | {:.1} | {:.1} MiB | {:.1} MiB |",
-        peer.seconds * 1e3,
-        ours.seconds * 1e3,
-        peer.seconds / ours.seconds,
-        peer.peak_mebibytes,
-        ours.peak_mebibytes
-    );
+/// The modules of one set of the corpus.
+fn modules(set: &str) -> Result<Vec<PathBuf>> {
+    peers::files_under(&peers::installed("modules", &format!("corpus/spirv/{set}"))?)
 }

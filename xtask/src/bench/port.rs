@@ -1,20 +1,21 @@
-//! `cargo xtask bench port`: porting beside plain copying.
+//! Porting, beside plain copying.
 
-use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use tempfile::TempDir;
 
-use super::{Workload, measure_with_reset};
+use super::page::{memory, ratio, time};
+use super::timing::{measure_with_reset, one_process_each};
+use super::{Bench, Page, version_of};
 use crate::peers;
 
-pub fn run() -> Result<()> {
-    let (kferry, work) = (peers::kferry()?, TempDir::new()?);
-    let tree = peers::installed("sources", "corpus/cuda")?;
-    let tenfold = work.path().join("tenfold");
+const METHOD: &str =
+    "No registry that `scripts/setup` uses has HIPIFY, so the peer is what no porter can beat: copying the files.
+A tree is ported on all cores, to a folder that is not there yet.";
+
+pub fn run(bench: &Bench, page: &mut Page) -> Result<()> {
+    let (tree, tenfold) = (peers::installed("sources", "corpus/cuda")?, bench.file("tenfold"));
     fs::create_dir(&tenfold)?;
     for copy in 0..10 {
         peers::run(Command::new("cp").arg("-r").arg(&tree).arg(tenfold.join(copy.to_string())))?;
@@ -22,16 +23,23 @@ pub fn run() -> Result<()> {
     let mut sources = peers::files_with_extension(&tree, "cu")?;
     sources.sort_by_cached_key(|path| fs::metadata(path).map_or(0, |found| found.len()));
     let (example, largest) = (peers::workspace().join("examples/vector_add.cu"), &sources[sources.len() - 1]);
-    let repeated = work.path().join("repeated.cu");
+    let repeated = bench.file("repeated.cu");
     fs::write(&repeated, fs::read(largest)?.repeat(10))?;
 
-    let results = work.path().join("results");
+    let results = bench.file("results");
     let reset = || Ok(fs::remove_dir_all(&results).and_then(|()| fs::create_dir(&results))?);
     fs::create_dir(&results)?;
     let result = results.join("result");
-    let line = |words: &[&Path]| -> Workload { vec![words.iter().map(OsString::from).collect()] };
 
-    println!("| Input | Size | `cp -r` | kferry | Times as long | Peak memory |\n|---|--:|--:|--:|--:|--:|");
+    page.section("Porting", METHOD);
+    page.table(&[
+        "Input",
+        "Size",
+        &format!("GNU `cp -r` {}", version_of("cp")?),
+        "kferry",
+        "Times as long",
+        "Peak memory",
+    ]);
     for (name, input, rounds) in [
         ("The tree", &tree, 51),
         ("The tree × 10", &tenfold, 11),
@@ -39,19 +47,13 @@ pub fn run() -> Result<()> {
         ("The tree's largest `.cu` file", largest, 301),
         ("That file × 10", &repeated, 51),
     ] {
-        let flag = if input.is_dir() { "-o-dir" } else { "-o" };
-        let copy = line(&["cp".as_ref(), "-r".as_ref(), input, &result]);
-        let port = line(&[&kferry, "port".as_ref(), input, flag.as_ref(), &result]);
+        let (flag, inputs) = (if input.is_dir() { "-o-dir" } else { "-o" }, std::slice::from_ref(input));
+        let copy = one_process_each(&[&"cp", &"-r"], inputs, &[&result]);
+        let port = one_process_each(&[&bench.kferry, &"port"], inputs, &[&flag, &result]);
         let [copying, porting] = measure_with_reset([&copy, &port], rounds, reset)?;
         let bytes: u64 = peers::files_under(input)?.iter().flat_map(fs::metadata).map(|found| found.len()).sum();
-        println!(
-            "| {name} | {} kB | {:.2} ms | {:.2} ms | {:.1} | {:.1} MiB |",
-            bytes.div_ceil(1000),
-            copying.seconds * 1e3,
-            porting.seconds * 1e3,
-            porting.seconds / copying.seconds,
-            porting.peak_mebibytes
-        );
+        let size = format!("{} kB", bytes.div_ceil(1000));
+        page.row(&[name, &size, &time(&copying), &time(&porting), &ratio(&[porting, copying]), &memory(&porting)]);
     }
     Ok(())
 }

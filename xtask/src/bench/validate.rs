@@ -1,53 +1,41 @@
-//! `cargo xtask bench validate`.
+//! The validator.
 
-use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use kferry_spirv::{AssembleOptions, assemble};
-use tempfile::TempDir;
 
-use super::{Workload, measure, print_comparison, print_heading, spirv_tools};
+use super::timing::{measure, one_process_each};
+use super::{Bench, Page, modules, spirv_tools_release};
 use crate::peers;
 
-const ROUNDS: usize = 5;
-const BRANCHES: [usize; 5] = [1000, 4000, 10_000, 40_000, 400_000];
-/// The peer's time grows faster than the module, so it gets only the smaller ones.
-const PEER_BRANCHES: usize = 4000;
-
-pub fn run() -> Result<()> {
-    let work = TempDir::new()?;
-    let (release, folders) = spirv_tools(work.path())?;
-    let programs = folders.map(|folder| folder.join("spirv-val"));
-    let corpus = |name: &str| peers::installed("modules", &format!("corpus/spirv/{name}"));
-    let compare = |job: &str, inputs: &[PathBuf], rounds| {
-        let [theirs, ours] = programs.each_ref().map(|program| one_process_each(program, inputs));
-        measure([&theirs, &ours], rounds).map(|costs| print_comparison(job, &costs))
+pub fn run(bench: &Bench, page: &mut Page) -> Result<()> {
+    let [peer, ours] = bench.spirv_tool("spirv-val")?;
+    let both = |inputs: &[PathBuf], rounds| {
+        measure([&peer, &ours].map(|program| one_process_each(&[program], inputs, &[])).each_ref(), rounds)
     };
-    print_heading(&release);
-    compare("large", &peers::files_under(&corpus("large")?)?, ROUNDS)?;
-    compare("vulkan, one process a file", &peers::files_under(&corpus("vulkan")?)?, ROUNDS)?;
-    compare("vulkan, as a directory", &[corpus("vulkan")?], ROUNDS)?;
+    let branches = |count: usize| -> Result<[PathBuf; 1]> {
+        let module = bench.file(&format!("{count}.spv"));
+        fs::write(&module, bytemuck::cast_slice(&selections(count)?))?;
+        Ok([module])
+    };
+    page.section("Validating", "The branches are one `if` after another in one function, each with an `OpPhi`.");
+    page.beside(&spirv_tools_release()?);
+    page.headline("`val`, libclc", &both(&modules("large")?, 5)?);
+    page.headline("`val`, shaders", &both(&modules("vulkan")?, 3)?);
+    page.compare(
+        "`val`, the shaders' folder in one process",
+        &both(&[peers::installed("modules", "corpus/spirv/vulkan")?], 3)?,
+    );
+    page.compare("`val`, 4,000 branches", &both(&branches(4000)?, 1)?);
 
-    let modules = BRANCHES.map(|count| work.path().join(format!("{count}.spv")));
-    for (count, module) in BRANCHES.into_iter().zip(&modules) {
-        fs::write(module, bytemuck::cast_slice(&selections(count)?))?;
-        if count <= PEER_BRANCHES {
-            compare(&format!("{count} branches"), std::slice::from_ref(module), 1)?;
-        }
-    }
-    println!("\n| Branches in one function | Time | For each branch | Peak memory |\n|--:|--:|--:|--:|");
-    let workloads = modules.map(|module| one_process_each(&programs[1], &[module]));
-    for (count, cost) in BRANCHES.into_iter().zip(measure(workloads.each_ref(), ROUNDS)?) {
-        let (total, each) = (cost.seconds * 1e3, cost.seconds * 1e6 / count as f64);
-        println!("| {count} | {total:.1} ms | {each:.2} µs | {:.1} MiB |", cost.peak_mebibytes);
+    page.growth();
+    for count in [1000, 4000, 40_000] {
+        let workloads = [branches(count)?, branches(10 * count)?].map(|input| one_process_each(&[&ours], &input, &[]));
+        page.grow(&format!("{count} branches"), measure(workloads.each_ref(), 3)?);
     }
     Ok(())
-}
-
-fn one_process_each(program: &Path, inputs: &[PathBuf]) -> Workload {
-    inputs.iter().map(|input| [program, input].map(OsString::from).to_vec()).collect()
 }
 
 /// A shader with one `if` after another. Each uses a value from the first block, far up the dominator tree.
