@@ -1,11 +1,14 @@
-//! Links the unwinder into the program. Loading it as `libgcc_s.so` takes a tenth of a short run.
+//! Links the program so that it starts quickly on Linux: on a small input, the start is most of a run.
 
 use std::env;
 
 fn main() {
     let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
     if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) && !is_static {
+        // Loading the unwinder as `libgcc_s.so` takes a tenth of a short run.
         println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
+        // So does relocating ten thousand pointers. The program has no unsafe code for a random address to shield.
+        println!("cargo::rustc-link-arg-bins=-no-pie");
     }
     println!("cargo::rerun-if-changed=build.rs");
 }

@@ -9,7 +9,7 @@ use kferry_spirv::{DisassembleOptions, Module, disassemble};
 use rayon::prelude::*;
 
 use crate::input::{self, Content, is_standard_stream};
-use crate::output;
+use crate::output::{self, Former};
 
 /// `-` is the standard input or output.
 pub struct Job {
@@ -39,7 +39,8 @@ impl Job {
         if is_standard_stream(&self.output) {
             output::print_with(fill)
         } else {
-            output::write_file_with(&self.output, fill)
+            let former = if self.output == self.input { Former::Precious } else { Former::Stale };
+            output::write_file_with(&self.output, former, fill)
         }
     }
 

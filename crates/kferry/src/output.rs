@@ -62,7 +62,7 @@ pub fn create_directory(path: &Path) -> Result<()> {
 /// Gives `path` new content. An existing file keeps its mode, a link is followed, and a device or
 /// pipe such as `/dev/null` is written to directly.
 pub fn write_file(path: &Path, content: &[u8]) -> Result<()> {
-    write_file_with(path, |file| file.write_all(content))
+    write_file_with(path, Former::Precious, |file| file.write_all(content))
 }
 
 /// Like [`write_file`], but a file that has this content already keeps its time, so that builds skip it.
@@ -89,17 +89,33 @@ pub fn holds(path: &Path, mut content: impl Read) -> bool {
     compare().unwrap_or(false)
 }
 
+/// What the file is that an output replaces.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Former {
+    /// It is replaced in one step, for which file systems first send the new content to the disk.
+    Precious,
+    /// An earlier run's result. It is removed once the new one is written, which saves that: a sixth of a short run.
+    Stale,
+}
+
 /// Like [`write_file`], for content that need not be held in memory.
-pub fn write_file_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub fn write_file_with(path: &Path, former: Former, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let fill = |file: &mut File| fill(file);
     match fs::metadata(path) {
         // The shell may have redirected such a stream to a file that others write too.
         _ if ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|open| path.starts_with(open)) => {
             File::options().append(true).open(path).and_then(|mut stream| fill(&mut stream))
         }
-        Ok(existing) if existing.is_file() => {
-            fs::canonicalize(path).and_then(|real| replace(&real, Some(existing.permissions()), fill))
-        }
+        Ok(existing) if existing.is_file() => fs::canonicalize(path).and_then(|real| {
+            replace(&real, Some(existing.permissions()), |file| {
+                fill(file)?;
+                if former == Former::Stale {
+                    // Another run may have removed it. Any other cause stops the renaming too.
+                    let _ = fs::remove_file(&real);
+                }
+                Ok(())
+            })
+        }),
         Ok(_) => File::create(path).and_then(|mut device| fill(&mut device)),
         Err(_) => replace(path, None, fill),
     }
