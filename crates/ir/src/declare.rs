@@ -16,6 +16,7 @@ fn key(op: Op, ty: Id, operands: impl Iterator<Item = u32>) -> Key {
     key
 }
 
+#[doc(hidden)]
 impl Module {
     /// Adds an instruction that has no result.
     pub fn add(&mut self, section: Section, op: Op, operands: impl IntoIterator<Item = Operand>) -> Inst {
@@ -80,6 +81,10 @@ impl Module {
         if !self.has_extension(name) {
             self.add(Section::Extensions, Op::Extension, Operand::string(name.as_bytes()));
         }
+    }
+
+    pub fn remove_extension(&mut self, name: &str) {
+        self.remove_from(Section::Extensions, |module, inst| *module.string_at(inst, 0) == *name.as_bytes());
     }
 
     pub fn bool(&mut self) -> Id {

@@ -17,6 +17,7 @@ pub(crate) struct Applied {
 impl Module {
     /// The member that each is on, if any, and the instruction that states it. With a group, that
     /// instruction's target is the group.
+    #[doc(hidden)]
     pub fn decorations(&self, id: Id) -> impl Iterator<Item = (Option<u32>, Inst)> {
         let index = self.decorations.get_or_init(|| {
             let mut index = Decorations::default();
@@ -28,6 +29,7 @@ impl Module {
     }
 
     /// What a decorating instruction states: the decoration, and its operands.
+    #[doc(hidden)]
     pub fn stated_by(&self, inst: Inst) -> (Decoration, &[u32]) {
         let skipped = if is_on_member(self.op(inst)) { 2 } else { 1 };
         match self.operands(inst).get(skipped..) {
@@ -36,6 +38,7 @@ impl Module {
         }
     }
 
+    #[doc(hidden)]
     pub fn is_decorated(&self, id: Id) -> bool {
         self.decorations(id).next().is_some()
     }
@@ -45,21 +48,35 @@ impl Module {
         self.find_decoration(id, None, wanted)
     }
 
+    /// The first of them, such as a `Binding`'s number.
+    #[doc(hidden)]
+    pub fn decoration_value(&self, id: Id, wanted: Decoration) -> Option<u32> {
+        self.decoration(id, wanted)?.first().copied()
+    }
+
+    #[doc(hidden)]
     pub fn member_decoration(&self, structure: Id, member: u32, wanted: Decoration) -> Option<&[u32]> {
         self.find_decoration(structure, Some(member), wanted)
     }
 
+    #[doc(hidden)]
     pub fn has_decoration(&self, id: Id, wanted: Decoration) -> bool {
         self.decoration(id, wanted).is_some()
     }
 
+    #[doc(hidden)]
     pub fn decorate(&mut self, id: Id, decoration: Decoration, literals: &[u32]) {
         let operands = [Operand::Id(id), Operand::Literal(decoration.0)].into_iter().chain(Operand::literals(literals));
         self.add(Section::Annotations, Op::Decorate, operands);
     }
 
     /// Gives `to` those decorations of `from` itself, not of its members, that `is_wanted` takes.
+    #[doc(hidden)]
+    #[inline]
     pub fn copy_decorations(&mut self, from: Id, to: Id, is_wanted: impl Fn(Decoration) -> bool) {
+        if !self.is_decorated(from) {
+            return;
+        }
         let own =
             self.decorations(from).filter(|&(member, inst)| member.is_none() && is_wanted(self.stated_by(inst).0));
         for (_, inst) in own.collect::<SmallVec<[_; 4]>>() {

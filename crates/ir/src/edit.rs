@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{Block, Function, Id, Inst, Module, Operand, Section, Set};
 
+#[doc(hidden)]
 impl Module {
     /// Calls `edit` with each function that has a body. Meanwhile [`Self::functions`] is empty.
     pub fn edit_functions(&mut self, mut edit: impl FnMut(&mut Self, &mut Function)) {
@@ -20,6 +21,21 @@ impl Module {
     pub fn create_value(&mut self, op: Op, ty: Id, operands: impl IntoIterator<Item = Operand>) -> (Inst, Id) {
         let id = self.new_id();
         (self.create(op, ty, id, operands), id)
+    }
+
+    /// Makes it another instruction with the same result.
+    pub fn reform(&mut self, inst: Inst, op: Op, operands: impl IntoIterator<Item = Operand>) {
+        self.set_op(inst, op);
+        self.set_operands(inst, operands);
+    }
+
+    /// Removes those of a section that `is_unwanted` takes.
+    pub fn remove_from(&mut self, section: Section, is_unwanted: impl Fn(&Self, Inst) -> bool) {
+        for inst in self.section(section).to_vec() {
+            if is_unwanted(self, inst) {
+                self.remove(inst);
+            }
+        }
     }
 
     /// A block with a new label.
@@ -55,67 +71,6 @@ impl Module {
                 | Op::MemberDecorateIdEXT
         );
         self.operands(inst).first().copied().filter(|_| describes)
-    }
-
-    /// Drops what was removed, with its names, its decorations and its places in interfaces. A function
-    /// goes if its `OpFunction` was removed, and a block if its label was.
-    pub fn sweep(&mut self) {
-        let mut functions = std::mem::take(&mut self.functions);
-        functions.retain_mut(|function| self.sweep_function(function));
-        self.functions = functions;
-        for section in 0..self.sections.len() {
-            let mut list = std::mem::take(&mut self.sections[section]);
-            list.retain(|&inst| {
-                self.forget_undefined(inst);
-                self.op(inst) != Op::Nop
-            });
-            self.sections[section] = list;
-        }
-    }
-
-    /// [`Self::sweep`] for one function. Gives whether the function itself is left.
-    pub fn sweep_function(&mut self, function: &mut Function) -> bool {
-        let is_left = self.op(function.definition) != Op::Nop;
-        for list in [&mut function.lead, &mut function.head] {
-            self.sweep_list(list, is_left);
-        }
-        function.blocks.retain_mut(|block| {
-            if !is_left {
-                self.remove(block.label);
-            }
-            let is_left = self.op(block.label) != Op::Nop;
-            self.sweep_list(&mut block.code, is_left);
-            self.sweep_list(&mut block.trail, is_left);
-            is_left
-        });
-        is_left
-    }
-
-    fn sweep_list(&mut self, list: &mut Vec<Inst>, is_left: bool) {
-        if !is_left {
-            list.iter().for_each(|&inst| self.remove(inst));
-        }
-        list.retain(|&inst| self.op(inst) != Op::Nop);
-    }
-
-    fn forget_undefined(&mut self, inst: Inst) {
-        let is_gone = |id: Id| self.definition(id).is_none();
-        let op = self.op(inst);
-        let subject = match (op, self.operands(inst)) {
-            (Op::TypeForwardPointer | Op::ExecutionMode | Op::ExecutionModeId, &[subject, ..]) => Some(subject),
-            _ => self.described_by(inst),
-        };
-        if subject.is_some_and(is_gone) {
-            self.remove(inst);
-        } else if matches!(op, Op::EntryPoint | Op::GroupDecorate | Op::GroupMemberDecorate)
-            && self.ids(inst).any(is_gone)
-        {
-            let operands: Vec<Operand> = self.marked_operands(inst).collect();
-            let entries = operands[1..].chunks(if op == Op::GroupMemberDecorate { 2 } else { 1 });
-            let kept = entries.filter(|entry| !matches!(entry[0], Operand::Id(id) if is_gone(id)));
-            let kept: Vec<Operand> = [operands[0]].into_iter().chain(kept.flatten().copied()).collect();
-            self.set_operands(inst, kept);
-        }
     }
 
     /// Moves declarations up to before their first use. It is for after a global was made to use a new one.

@@ -8,6 +8,7 @@ use crate::{Id, Inst, Module};
 
 /// From the weakest to the strongest. All but the last may be dropped if their result is unused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
 pub enum Effect {
     /// The result follows from the operands, and any operands are harmless.
     Pure,
@@ -22,6 +23,7 @@ pub enum Effect {
 
 /// The extended instruction sets that passes tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Set {
     Glsl,
     OpenCl,
@@ -31,6 +33,7 @@ pub enum Set {
     Other,
 }
 
+#[doc(hidden)]
 impl Module {
     /// The set and the number of an extended instruction. Its arguments are the operands from the third on.
     #[inline]

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::{Block, Function, Id, Inst, Module, Operand, Set};
 
 /// A function's blocks as a graph, as they were when it was made. A node is a block's place in the function.
+#[doc(hidden)]
 pub struct Flow {
     places: FxHashMap<Id, u32>,
     /// In the terminator's order. An edge may repeat.
@@ -31,10 +32,11 @@ impl Flow {
 
     /// The function must have a body.
     pub fn dominators(&self) -> Dominators {
-        Dominators::new(&self.successors, [0])
+        Dominators::with_predecessors(&self.successors, &self.predecessors, [0])
     }
 }
 
+#[doc(hidden)]
 impl Module {
     /// A header's `OpSelectionMerge` or `OpLoopMerge`.
     #[inline]
@@ -43,23 +45,31 @@ impl Module {
         matches!(self.op(before), Op::SelectionMerge | Op::LoopMerge).then_some(before)
     }
 
+    /// What new code at the end of a block goes before: its merge instruction, or else its terminator.
+    pub fn end_of(&self, block: &Block) -> Inst {
+        self.merge_of(block).unwrap_or(block.terminator())
+    }
+
     /// Which functions each one names, in a call or otherwise. A node is a place in [`Self::functions`].
     pub fn call_graph(&self) -> Graph {
         let places = self.function_places();
         let named = |inst| self.functions_named_by(inst).filter_map(|id| places.get(&id).copied());
-        self.functions.iter().map(|function| function.code().flat_map(named)).collect()
+        let callers = |function| Function::code(function).filter(|&inst| self.may_name_functions(inst));
+        self.functions.iter().map(|function| callers(function).flat_map(named)).collect()
     }
 
     /// The functions that an instruction calls or hands on. To describe one is not to name it.
     #[inline]
     pub fn functions_named_by(&self, inst: Inst) -> impl Iterator<Item = Id> {
-        // Of the opcodes before `OpEnqueueKernel`, which are most of any module, only these can.
-        let can_name = match self.op(inst) {
-            Op::FunctionCall | Op::EntryPoint => true,
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => !matches!(self.extended(inst), Some((Set::DebugInfo, _))),
-            op => op.0 >= Op::EnqueueKernel.0,
-        };
+        let can_name = self.may_name_functions(inst) && !matches!(self.extended(inst), Some((Set::DebugInfo, _)));
         self.ids(inst).take(if can_name { usize::MAX } else { 0 }).filter(|&id| self.made_by(id).0 == Op::Function)
+    }
+
+    /// A quick first test. Of the opcodes before `OpEnqueueKernel`, which are most of any module, only three can.
+    #[inline]
+    pub fn may_name_functions(&self, inst: Inst) -> bool {
+        let op = self.op(inst);
+        matches!(op, Op::FunctionCall | Op::EntryPoint | Op::ExtInst) || op.0 >= Op::EnqueueKernel.0
     }
 
     /// Each function's place in [`Self::functions`], by its id.

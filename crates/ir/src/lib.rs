@@ -1,22 +1,24 @@
-//! An editable SPIR-V module, and a builder of kernel modules.
+//! An editable SPIR-V module: what kferry's compilers make, and what its optimizer and its linker work on.
 //!
 //! ```
-//! use kferry_ir::{Builder, Module};
-//! use kferry_spirv::spec::{FunctionControl, Op};
+//! use kferry_ir::{Module, Section};
 //!
-//! let mut builder = Builder::new(64);
-//! let (kernel, void) = (builder.new_id(), builder.void());
-//! builder.begin_function(kernel, void, &[], FunctionControl::None);
-//! builder.begin_body();
-//! builder.effect(Op::Return, &[]);
-//! builder.end_function();
-//! builder.kernel(kernel, b"nothing");
-//! let words = builder.finish(None)?.to_words()?;
+//! let text = br#"OpCapability Shader  OpCapability Linkage  OpMemoryModel Logical GLSL450
+//!     OpName %void "nothing"  %void = OpTypeVoid"#;
+//! let words = kferry_spirv::assemble(text, &Default::default()).unwrap();
+//! let mut module = Module::load(&kferry_spirv::Module::parse(&words)?)?;
 //!
-//! let loaded = Module::load(&kferry_spirv::Module::parse(&words)?)?;
-//! assert_eq!(loaded.functions[0].blocks.len(), 1);
+//! // A name goes with what it names.
+//! module.remove(module.section(Section::Globals)[0]);
+//! module.sweep();
+//! assert!(module.section(Section::Names).is_empty());
+//! assert!(module.to_words()?.len() < words.len());
 //! # Ok::<(), kferry_base::Diagnostic>(())
 //! ```
+//!
+//! What this documentation hides serves kferry's other crates, and may change in any release.
+
+#![warn(missing_docs)]
 
 mod builder;
 mod declare;
@@ -25,8 +27,11 @@ mod edit;
 mod effects;
 mod evaluate;
 mod flow;
+mod function;
 mod load;
 mod module;
+mod operand;
+mod sweep;
 mod types;
 mod uses;
 mod write;
@@ -35,6 +40,8 @@ pub use builder::Builder;
 pub use effects::{Effect, Set};
 pub use evaluate::{Float, Number};
 pub use flow::Flow;
-pub use module::{Block, Function, Id, Inst, Module, Operand, Section};
+pub use function::{Block, Function};
+pub use module::{Id, Inst, Module, Section};
+pub use operand::Operand;
 pub use types::Type;
 pub use uses::Uses;

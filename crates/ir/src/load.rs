@@ -8,10 +8,12 @@ use kferry_spirv::spec::Op;
 use crate::{Block, Function, Id, Inst, Module, Operand, Section};
 
 impl Module {
-    /// Fails only where functions do not open and close in turn.
+    /// Copies a parsed binary. It fails only where functions do not open and close in turn.
     pub fn load(words: &kferry_spirv::Module) -> Result<Self, Diagnostic> {
         let header = words.header();
-        let mut module = Self::new(header.version);
+        // Inlining and unrolling make about twice as many again of a shader's instructions.
+        let count = words.instructions().len();
+        let mut module = Self::with_room(header.version, count + (2 * count).min(1 << 16));
         (module.generator, module.bound, module.schema) = (header.generator, header.bound, header.schema);
         module.append(words, |id| id)?;
         Ok(module)
@@ -19,6 +21,7 @@ impl Module {
 
     /// Adds each of another module's instructions at the end of its section. `rename` must keep their ids apart
     /// from those that are here. The bound stays as it is until [`Self::set_bound`].
+    #[doc(hidden)]
     pub fn append(&mut self, words: &kferry_spirv::Module, mut rename: impl FnMut(Id) -> Id) -> Result<(), Diagnostic> {
         let mut section = Section::Capabilities;
         let mut open: Option<Function> = None;
@@ -63,7 +66,7 @@ impl Module {
 
     fn add_to(&self, function: &mut Function, inst: Inst) {
         match (self.op(inst), function.blocks.last_mut()) {
-            (Op::Label, _) => function.blocks.push(Block { label: inst, code: Vec::new(), trail: Vec::new() }),
+            (Op::Label, _) => function.blocks.push(Block::new(inst, Vec::with_capacity(8))),
             (_, None) => function.head.push(inst),
             (_, Some(block)) if self.is_terminated(block) => block.trail.push(inst),
             (_, Some(block)) => block.code.push(inst),

@@ -9,6 +9,7 @@ use kferry_spirv::{IdMap, Version, limits};
 
 use crate::declare::Interned;
 use crate::decorations::Decorations;
+use crate::{Function, Operand};
 
 /// A SPIR-V id: the handle of a type, a value, a function or a block. 0 stands for none.
 pub type Id = u32;
@@ -19,78 +20,41 @@ pub struct Inst(u32);
 
 impl Inst {
     /// Counts from 0 in the order of creation, so a loaded instruction has its place in the binary.
+    #[doc(hidden)]
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-/// One word after an instruction's result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
-    Id(Id),
-    Literal(u32),
-}
-
-impl Operand {
-    pub fn ids(ids: &[Id]) -> impl Iterator<Item = Self> {
-        ids.iter().copied().map(Self::Id)
-    }
-
-    pub fn literals(literals: &[u32]) -> impl Iterator<Item = Self> {
-        literals.iter().copied().map(Self::Literal)
-    }
-
-    /// A literal string, with its terminator.
-    pub fn string(bytes: &[u8]) -> impl Iterator<Item = Self> {
-        kferry_spirv::encode_string(bytes).map(Self::Literal)
-    }
-
-    pub fn word(self) -> u32 {
-        let (Self::Id(word) | Self::Literal(word)) = self;
-        word
-    }
-}
-
 /// The parts of a module outside its functions, in the order of section 2.4, "Logical Layout of a Module".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Section {
+    /// `OpCapability`.
     Capabilities,
+    /// `OpExtension`.
     Extensions,
+    /// `OpExtInstImport`.
     Imports,
+    /// `OpMemoryModel`.
     MemoryModel,
+    /// `OpEntryPoint`.
     EntryPoints,
+    /// `OpExecutionMode` and `OpExecutionModeId`.
     ExecutionModes,
+    /// `OpString`, and the source's language and text.
     Sources,
+    /// `OpName` and `OpMemberName`.
     Names,
+    /// `OpModuleProcessed`.
     Processes,
+    /// Decorations.
     Annotations,
     /// Types, constants and variables.
     Globals,
     /// What follows the last function, such as graphs and non-semantic instructions.
     Tail,
-}
-
-#[derive(Clone, Debug)]
-pub struct Function {
-    /// What stands between the last function and this one, such as `OpLine`.
-    pub lead: Vec<Inst>,
-    /// The `OpFunction`.
-    pub definition: Inst,
-    /// Up to the first label: the parameters, and any lines among them.
-    pub head: Vec<Inst>,
-    /// Empty in a declaration.
-    pub blocks: Vec<Block>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Block {
-    /// The `OpLabel`.
-    pub label: Inst,
-    /// Ends with the terminator.
-    pub code: Vec<Inst>,
-    /// Line instructions between the terminator and the next label.
-    pub trail: Vec<Inst>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,9 +66,13 @@ struct InstData {
     count: u32,
 }
 
+/// A SPIR-V module. It keeps the ids, the order and the duplicates that it was loaded with.
 pub struct Module {
+    /// The version of SPIR-V that its header states.
     pub version: Version,
+    /// The header's word for the tool that made it.
     pub generator: u32,
+    /// In the order of the binary.
     pub functions: Vec<Function>,
     pub(crate) bound: Id,
     pub(crate) schema: u32,
@@ -113,142 +81,17 @@ pub struct Module {
     words: Vec<u32>,
     /// For each of `words`, whether it is an id.
     is_id: Vec<bool>,
-    definitions: IdMap<Option<Inst>>,
+    /// One more than the index of each id's instruction, which is half the size of an `Option<Inst>`.
+    definitions: IdMap<u32>,
     /// Indexes, made when first needed.
     pub(crate) interned: Option<Interned>,
     pub(crate) decorations: OnceLock<Decorations>,
 }
 
 impl Module {
-    pub fn new(version: Version) -> Self {
-        Self {
-            version,
-            generator: 0,
-            functions: Vec::new(),
-            bound: 1,
-            schema: 0,
-            sections: Default::default(),
-            // Memory costs nothing until it is touched, and growing would touch it twice.
-            instructions: Vec::with_capacity(1 << 13),
-            words: Vec::with_capacity(1 << 15),
-            is_id: Vec::new(),
-            definitions: IdMap::new(limits::ID_BOUND as usize),
-            interned: None,
-            decorations: OnceLock::new(),
-        }
-    }
-
     /// One more than the highest id.
     pub fn bound(&self) -> Id {
         self.bound
-    }
-
-    /// It must be above every id.
-    pub fn set_bound(&mut self, bound: Id) {
-        self.bound = bound;
-    }
-
-    pub fn new_id(&mut self) -> Id {
-        self.bound += 1;
-        self.bound - 1
-    }
-
-    /// Makes an instruction, which stands nowhere until a section or a block lists it.
-    pub fn create(&mut self, op: Op, result_type: Id, result: Id, operands: impl IntoIterator<Item = Operand>) -> Inst {
-        let inst = Inst(self.instructions.len() as u32);
-        self.instructions.push(InstData { op, result_type, result, start: 0, count: 0 });
-        self.set_operands(inst, operands);
-        if result != 0 {
-            *self.definitions.slot(result) = Some(inst);
-        }
-        inst
-    }
-
-    pub fn set_operands(&mut self, inst: Inst, operands: impl IntoIterator<Item = Operand>) {
-        let start = self.words.len();
-        for operand in operands {
-            self.words.push(operand.word());
-            self.is_id.push(matches!(operand, Operand::Id(_)));
-        }
-        let data = &mut self.instructions[inst.0 as usize];
-        (data.start, data.count) = (start as u32, (self.words.len() - start) as u32);
-    }
-
-    /// Overwrites one word of [`Self::operands`]. An id stays an id.
-    #[inline]
-    pub fn set_operand(&mut self, inst: Inst, index: usize, word: u32) {
-        let range = self.data(inst).operands();
-        self.words[range][index] = word;
-    }
-
-    pub fn set_op(&mut self, inst: Inst, op: Op) {
-        self.instructions[inst.0 as usize].op = op;
-    }
-
-    pub fn set_result_type(&mut self, inst: Inst, ty: Id) {
-        self.instructions[inst.0 as usize].result_type = ty;
-    }
-
-    /// Rewrites the result type and the ids among the operands.
-    #[inline]
-    pub fn map_ids(&mut self, inst: Inst, mut map: impl FnMut(Id) -> Id) {
-        let data = &mut self.instructions[inst.0 as usize];
-        if data.result_type != 0 {
-            data.result_type = map(data.result_type);
-        }
-        for (word, &is_id) in self.words[data.operands()].iter_mut().zip(&self.is_id[data.operands()]) {
-            if is_id {
-                *word = map(*word);
-            }
-        }
-    }
-
-    /// A copy with another result, or 0 if it has none. It stands nowhere, and has no decorations.
-    pub fn duplicate(&mut self, inst: Inst, result: Id) -> Inst {
-        let data = *self.data(inst);
-        let copy = self.create(data.op, data.result_type, result, []);
-        self.words.extend_from_within(data.operands());
-        self.is_id.extend_from_within(data.operands());
-        self.instructions[copy.0 as usize].count = data.count;
-        copy
-    }
-
-    /// Makes it an `OpNop`, and its result undefined. [`Self::sweep`] takes it out of its list.
-    #[inline]
-    pub fn remove(&mut self, inst: Inst) {
-        let result = self.result(inst);
-        if result != 0 && self.definition(result) == Some(inst) {
-            *self.definitions.slot(result) = None;
-        }
-        self.instructions[inst.0 as usize] = InstData { op: Op::Nop, result_type: 0, result: 0, start: 0, count: 0 };
-    }
-
-    /// Gives every id a new number, where it is defined and where it is used. The bound follows.
-    pub fn renumber(&mut self, mut map: impl FnMut(Id) -> Id) {
-        self.definitions = IdMap::new(limits::ID_BOUND as usize);
-        (self.interned, self.decorations, self.bound) = (None, OnceLock::new(), 1);
-        for inst in self.instructions().collect::<Vec<_>>() {
-            if self.result(inst) != 0 {
-                let result = map(self.result(inst));
-                self.instructions[inst.0 as usize].result = result;
-                *self.definitions.slot(result) = Some(inst);
-                self.bound = self.bound.max(result + 1);
-            }
-            self.map_ids(inst, &mut map);
-        }
-    }
-
-    /// Numbers ids from 1, in the order in which they first appear.
-    pub fn compact_ids(&mut self) {
-        let (mut numbers, mut last) = (IdMap::<Id>::new(limits::ID_BOUND as usize), 0);
-        self.renumber(|id| {
-            let number = numbers.slot(id);
-            if *number == 0 {
-                last += 1;
-                *number = last;
-            }
-            *number
-        });
     }
 
     /// All, in the order of the binary. `OpFunctionEnd` is not stored.
@@ -258,35 +101,30 @@ impl Module {
         head.iter().flatten().copied().chain(functions).chain(tail.iter().flatten().copied())
     }
 
+    /// The instructions of one section.
     pub fn section(&self, section: Section) -> &[Inst] {
         &self.sections[section as usize]
     }
 
-    /// The section's index is made anew after this, so in a loop use [`Self::add`] and [`Self::remove`].
-    pub fn section_mut(&mut self, section: Section) -> &mut Vec<Inst> {
-        match section {
-            Section::Annotations => self.decorations = OnceLock::new(),
-            Section::Imports | Section::Sources | Section::Globals => self.interned = None,
-            _ => {}
-        }
-        &mut self.sections[section as usize]
-    }
-
+    /// The instruction whose result is this id.
     #[inline]
     pub fn definition(&self, id: Id) -> Option<Inst> {
-        self.definitions.get(id)
+        self.definitions.get(id).checked_sub(1).map(Inst)
     }
 
+    /// The opcode.
     #[inline]
     pub fn op(&self, inst: Inst) -> Op {
         self.data(inst).op
     }
 
+    /// 0 if it has none.
     #[inline]
     pub fn result_type(&self, inst: Inst) -> Id {
         self.data(inst).result_type
     }
 
+    /// 0 if it has none.
     #[inline]
     pub fn result(&self, inst: Inst) -> Id {
         self.data(inst).result
@@ -305,21 +143,9 @@ impl Module {
         self.words[range.clone()].iter().zip(&self.is_id[range]).map(mark)
     }
 
-    /// Whether one of [`Self::operands`] is an id.
-    #[inline]
-    pub fn is_id(&self, inst: Inst, index: usize) -> bool {
-        self.is_id[self.data(inst).operands()][index]
-    }
-
     /// The literal string that starts at this operand. It takes `len / 4 + 1` words.
     pub fn string_at(&self, inst: Inst, index: usize) -> Cow<'_, [u8]> {
         kferry_spirv::decode_string(self.operands(inst).get(index..).unwrap_or_default())
-    }
-
-    /// The opcode and operands of an id's definition; `OpNop` if it has none.
-    #[inline]
-    pub fn made_by(&self, id: Id) -> (Op, &[u32]) {
-        self.definition(id).map_or((Op::Nop, &[]), |inst| (self.op(inst), self.operands(inst)))
     }
 
     /// The ids among [`Self::operands`].
@@ -335,6 +161,202 @@ impl Module {
         self.definition(value).map_or(0, |inst| self.result_type(inst))
     }
 
+    /// Overwrites one word of [`Self::operands`]. An id stays an id.
+    #[inline]
+    pub fn set_operand(&mut self, inst: Inst, index: usize, word: u32) {
+        let range = self.data(inst).operands();
+        self.words[range][index] = word;
+    }
+
+    /// Makes it an `OpNop`, and its result undefined. [`Self::sweep`] must follow.
+    #[inline]
+    pub fn remove(&mut self, inst: Inst) {
+        let result = self.result(inst);
+        if result != 0 && self.definition(result) == Some(inst) {
+            *self.definitions.slot(result) = 0;
+        }
+        self.instructions[inst.0 as usize] = InstData { op: Op::Nop, result_type: 0, result: 0, start: 0, count: 0 };
+    }
+
+    /// Numbers ids from 1, in the order in which they first appear.
+    pub fn compact_ids(&mut self) {
+        let (mut numbers, mut last) = (IdMap::<Id>::new(limits::ID_BOUND as usize), 0);
+        self.renumber(|id| {
+            let number = numbers.slot(id);
+            if *number == 0 {
+                last += 1;
+                *number = last;
+            }
+            *number
+        });
+    }
+}
+
+#[doc(hidden)]
+impl Module {
+    pub fn new(version: Version) -> Self {
+        Self::with_room(version, 1 << 13)
+    }
+
+    /// Memory costs nothing until it is touched, and growing would touch it twice.
+    pub(crate) fn with_room(version: Version, instructions: usize) -> Self {
+        Self {
+            version,
+            generator: 0,
+            functions: Vec::new(),
+            bound: 1,
+            schema: 0,
+            sections: Default::default(),
+            instructions: Vec::with_capacity(instructions),
+            words: Vec::with_capacity(3 * instructions),
+            is_id: Vec::with_capacity(3 * instructions),
+            definitions: IdMap::new(limits::ID_BOUND as usize),
+            interned: None,
+            decorations: OnceLock::new(),
+        }
+    }
+
+    /// It must be above every id.
+    pub fn set_bound(&mut self, bound: Id) {
+        self.bound = bound;
+    }
+
+    pub fn new_id(&mut self) -> Id {
+        self.bound += 1;
+        self.bound - 1
+    }
+
+    /// Makes an instruction, which stands nowhere until a section or a block lists it.
+    pub fn create(&mut self, op: Op, result_type: Id, result: Id, operands: impl IntoIterator<Item = Operand>) -> Inst {
+        let (start, count) = self.store(operands);
+        self.record(InstData { op, result_type, result, start, count })
+    }
+
+    #[inline]
+    fn record(&mut self, data: InstData) -> Inst {
+        let inst = Inst(self.instructions.len() as u32);
+        self.instructions.push(data);
+        if data.result != 0 {
+            *self.definitions.slot(data.result) = inst.0 + 1;
+        }
+        inst
+    }
+
+    /// Adds operands to the pool, and gives their start and their count.
+    #[inline]
+    fn store(&mut self, operands: impl IntoIterator<Item = Operand>) -> (u32, u32) {
+        let start = self.words.len();
+        operands.into_iter().for_each(|operand| {
+            self.words.push(operand.word());
+            self.is_id.push(matches!(operand, Operand::Id(_)));
+        });
+        (start as u32, (self.words.len() - start) as u32)
+    }
+
+    pub fn set_operands(&mut self, inst: Inst, operands: impl IntoIterator<Item = Operand>) {
+        let stored = self.store(operands);
+        let data = &mut self.instructions[inst.0 as usize];
+        (data.start, data.count) = stored;
+    }
+
+    pub fn set_op(&mut self, inst: Inst, op: Op) {
+        self.instructions[inst.0 as usize].op = op;
+    }
+
+    pub fn set_result_type(&mut self, inst: Inst, ty: Id) {
+        self.instructions[inst.0 as usize].result_type = ty;
+    }
+
+    /// Rewrites the result type and the ids among the operands.
+    #[inline]
+    pub fn map_ids(&mut self, inst: Inst, mut map: impl FnMut(Id) -> Id) {
+        let data = &mut self.instructions[inst.0 as usize];
+        if data.result_type != 0 {
+            data.result_type = map(data.result_type);
+        }
+        self.map_operands(inst, map);
+    }
+
+    /// Drops what was removed from a list. In the rest, `replacement` may give an id operand another.
+    #[inline]
+    pub fn tidy(&mut self, list: &mut Vec<Inst>, mut replacement: impl FnMut(u32) -> Option<Id>) {
+        let (instructions, words, mut kept) = (&self.instructions[..], &mut self.words[..], 0);
+        for place in 0..list.len() {
+            let (inst, data) = (list[place], &instructions[list[place].0 as usize]);
+            if data.op != Op::Nop {
+                list[kept] = inst;
+                kept += 1;
+                // Few words have a replacement, so that is asked before whether the word is an id.
+                for (word, at) in words[data.operands()].iter_mut().zip(data.start as usize..) {
+                    if let Some(new) = replacement(*word).filter(|_| self.is_id[at]) {
+                        *word = new;
+                    }
+                }
+            }
+        }
+        list.truncate(kept);
+    }
+
+    /// Rewrites the ids among the operands.
+    #[inline(always)]
+    pub fn map_operands(&mut self, inst: Inst, mut map: impl FnMut(Id) -> Id) {
+        let data = &self.instructions[inst.0 as usize];
+        for (word, &is_id) in self.words[data.operands()].iter_mut().zip(&self.is_id[data.operands()]) {
+            if is_id {
+                *word = map(*word);
+            }
+        }
+    }
+
+    /// A copy with another result, or 0 if it has none. It stands nowhere, and has no decorations.
+    pub fn duplicate(&mut self, inst: Inst, result: Id) -> Inst {
+        let data = *self.data(inst);
+        let copy = self.record(InstData { result, start: self.words.len() as u32, ..data });
+        // For so few words, a loop is quicker than a call that copies.
+        for place in data.operands() {
+            self.words.push(self.words[place]);
+            self.is_id.push(self.is_id[place]);
+        }
+        copy
+    }
+
+    /// Gives every id a new number, where it is defined and where it is used. The bound follows.
+    pub fn renumber(&mut self, mut map: impl FnMut(Id) -> Id) {
+        self.definitions = IdMap::new(limits::ID_BOUND as usize);
+        (self.interned, self.decorations, self.bound) = (None, OnceLock::new(), 1);
+        for inst in self.instructions().collect::<Vec<_>>() {
+            if self.result(inst) != 0 {
+                let result = map(self.result(inst));
+                self.instructions[inst.0 as usize].result = result;
+                *self.definitions.slot(result) = inst.0 + 1;
+                self.bound = self.bound.max(result + 1);
+            }
+            self.map_ids(inst, &mut map);
+        }
+    }
+
+    /// The section's index is made anew after this, so in a loop use [`Self::add`] and [`Self::remove`].
+    pub fn section_mut(&mut self, section: Section) -> &mut Vec<Inst> {
+        match section {
+            Section::Annotations => self.decorations = OnceLock::new(),
+            Section::Imports | Section::Sources | Section::Globals => self.interned = None,
+            _ => {}
+        }
+        &mut self.sections[section as usize]
+    }
+
+    /// Whether one of [`Self::operands`] is an id.
+    #[inline]
+    pub fn is_id(&self, inst: Inst, index: usize) -> bool {
+        self.is_id[self.data(inst).operands()][index]
+    }
+
+    /// The opcode and operands of an id's definition; `OpNop` if it has none.
+    #[inline]
+    pub fn made_by(&self, id: Id) -> (Op, &[u32]) {
+        self.definition(id).map_or((Op::Nop, &[]), |inst| (self.op(inst), self.operands(inst)))
+    }
+
     #[inline]
     fn data(&self, inst: Inst) -> &InstData {
         &self.instructions[inst.0 as usize]
@@ -344,41 +366,7 @@ impl Module {
 impl InstData {
     #[inline]
     fn operands(&self) -> std::ops::Range<usize> {
-        self.start as usize..(self.start + self.count) as usize
-    }
-}
-
-impl Function {
-    /// The instructions of all blocks, without the labels.
-    pub fn code(&self) -> impl Iterator<Item = Inst> {
-        self.blocks.iter().flat_map(|block| block.code.iter().copied())
-    }
-
-    /// How many instructions [`Self::code`] has.
-    pub fn size(&self) -> usize {
-        self.blocks.iter().map(|block| block.code.len()).sum()
-    }
-
-    /// All, from the lead on.
-    pub fn instructions(&self) -> impl Iterator<Item = Inst> {
-        let top = self.lead.iter().chain([&self.definition]).chain(&self.head).copied();
-        top.chain(self.blocks.iter().flat_map(Block::instructions))
-    }
-}
-
-impl Block {
-    pub fn new(label: Inst, code: Vec<Inst>) -> Self {
-        Self { label, code, trail: Vec::new() }
-    }
-
-    /// The label, the code and the trail.
-    pub fn instructions(&self) -> impl Iterator<Item = Inst> {
-        [&self.label].into_iter().chain(&self.code).chain(&self.trail).copied()
-    }
-
-    /// The last instruction. An empty block, which is not valid, gives its label.
-    pub fn terminator(&self) -> Inst {
-        self.code.last().copied().unwrap_or(self.label)
+        self.start as usize..self.start as usize + self.count as usize
     }
 }
 

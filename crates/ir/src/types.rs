@@ -7,6 +7,7 @@ use crate::{Id, Module};
 /// What a type's id stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Type {
     Void,
     Bool,
@@ -31,6 +32,7 @@ pub enum Type {
     Other(Op),
 }
 
+#[doc(hidden)]
 impl Module {
     #[inline]
     pub fn ty(&self, id: Id) -> Type {
@@ -92,6 +94,27 @@ impl Module {
             ) => Some(part),
             _ => None,
         }
+    }
+
+    /// What an array holds at its deepest level; for any other type, itself.
+    pub fn without_arrays(&self, mut ty: Id) -> Id {
+        while let (Op::TypeArray | Op::TypeRuntimeArray, &[element, ..]) = self.made_by(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// Whether values of this type stand for resources, as images and samplers do.
+    pub fn is_handle(&self, ty: Id) -> bool {
+        matches!(
+            self.made_by(ty).0,
+            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR
+        )
+    }
+
+    /// Whether it is a handle or an array of handles.
+    pub fn holds_only_handles(&self, ty: Id) -> bool {
+        self.is_handle(self.without_arrays(ty))
     }
 
     /// The bits of a scalar constant that no specialization can change.

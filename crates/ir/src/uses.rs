@@ -4,6 +4,7 @@ use crate::{Id, Inst, Module};
 
 /// The instructions that use each id, as an operand or as their type, when this was made. Names and
 /// decorations are not uses of their targets. An entry point uses its interface.
+#[doc(hidden)]
 pub struct Uses {
     /// Sorted by id, and then in the module's order.
     users: Vec<Inst>,

@@ -7,9 +7,10 @@ use kferry_spirv::{MAGIC, limits};
 use crate::{Inst, Module, Section};
 
 impl Module {
-    /// Fails if an instruction is longer than the format can hold.
+    /// The binary. It fails if an instruction is longer than the format can hold.
     pub fn to_words(&self) -> Result<Vec<u32>, Diagnostic> {
-        let mut words = vec![MAGIC, self.version.word(), self.generator, self.bound, self.schema];
+        let mut words = Vec::with_capacity(1 << 12);
+        words.extend([MAGIC, self.version.word(), self.generator, self.bound, self.schema]);
         for section in &self.sections[..Section::Tail as usize] {
             self.write(section, &mut words)?;
         }

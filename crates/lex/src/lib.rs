@@ -13,8 +13,12 @@
 //! # Ok::<(), kferry_base::Diagnostic>(())
 //! ```
 
+#![warn(missing_docs)]
+
 mod extent;
 mod lexer;
+// For `kferry-opencl`, which offers it as `Goal::Preprocessed`.
+#[doc(hidden)]
 pub mod preprocess;
 mod token;
 mod trivia;

@@ -3,14 +3,17 @@ use std::ops::Range;
 
 use crate::trivia::skip_splices;
 
+/// What a token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kind {
     /// A name or a keyword.
     Identifier,
+    /// A preprocessing number, which need not be a valid literal.
     Number,
     /// A string literal, with its prefix and quotes.
     String,
+    /// A character constant, with its prefix and quotes.
     Character,
     /// `<a.h>` or `"a.h"` after `#include` or `__has_include(`.
     HeaderName,
@@ -18,46 +21,85 @@ pub enum Kind {
     DirectiveStart,
     /// An empty token at the line end that closes a directive.
     DirectiveEnd,
+    /// `(`
     OpenParen,
+    /// `)`
     CloseParen,
+    /// `[`
     OpenBracket,
+    /// `]`
     CloseBracket,
+    /// `{`
     OpenBrace,
+    /// `}`
     CloseBrace,
+    /// `,`
     Comma,
+    /// `;`
     Semicolon,
+    /// `:`
     Colon,
+    /// `::`
     ColonColon,
+    /// `?`
     Question,
+    /// `.`
     Dot,
+    /// `...`
     Ellipsis,
+    /// `->`
     Arrow,
+    /// `#`
     Hash,
+    /// `##`
     HashHash,
+    /// `=`
     Assign,
     /// `+=` and its kin.
     CompoundAssign,
+    /// `==`
     Equal,
+    /// `!=`
     NotEqual,
+    /// `<`
     Less,
+    /// `<=`
     LessEqual,
+    /// `>`
     Greater,
+    /// `>=`
     GreaterEqual,
+    /// `<<`
     ShiftLeft,
+    /// `>>`
     ShiftRight,
+    /// `+`
     Plus,
+    /// `++`
     PlusPlus,
+    /// `-`
     Minus,
+    /// `--`
     MinusMinus,
+    /// `*`
     Star,
+    /// `/`
     Slash,
+    /// `%`
     Percent,
+    /// `&`
     Ampersand,
+    /// `&&`
     And,
+    /// `|`
     Bar,
+    /// `||`
     Or,
+    /// `^`
     Caret,
+    /// `~`
     Tilde,
+    /// `!`
     Not,
     /// A stray byte, or an unclosed quote with the rest of its line, as prose under `#if 0` has.
     Other,
@@ -67,8 +109,10 @@ pub enum Kind {
     End,
 }
 
+/// A range of the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
+    /// What it is.
     pub kind: Kind,
     pub(crate) is_spliced: bool,
     pub(crate) start: u32,
@@ -77,6 +121,7 @@ pub struct Token {
 
 impl Kind {
     /// How tightly a binary operator binds, from 1 for `||` to 10 for `*`. `?:`, assignments and the comma have none.
+    #[doc(hidden)]
     #[inline]
     pub fn precedence(self) -> Option<u8> {
         Some(match self {
@@ -96,6 +141,7 @@ impl Kind {
 }
 
 impl Token {
+    /// Its bytes' offsets in the source.
     #[inline]
     pub fn span(self) -> Range<usize> {
         self.start as usize..self.end as usize

@@ -5,7 +5,7 @@ use kferry_builtins::{Feature, Space, Target};
 use kferry_lex::preprocess::{Lexeme, Message, Place, Sources, Symbol, Symbols};
 use rustc_hash::FxHashMap;
 
-use crate::check::calls::Family;
+use crate::check::calls::{Family, Name};
 use crate::parse::pragmas::{self, Pragmas};
 use crate::parse::statements::Body;
 use crate::scope::{Entity, Scopes, Tag};
@@ -38,7 +38,7 @@ pub struct Front<'a> {
     pub pragmas: Pragmas,
     pub names: Scopes<Entity>,
     pub tags: Scopes<Tag>,
-    pub families: FxHashMap<Symbol, Family>,
+    pub families: FxHashMap<Name, Family>,
     /// The variables that have linkage, whether or not they are in sight.
     pub linked: FxHashMap<Symbol, Var>,
     pub strings: FxHashMap<Vec<u8>, Var>,

@@ -20,6 +20,8 @@
 //! assert_eq!(module.functions.len(), 1);
 //! ```
 
+#![warn(missing_docs)]
+
 mod arithmetic;
 mod check;
 mod front;
@@ -36,7 +38,9 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use kferry_base::Severity;
+#[doc(inline)]
 pub use kferry_builtins::{Feature, Features, Standard, Target};
+#[doc(inline)]
 pub use kferry_lex::preprocess::{Definition, Files};
 use kferry_lex::preprocess::{Message, Preprocessed, Sources, Symbols, preprocess};
 pub use options::{Math, Options, Warnings};
@@ -45,19 +49,29 @@ pub use options::{Math, Options, Warnings};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Goal {
-    Preprocessed { line_markers: bool },
+    /// The text after preprocessing, as `-E` gives it.
+    Preprocessed {
+        /// Whether lines such as `# 3 "a.cl"` tell where it comes from.
+        line_markers: bool,
+    },
+    /// Only the messages.
     Checked,
+    /// A SPIR-V module.
     Module,
 }
 
+/// What a [`Goal`] gives.
 #[non_exhaustive]
 pub enum Product {
+    /// The preprocessed source.
     Text(Vec<u8>),
     /// The program is valid, and nothing was asked for.
     Nothing,
+    /// It is not optimized.
     Module(Box<kferry_ir::Module>),
 }
 
+/// The outcome of [`compile`].
 #[non_exhaustive]
 pub struct Compiled {
     /// Absent after an error.

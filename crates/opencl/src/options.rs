@@ -10,20 +10,28 @@ use kferry_spirv::Version;
 use crate::check::intrinsics;
 use crate::parse::attributes;
 
+/// The compiler's flags. The default is OpenCL C 1.2 with every extension, for 64 bits.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// The language's version, the device's features and the width of pointers.
     pub target: Target,
     /// Shape the module for SPIR 1.2: a built-in is an import under its mangled name, a sampler is an `int`, and
     /// strings hold what SPIR's metadata needs. No driver takes such a module as SPIR-V.
     pub for_spir: bool,
     /// Without one, the module gets the lowest that serves.
     pub spirv_version: Option<Version>,
+    /// `-D` and `-U`, in order.
     pub definitions: Vec<Definition>,
+    /// `-include`.
     pub forced_includes: Vec<PathBuf>,
+    /// `-iquote`.
     pub quote_dirs: Vec<PathBuf>,
+    /// `-I`.
     pub include_dirs: Vec<PathBuf>,
+    /// The `-cl-` flags for floating point.
     pub math: Math,
+    /// The `-W` flags.
     pub warnings: Warnings,
     /// Keep source lines and the names of variables.
     pub source_lines: bool,
@@ -37,22 +45,29 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Math {
+    /// `-cl-single-precision-constant`.
     pub single_precision_constants: bool,
     /// The driver may fuse any multiplication with an addition.
     pub fuses_freely: bool,
     /// As if `#pragma OPENCL FP_CONTRACT OFF` came first.
     pub never_contracts: bool,
+    /// `-cl-no-signed-zeros`.
     pub no_signed_zeros: bool,
+    /// `-cl-finite-math-only`.
     pub finite_only: bool,
+    /// `-cl-unsafe-math-optimizations`.
     pub is_unsafe: bool,
     /// Defines `__FAST_RELAXED_MATH__`.
     pub is_relaxed: bool,
 }
 
+/// What becomes of warnings.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Warnings {
+    /// `-w`.
     pub are_hidden: bool,
+    /// `-Werror`.
     pub are_errors: bool,
     /// By code. `None` hides a warning. The last that names one counts.
     pub overrides: Vec<(String, Option<Severity>)>,

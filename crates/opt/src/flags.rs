@@ -27,9 +27,10 @@ pub fn flag_argument(name: &str) -> Option<FlagArgument> {
 
 /// How the help writes a flag.
 fn usage(name: &str) -> Option<&'static str> {
-    let lines = FLAG_HELP.lines().filter_map(|line| line.strip_prefix("  ").filter(|rest| rest.starts_with(name)));
+    let start = format!("\n  -{}", name.strip_prefix('-')?);
+    let lines = FLAG_HELP.match_indices(&start).filter_map(|(at, _)| FLAG_HELP[at..].trim_start().lines().next());
     let mut usages = lines.map(|line| if line.ends_with('"') { line } else { line.split(' ').next().unwrap_or(line) });
-    usages.find(|usage| name.starts_with('-') && usage.split(['=', '[']).next() == Some(name))
+    usages.find(|usage| usage.split(['=', '[']).next() == Some(name))
 }
 
 /// The passes of one flag, such as `-O` or `--scalar-replacement=20`.

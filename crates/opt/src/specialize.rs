@@ -96,13 +96,12 @@ fn fold_operation(module: &mut Module, inst: Inst) {
     let (operands, first_new) = (module.operands(inst).to_vec(), module.bound());
     let value = module.evaluate(Op(operands[0] as u16), module.result_type(inst), &operands[1..]);
     let Some(made) = value.filter(|&id| module.is_constant(id)).and_then(|id| module.definition(id)) else { return };
-    module.set_op(inst, module.op(made));
-    module.set_operands(inst, module.marked_operands(made).collect::<Vec<_>>());
+    module.reform(inst, module.op(made), module.marked_operands(made).collect::<Vec<_>>());
     if module.result(made) >= first_new {
         module.remove(made);
     }
 }
 
 fn spec_id(module: &Module, inst: Inst) -> Option<u32> {
-    module.decoration(module.result(inst), Decoration::SpecId)?.first().copied()
+    module.decoration_value(module.result(inst), Decoration::SpecId)
 }

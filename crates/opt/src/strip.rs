@@ -22,7 +22,7 @@ pub fn debug(module: &mut Module) {
     let used: FxHashSet<_> = module.instructions().flat_map(|inst| module.ids(inst)).filter(is_string).collect();
     remove_where(module, |module, inst| module.op(inst) == Op::String && !used.contains(&module.result(inst)));
     if !module.section(Section::Imports).iter().any(|&inst| is_non_semantic(module, inst)) {
-        remove_extensions(module, &["SPV_KHR_non_semantic_info"]);
+        module.remove_extension("SPV_KHR_non_semantic_info");
     }
 }
 
@@ -34,10 +34,12 @@ pub fn non_semantic(module: &mut Module) {
         _ if module.described_by(inst).is_some() => reflection.contains(&module.stated_by(inst).0),
         _ => is_non_semantic(module, inst),
     });
-    remove_extensions(module, &["SPV_KHR_non_semantic_info", "SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type"]);
+    for name in ["SPV_KHR_non_semantic_info", "SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type"] {
+        module.remove_extension(name);
+    }
     let has_string = |&inst: &Inst| matches!(module.op(inst), Op::DecorateString | Op::MemberDecorateString);
     if !module.section(Section::Annotations).iter().any(has_string) {
-        remove_extensions(module, &["SPV_GOOGLE_decorate_string"]);
+        module.remove_extension("SPV_GOOGLE_decorate_string");
     }
 }
 
@@ -62,13 +64,5 @@ fn is_non_semantic(module: &Module, inst: Inst) -> bool {
 fn remove_where(module: &mut Module, is_unwanted: impl Fn(&Module, Inst) -> bool) {
     for inst in module.instructions().filter(|&inst| is_unwanted(module, inst)).collect::<Vec<_>>() {
         module.remove(inst);
-    }
-}
-
-fn remove_extensions(module: &mut Module, names: &[&str]) {
-    for inst in module.section(Section::Extensions).to_vec() {
-        if names.iter().any(|name| *module.string_at(inst, 0) == *name.as_bytes()) {
-            module.remove(inst);
-        }
     }
 }

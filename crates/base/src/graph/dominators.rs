@@ -21,9 +21,20 @@ struct Node {
 impl Dominators {
     /// With several roots, as for all functions of a module at once, the result is a forest.
     pub fn new(graph: &Graph, roots: impl IntoIterator<Item = u32> + Clone) -> Self {
+        Self::with_predecessors(graph, &graph.reversed(), roots)
+    }
+
+    /// For a caller that has [`Graph::reversed`] already.
+    pub fn with_predecessors(
+        graph: &Graph,
+        predecessors: &Graph,
+        roots: impl IntoIterator<Item = u32> + Clone,
+    ) -> Self {
         // Nodes go by their numbers in a depth-first search. Number 0 stands above all roots.
-        let (mut numbers, mut nodes_by_number) = (vec![NONE; graph.node_count()], vec![NONE]);
-        let mut parents = vec![0];
+        let mut numbers = vec![NONE; graph.node_count()];
+        let [mut nodes_by_number, mut parents] = [(); 2].map(|()| Vec::with_capacity(graph.node_count() + 1));
+        nodes_by_number.push(NONE);
+        parents.push(0);
         graph.search(roots.clone(), |step| {
             if let Step::Enter { node, parent } = step {
                 numbers[node as usize] = parents.len() as u32;
@@ -33,7 +44,6 @@ impl Dominators {
         });
         let mut is_root = vec![false; parents.len()];
         roots.into_iter().for_each(|root| is_root[numbers[root as usize] as usize] = true);
-        let predecessors = graph.reversed();
         let dominators = Forest::new(&parents).solve(&parents, |number| {
             let from = predecessors.successors(nodes_by_number[number]).iter();
             from.map(|&node| numbers[node as usize])

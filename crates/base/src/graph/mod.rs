@@ -47,18 +47,37 @@ impl Graph {
     /// With every edge turned round, so that it lists each node's predecessors, lowest first.
     #[must_use]
     pub fn reversed(&self) -> Self {
-        // Counted two places on, so that filling leaves each start in its own place.
-        let mut starts = vec![0; self.starts.len() + 1];
-        self.targets.iter().for_each(|&target| starts[target as usize + 2] += 1);
-        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        let mut targets = vec![0; self.targets.len()];
-        for node in 0..self.node_count() as u32 {
-            for &target in self.successors(node) {
-                let next = &mut starts[target as usize + 1];
-                targets[*next as usize] = node;
-                *next += 1;
+        let mut from = 0;
+        let edges = self.targets.iter().zip(0..).map(move |(&to, edge)| {
+            while self.starts[from + 1] <= edge {
+                from += 1;
             }
+            (to, from as u32)
+        });
+        Self::from_edges(self.node_count(), edges)
+    }
+
+    /// Sorts items into `count` groups: a group's successors are the places of its items, lowest first.
+    pub fn grouping(count: usize, groups: impl Iterator<Item = u32> + Clone) -> Self {
+        Self::from_edges(count, groups.zip(0..))
+    }
+
+    /// Each node's edges keep their order.
+    fn from_edges(count: usize, edges: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
+        // Counted two places on, so that filling leaves each start in its own place.
+        let mut starts = vec![0; count + 2];
+        edges.clone().for_each(|(from, _)| starts[from as usize + 2] += 1);
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
         }
+        let mut targets = vec![0; total as usize];
+        edges.for_each(|(from, to)| {
+            let next = &mut starts[from as usize + 1];
+            targets[*next as usize] = to;
+            *next += 1;
+        });
         starts.pop();
         Self { starts, targets }
     }
@@ -73,6 +92,18 @@ impl Graph {
             }
         });
         order
+    }
+
+    /// For each node, whether a root reaches it.
+    pub fn reached_from(&self, roots: impl IntoIterator<Item = u32>) -> Vec<bool> {
+        let (mut is_reached, mut pending) = (vec![false; self.node_count()], Vec::with_capacity(16));
+        pending.extend(roots);
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[node as usize], true) {
+                self.successors(node).iter().for_each(|&next| pending.push(next));
+            }
+        }
+        is_reached
     }
 
     fn search(&self, roots: impl IntoIterator<Item = u32>, mut visit: impl FnMut(Step)) {

@@ -16,6 +16,7 @@ pub(crate) use self::finish::implies;
 use crate::{Id, Module, Operand, Section};
 
 /// It dereferences to the module so far, for questions about types and values.
+#[doc(hidden)]
 pub struct Builder {
     module: Module,
     address_bits: u32,

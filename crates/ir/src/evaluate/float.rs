@@ -1,5 +1,6 @@
 /// One of IEEE 754's binary formats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Float {
     Half = 16,
     Single = 32,

@@ -15,8 +15,9 @@ type Lanes = SmallVec<[u64; 4]>;
 /// An insert into a larger constant is left alone, since each would copy all its parts.
 const MOST_PARTS: u32 = 64;
 
+#[doc(hidden)]
 impl Module {
-    #[inline]
+    #[inline(always)]
     pub fn is_constant(&self, id: Id) -> bool {
         matches!(
             self.made_by(id).0,
@@ -47,9 +48,14 @@ impl Module {
     /// The bits of a scalar constant, or those that all lanes of a vector constant have.
     #[inline]
     pub fn splat_bits(&self, id: Id) -> Option<u64> {
-        if !self.is_constant(id) {
-            return None;
+        match self.made_by(id).0 {
+            Op::Constant => self.constant_bits(id).filter(|_| self.number(self.type_of(id)).is_some()),
+            _ if self.is_constant(id) => self.common_lane(id),
+            _ => None,
         }
+    }
+
+    fn common_lane(&self, id: Id) -> Option<u64> {
         let lanes = self.lane_bits(id)?;
         lanes.first().copied().filter(|first| lanes.iter().all(|lane| lane == first))
     }
@@ -124,6 +130,9 @@ impl Module {
     fn computed(&self, op: Op, ty: Id, operands: &[u32]) -> Option<Lanes> {
         let arguments = if op == Op::ExtInst { operands.get(2..)? } else { operands };
         let (to, from) = (self.number(ty)?, self.number(self.type_of(*arguments.first()?))?);
+        if !arguments.iter().all(|&id| self.is_constant(id)) {
+            return None;
+        }
         let values: SmallVec<[Lanes; 3]> = arguments.iter().map(|&id| self.lane_bits(id)).collect::<Option<_>>()?;
         let count = self.lanes(ty).1 as usize;
         match op {

@@ -8,6 +8,7 @@ use crate::Set;
 
 /// The type of a lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Number {
     Bool,
     /// Of this width, from 1 to 64.

@@ -67,10 +67,12 @@ pub trait Files {
     }
 }
 
+/// A macro from the command line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Definition {
     /// As `-D` takes it: `A`, `A=1` or `F(x)=x`.
     Define(String),
+    /// A name, as `-U` takes it.
     Undefine(String),
 }
 

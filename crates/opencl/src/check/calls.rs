@@ -9,6 +9,20 @@ use crate::front::{Checked, Failed, Front, lacks_feature};
 use crate::tree::{Expr, Func, Node};
 use crate::types::{CONST, Type, TypeKind, VOLATILE, space_holds};
 
+/// What a call looks up.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Name {
+    symbol: Symbol,
+    /// A `__builtin_` stands for it, so it means the built-in, whatever the user has declared and whatever the version.
+    is_forwarded: bool,
+}
+
+impl From<Symbol> for Name {
+    fn from(symbol: Symbol) -> Self {
+        Self { symbol, is_forwarded: false }
+    }
+}
+
 /// The functions of one name.
 #[derive(Default)]
 pub struct Family {
@@ -46,7 +60,7 @@ impl Front<'_> {
     pub fn add_to_family(&mut self, function: Func) {
         let signature = self.unit.signature(function);
         let parameters = signature.parameters.iter().map(|parameter| parameter.ty.plain()).collect();
-        let family = self.families.entry(self.unit[function].name).or_default();
+        let family = self.families.entry(self.unit[function].name.into()).or_default();
         if !self.unit[function].attributes.is_overloadable {
             family.candidates.retain(|candidate| matches!(candidate.callee, Callee::Own(_)));
             family.is_whole = true;
@@ -59,20 +73,18 @@ impl Front<'_> {
     }
 
     pub fn own_functions(&self, name: Symbol) -> impl Iterator<Item = Func> {
-        let candidates = self.families.get(&name).into_iter().flat_map(|family| &family.candidates);
+        let candidates = self.families.get(&name.into()).into_iter().flat_map(|family| &family.candidates);
         candidates
             .filter_map(|candidate| if let Callee::Own(function) = candidate.callee { Some(function) } else { None })
     }
 
-    /// A name that ends in a space is the one that [`Self::built_in_call`] uses.
-    fn add_built_ins(&mut self, name: &str, family: &mut Family) {
+    fn add_built_ins(&mut self, name: Name, family: &mut Family) {
         let mut target = self.target;
-        if name.ends_with(' ') {
+        if name.is_forwarded {
             target.standard = Standard::Cl3_0;
         }
-        for overload in
-            Builtin::named(name.trim_end().as_bytes()).into_iter().flat_map(|builtin| builtin.overloads(&target))
-        {
+        let builtin = Builtin::named(self.unit.symbols.text(name.symbol));
+        for overload in builtin.into_iter().flat_map(|builtin| builtin.overloads(&target)) {
             family.candidates.push(Candidate {
                 callee: Callee::BuiltIn(self.unit.overloads.len() as u32),
                 result: self.unit.types.of_built_in(overload.result),
@@ -84,20 +96,18 @@ impl Front<'_> {
         family.is_whole = true;
     }
 
-    /// Calls the built-in function, whatever the user has declared and whatever the version.
     pub fn built_in_call(&mut self, name: &str, arguments: &[Expr], place: Place) -> Checked {
-        let key = self.unit.symbols.intern(format!("{name} ").as_bytes());
-        self.call(key, arguments.into(), place)
+        let symbol = self.unit.symbols.intern(name.as_bytes());
+        self.call(Name { symbol, is_forwarded: true }, arguments.into(), place)
     }
 
-    pub fn call(&mut self, name: Symbol, mut arguments: SmallVec<[Expr; 8]>, place: Place) -> Checked {
+    pub fn call(&mut self, name: Name, mut arguments: SmallVec<[Expr; 8]>, place: Place) -> Checked {
         for argument in &mut arguments {
             *argument = self.value(*argument)?;
         }
         if !self.families.get(&name).is_some_and(|family| family.is_whole) {
-            let (mut family, text) =
-                (self.families.remove(&name).unwrap_or_default(), self.unit.text(name).into_owned());
-            self.add_built_ins(&text, &mut family);
+            let mut family = self.families.remove(&name).unwrap_or_default();
+            self.add_built_ins(name, &mut family);
             self.families.insert(name, family);
         }
         let candidates = &self.families[&name].candidates;
@@ -178,8 +188,8 @@ impl Front<'_> {
         }
     }
 
-    fn report_no_choice(&mut self, name: Symbol, arguments: &[Expr], tied: &[Candidate], place: Place) -> Failed {
-        let (all, text) = (&self.families[&name].candidates, self.unit.text(name).trim_end().to_owned());
+    fn report_no_choice(&mut self, name: Name, arguments: &[Expr], tied: &[Candidate], place: Place) -> Failed {
+        let (all, text) = (&self.families[&name].candidates, self.unit.text(name.symbol).into_owned());
         if let Some(builtin) = Builtin::named(text.as_bytes()).filter(|_| all.is_empty()) {
             return self.report(lacks_feature(format!("`{text}` needs {}", builtin.requirement())), place, Vec::new());
         }

@@ -21,7 +21,9 @@ impl Front<'_> {
                 "not-opencl",
                 format!("`{}` is a function, and OpenCL C can only call one", self.unit.text(symbol)),
             ),
-            Some(Entity::Functions) => self.arguments().and_then(|arguments| self.call(symbol, arguments, place)),
+            Some(Entity::Functions) => {
+                self.arguments().and_then(|arguments| self.call(symbol.into(), arguments, place))
+            }
             Some(Entity::Intrinsic(Intrinsic::OfValues(function))) => {
                 self.arguments().and_then(|arguments| self.intrinsic_call(function, &arguments, place))
             }

@@ -118,11 +118,11 @@ impl<'m> Editor<'m> {
     }
 
     /// Brings one instruction's operands up to date.
-    #[inline]
+    #[inline(always)]
     pub fn resolve_operands(&mut self, inst: Inst) {
         if self.has_aliases {
             let aliases = &mut self.aliases;
-            self.module.map_ids(inst, |id| resolve(aliases, id));
+            self.module.map_operands(inst, |id| resolve(aliases, id));
         }
     }
 
@@ -154,8 +154,7 @@ impl<'m> Editor<'m> {
 
     /// Makes it another instruction with the same result.
     pub fn rewrite(&mut self, inst: Inst, op: Op, operands: &[Id]) {
-        self.module.set_op(inst, op);
-        self.module.set_operands(inst, Operand::ids(operands));
+        self.module.reform(inst, op, Operand::ids(operands));
     }
 
     /// A new variable of the function.
@@ -187,13 +186,12 @@ impl<'m> Editor<'m> {
                 block.instructions().for_each(|inst| self.module.remove(inst));
                 return false;
             }
-            block.code.retain(|&inst| {
-                let stays = self.op(inst) != Op::Nop;
-                if stays {
-                    self.resolve_operands(inst);
-                }
-                stays
-            });
+            if self.has_aliases {
+                let aliases = &mut self.aliases;
+                self.module.tidy(&mut block.code, |id| (aliases.get(id) != 0).then(|| resolve(aliases, id)));
+            } else {
+                self.module.tidy(&mut block.code, |_| None);
+            }
             true
         });
         debug_assert!(self.insertions.is_empty(), "an anchor stands in no block");
@@ -233,9 +231,9 @@ impl<'m> Editor<'m> {
     }
 
     /// Copies of instructions, with their decorations. `ids` maps what they use, and gets their new results.
-    /// One whose result is mapped already is left out.
+    /// One whose result is mapped already is left out. Give `ids` room for all.
     pub fn copy_code(&mut self, code: impl Iterator<Item = Inst>, ids: &mut FxHashMap<Id, Id>) -> Vec<Inst> {
-        let mut copies = Vec::new();
+        let mut copies = Vec::with_capacity(ids.capacity());
         for inst in code {
             let (old, mut new) = (self.result(inst), 0);
             if old != 0 {
@@ -245,13 +243,23 @@ impl<'m> Editor<'m> {
             }
             copies.push(self.module.duplicate(inst, new));
         }
-        copies.iter().for_each(|&copy| self.module.map_ids(copy, |id| ids.get(&id).copied().unwrap_or(id)));
+        copies.iter().for_each(|&copy| self.module.map_operands(copy, |id| ids.get(&id).copied().unwrap_or(id)));
         copies
     }
 }
 
-#[inline]
+#[inline(always)]
 fn resolve(aliases: &mut IdMap<Id>, id: Id) -> Id {
+    match aliases.get(id) {
+        0 => id,
+        next if aliases.get(next) == 0 => next,
+        _ => shorten(aliases, id),
+    }
+}
+
+/// Makes each link of a chain of aliases lead to its end, and gives that.
+#[inline(never)]
+fn shorten(aliases: &mut IdMap<Id>, id: Id) -> Id {
     let mut last = id;
     while aliases.get(last) != 0 {
         last = aliases.get(last);

@@ -114,7 +114,7 @@ impl Optimization {
             Self::Simplify => each_function(editor, |editor, function| {
                 // The choices between images that an earlier pass had to put back in variables may fold now.
                 if editor.facts.has_images {
-                    memory::promote(editor, function, |editor, local| editor.is_opaque(local.pointee));
+                    memory::promote(editor, function, |editor, local| editor.is_handle(local.pointee));
                 }
                 values::propagate_constants(editor, function);
                 values::simplify(editor, function, Some(Rules::All), None);
@@ -128,7 +128,10 @@ impl Optimization {
             Self::IfConversion => each_function(editor, flow::convert_ifs),
             Self::DeadLanes => each_function(editor, dead::drop_dead_lanes),
             Self::CopyPropagateArrays => each_function(editor, |editor, function| {
-                (0..limits::ROUNDS).all(|_| memory::propagate_copies(editor, function));
+                (0..limits::ROUNDS).all(|_| {
+                    let locals = memory::Locals::new(editor, function);
+                    memory::propagate_copies(editor, function, &locals)
+                });
             }),
             Self::ReduceLoadSize(share) => {
                 each_function(editor, |editor, function| memory::narrow_loads(editor, function, share))

@@ -37,14 +37,6 @@ impl Editor<'_> {
         self.facts.has_storage_only && Module::is_storage_only(self, ty)
     }
 
-    /// Whether values of this type are handles of resources.
-    pub fn is_opaque(&self, ty: Id) -> bool {
-        matches!(
-            self.made_by(ty).0,
-            Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR
-        )
-    }
-
     /// Whether a type is, or has at any depth, one that `is_wanted` takes. It does not look behind pointers.
     pub fn holds(&self, ty: Id, is_wanted: impl Fn(Id) -> bool) -> bool {
         let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
@@ -60,20 +52,20 @@ impl Editor<'_> {
         false
     }
 
-    /// The anchor for the end of a block's code: its merge instruction, or else its terminator.
-    pub fn end_of(&self, block: &Block) -> Inst {
-        self.merge_of(block).unwrap_or(block.terminator())
-    }
-
     pub fn label(&self, block: &Block) -> Id {
         self.result(block.label)
     }
 
+    #[inline]
     pub fn phis(&self, block: &Block) -> SmallVec<[Inst; 8]> {
-        block.code[..self.phi_count(block)].iter().copied().filter(|&inst| self.op(inst) == Op::Phi).collect()
+        match self.phi_count(block) {
+            0 => SmallVec::new(),
+            count => block.code[..count].iter().copied().filter(|&inst| self.op(inst) == Op::Phi).collect(),
+        }
     }
 
     /// How many instructions there are up to the last phi. Lines may stand among them.
+    #[inline]
     pub fn phi_count(&self, block: &Block) -> usize {
         let may_lead = |&&inst: &&Inst| matches!(self.op(inst), Op::Phi | Op::Nop) || self.is_debug(inst);
         let lead = &block.code[..block.code.iter().take_while(may_lead).count()];

@@ -60,7 +60,11 @@ impl Recipe {
             drop_dead_code(editor, function);
             // Unrolling makes indexes constant, that frees variables, and that may tell the next loop's count.
             let has_unrolled = editor.facts.is_shader && unroll(editor, function, self.unrolling);
-            if !(has_unrolled || make_values(editor, function) || has_folded || propagate_copies(editor, function)) {
+            if !has_unrolled
+                && let Some(locals) = make_values(editor, function)
+                && !has_folded
+                && !propagate_copies(editor, function, &locals)
+            {
                 break;
             }
         }
@@ -77,12 +81,12 @@ impl Recipe {
     }
 }
 
-/// Turns the variables that can be into values. Gives whether there were any.
-fn make_values(editor: &mut Editor, function: &mut Function) -> bool {
+/// Turns the variables that can be into values. If there are none, it gives the variables.
+fn make_values(editor: &mut Editor, function: &mut Function) -> Option<Locals> {
     let mut locals = split_variables(editor, function, u32::MAX);
     if convert_access_chains(editor, &locals) {
         editor.settle(function);
         locals = Locals::new(editor, function);
     }
-    promote_locals(editor, function, &locals, |_, _| true)
+    (!promote_locals(editor, function, &locals, |_, _| true)).then_some(locals)
 }

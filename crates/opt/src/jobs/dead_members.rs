@@ -109,7 +109,7 @@ impl Liveness<'_> {
 }
 
 fn may_shrink(module: &Module, variable: Variable) -> bool {
-    let is = |decoration| module.has_decoration(dimensions(module, variable.ty).1, decoration);
+    let is = |decoration| module.has_decoration(module.without_arrays(variable.ty), decoration);
     let is_read_only_here = match variable.class {
         StorageClass::Function | StorageClass::Private | StorageClass::PushConstant => true,
         StorageClass::Uniform => !is(Decoration::BufferBlock),
@@ -174,7 +174,7 @@ impl Places {
             match self.of(ty, old) {
                 Some(new) => module.set_operand(inst, operand, new),
                 // Only an insert can name a dead member.
-                None => return rewrite(module, inst, Op::CopyObject, [Operand::Id(composite)]),
+                None => return module.reform(inst, Op::CopyObject, [Operand::Id(composite)]),
             }
         }
     }

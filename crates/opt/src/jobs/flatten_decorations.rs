@@ -29,10 +29,10 @@ pub fn run(module: &mut Module) {
         module.remove(inst);
     }
     let is_group = |module: &Module, id| module.made_by(id).0 == Op::DecorationGroup;
-    remove_from(module, Section::Annotations, |module, inst| {
+    module.remove_from(Section::Annotations, |module, inst| {
         module.described_by(inst).is_some_and(|id| is_group(module, id))
     });
-    remove_from(module, Section::Annotations, |module, inst| module.op(inst) == Op::DecorationGroup);
+    module.remove_from(Section::Annotations, |module, inst| module.op(inst) == Op::DecorationGroup);
 }
 
 fn statement(

@@ -120,7 +120,7 @@ impl Rule<'_> {
             _ => self.vector(module.lanes(element).0, module.lanes(element).1),
         };
         arrays.iter().rev().fold(inner, |element, &array| {
-            self.repeated(element, module.part_count(array), decoration_value(module, array, Decoration::ArrayStride))
+            self.repeated(element, module.part_count(array), module.decoration_value(array, Decoration::ArrayStride))
         })
     }
 

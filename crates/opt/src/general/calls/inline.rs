@@ -3,7 +3,7 @@
 
 use kferry_ir::{Block, Function, Id, Inst, Operand};
 use kferry_spirv::spec::{Decoration, FunctionParameterAttribute, Op, ShaderDebugInfo as Debug};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::kill::{make_return, wrap_kills};
 use super::policy::{Inlining, plan};
@@ -66,7 +66,7 @@ impl Expander<'_> {
         while let Some((inst, known_as)) = self.pending.pop() {
             let op = editor.op(inst);
             if op == Op::Label {
-                self.blocks.push(Block::new(inst, Vec::new()));
+                self.blocks.push(Block::new(inst, Vec::with_capacity(8)));
                 location = Location::default();
             } else if let Some(&callee) =
                 editor.operands(inst).first().filter(|_| op == Op::FunctionCall).and_then(|id| self.callees.get(id))
@@ -98,7 +98,8 @@ impl Expander<'_> {
     }
 
     fn push_body(&mut self, editor: &mut Editor, callee: &Function, call: Inst, location: Location) {
-        let (mut ids, mut code) = (FxHashMap::default(), Vec::new());
+        let size = callee.size() + callee.blocks.len();
+        let (mut ids, mut code) = (FxHashMap::with_capacity_and_hasher(size, FxBuildHasher), Vec::with_capacity(size));
         let parameters: Vec<Id> = callee
             .head
             .iter()

@@ -9,9 +9,8 @@ use crate::general::editor::Editor;
 
 /// For each function, whether it runs inside a continue construct. It is as long as the list of functions after.
 pub fn wrap_kills(editor: &mut Editor) -> Vec<bool> {
-    let mut is_continuing = vec![false; editor.functions.len()];
     if !editor.facts.is_shader {
-        return is_continuing;
+        return vec![false; editor.functions.len()];
     }
     let (places, calls) = (editor.function_places(), editor.call_graph());
     let mut callees = Vec::new();
@@ -28,7 +27,7 @@ pub fn wrap_kills(editor: &mut Editor) -> Vec<bool> {
             }
         }
     }
-    calls.postorder(callees).into_iter().for_each(|place| is_continuing[place as usize] = true);
+    let mut is_continuing = calls.reached_from(callees);
 
     let mut wrappers = FxHashMap::default();
     editor.with_functions(|editor, functions| {

@@ -30,7 +30,7 @@ pub fn plan(editor: &Editor, inlining: Inlining, is_continuing: &[bool]) -> Plan
 
     let mut call_counts = vec![0; count];
     for function in order.iter().map(|&place| &editor.functions[place as usize]) {
-        for inst in function.code() {
+        for inst in function.code().filter(|&inst| editor.may_name_functions(inst)) {
             for (index, callee) in editor.functions_named_by(inst).filter_map(|id| places.get(&id)).enumerate() {
                 match (editor.op(inst), index) {
                     (Op::FunctionCall, 0) => call_counts[*callee as usize] += 1,
@@ -94,6 +94,6 @@ fn can_inline(editor: &Editor, function: &Function, is_continuing: bool) -> bool
 fn passes_opaque(editor: &Editor, function: &Function) -> bool {
     [&function.definition].into_iter().chain(&function.head).any(|&inst| {
         let ty = editor.target(editor.result(inst)).map_or(editor.result_type(inst), |target| target.1);
-        editor.holds(ty, |ty| editor.is_opaque(ty))
+        editor.holds(ty, |ty| editor.is_handle(ty))
     })
 }

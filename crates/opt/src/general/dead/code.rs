@@ -14,7 +14,7 @@ pub fn drop_dead_code(editor: &mut Editor, function: &mut Function) {
     let shape = editor.shape(function);
     let (flow, structure) = (&shape.flow, &shape.structure);
     let mut marker = Marker::new(editor, function, flow, structure);
-    marker.mark_effects(editor);
+    marker.mark_effects(editor, shape.reached());
     marker.propagate(editor);
     let Marker { nodes, is_live, has_live_construct, .. } = marker;
 
@@ -64,7 +64,7 @@ impl<'a> Marker<'a> {
             ends.push(nodes.len() as u32 - 1);
         }
         let (is_live, has_live_construct) = (vec![false; nodes.len()], vec![false; ends.len()]);
-        let (pending, writes, forks) = Default::default();
+        let (pending, (writes, forks)) = (Vec::with_capacity(nodes.len()), Default::default());
         Self { flow, structure, nodes, ends, is_live, has_live_construct, pending, writes, forks }
     }
 
@@ -75,9 +75,7 @@ impl<'a> Marker<'a> {
         }
     }
 
-    fn mark_effects(&mut self, editor: &mut Editor) {
-        let mut is_reached = vec![false; self.ends.len()];
-        self.flow.successors.postorder([0]).into_iter().for_each(|place| is_reached[place as usize] = true);
+    fn mark_effects(&mut self, editor: &mut Editor, is_reached: &[bool]) {
         for node in 0..self.nodes.len() as u32 {
             let (inst, place) = self.nodes[node as usize];
             match editor.op(inst) {
@@ -128,16 +126,19 @@ impl<'a> Marker<'a> {
     }
 
     /// A construct that stays keeps its header, and every break and continue.
+    #[inline]
     fn mark_construct(&mut self, place: u32) {
-        let Some(header) = self.structure.header(place) else { return };
-        if !std::mem::replace(&mut self.has_live_construct[place as usize], true) {
-            let end = self.ends[place as usize];
-            [end - 1, end]
-                .into_iter()
-                .chain(self.forks.remove(&place).unwrap_or_default())
-                .for_each(|node| self.mark(node));
-            [header.merge].into_iter().chain(header.continue_target).for_each(|named| self.mark_branches_to(named));
+        if !self.has_live_construct[place as usize] {
+            self.mark_new_construct(place);
         }
+    }
+
+    fn mark_new_construct(&mut self, place: u32) {
+        let Some(header) = self.structure.header(place) else { return };
+        self.has_live_construct[place as usize] = true;
+        let (end, forks) = (self.ends[place as usize], self.forks.remove(&place).unwrap_or_default());
+        [end - 1, end].into_iter().chain(forks).for_each(|node| self.mark(node));
+        [header.merge].into_iter().chain(header.continue_target).for_each(|named| self.mark_branches_to(named));
     }
 }
 

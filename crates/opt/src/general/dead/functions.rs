@@ -7,11 +7,14 @@ use super::globals::{forget_removed, is_exported};
 use crate::general::editor::Editor;
 
 pub fn drop_dead_functions(editor: &mut Editor) {
-    let mut is_dead = vec![true; editor.functions.len()];
-    editor.call_graph().postorder(root_functions(editor)).into_iter().for_each(|place| is_dead[place as usize] = false);
-    if is_dead.contains(&true) {
-        let mut places = is_dead.iter();
-        let (dead, live): (Vec<_>, _) =
+    let roots = root_functions(editor);
+    if editor.functions.len() == 1 && !roots.is_empty() {
+        return;
+    }
+    let is_live = editor.call_graph().reached_from(roots);
+    if is_live.contains(&false) {
+        let mut places = is_live.iter();
+        let (live, dead): (Vec<_>, Vec<_>) =
             std::mem::take(&mut editor.functions).into_iter().partition(|_| places.next() == Some(&true));
         editor.functions = live;
         dead.iter().flat_map(Function::instructions).for_each(|inst| editor.remove(inst));

@@ -16,7 +16,8 @@ pub fn drop_dead_lanes(editor: &mut Editor, function: &mut Function) -> bool {
         return false;
     }
     // While this pass runs, an instruction's home is its place in this list.
-    let nodes: Vec<Inst> = function.code().filter(|&inst| !editor.is_debug(inst)).collect();
+    let mut nodes = Vec::with_capacity(function.size());
+    function.code().filter(|&inst| !editor.is_debug(inst)).for_each(|inst| nodes.push(inst));
     nodes.iter().zip(0..).for_each(|(&inst, node)| editor.move_home(inst, node));
     let mut read: Vec<Parts> = nodes.iter().map(|&inst| if can_be_undefined(editor, inst) { 0 } else { ALL }).collect();
     let mut pending: Vec<usize> = (0..nodes.len()).filter(|&node| read[node] != 0).collect();

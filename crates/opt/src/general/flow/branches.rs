@@ -45,7 +45,7 @@ fn clean(editor: &mut Editor, function: &mut Function, taken: impl Fn(&Editor, I
     }
     let before = editor.shape(function);
     let only_way = vec![None; function.blocks.len()];
-    let mut cleaner = Cleaner { structure: &before.structure, only_way, reached: vec![false; function.blocks.len()] };
+    let mut cleaner = Cleaner { structure: &before.structure, only_way, reached: Vec::new() };
     for &place in &before.structure.order {
         let (branch, targets) =
             (function.blocks[place as usize].terminator(), before.flow.successors.successors(place));
@@ -60,14 +60,16 @@ fn clean(editor: &mut Editor, function: &mut Function, taken: impl Fn(&Editor, I
         Flow::new(editor, function)
     });
     let flow = folded.as_ref().unwrap_or(&before.flow);
-    flow.successors.postorder([0]).into_iter().for_each(|place| cleaner.reached[place as usize] = true);
-    if !editor.facts.is_shader {
+    cleaner.reached = if folded.is_some() { flow.successors.reached_from([0]) } else { before.reached().to_vec() };
+    let after = if !editor.facts.is_shader {
         cleaner.drop_false_hints(editor, function, flow);
+        editor.shape(function)
     } else if folded.is_some() || cleaner.reached.contains(&false) {
         cleaner.reshape(editor, function, flow);
-    }
-
-    let after = editor.shape(function);
+        editor.shape(function)
+    } else {
+        before.clone()
+    };
     match_phis(editor, function, &after, &cleaner.reached);
     if !after.structure.order.iter().copied().eq(0..function.blocks.len() as u32) {
         let mut blocks: Vec<Option<Block>> = function.blocks.drain(..).map(Some).collect();

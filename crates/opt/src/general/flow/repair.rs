@@ -96,7 +96,7 @@ fn must_be_copied(editor: &Editor, source: Inst) -> bool {
     let class_of = |pointer| editor.target(pointer).map(|target| target.0);
     let is_logical = |class| editor.facts.has_logical_addressing && class != StorageClass::PhysicalStorageBuffer;
     let is_special =
-        class_of(editor.result(source)).is_some_and(is_logical) || editor.is_opaque(editor.result_type(source));
+        class_of(editor.result(source)).is_some_and(is_logical) || editor.is_handle(editor.result_type(source));
     match editor.op(source) {
         Op::Load => is_special && class_of(editor.operands(source)[0]) == Some(StorageClass::UniformConstant),
         Op::AccessChain

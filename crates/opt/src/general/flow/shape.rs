@@ -15,27 +15,39 @@ pub struct Shape {
     pub flow: Flow,
     pub structure: Structure,
     dominators: OnceCell<Dominators>,
-    /// All that the analyses depend on.
-    outline: Vec<Id>,
+    reached: OnceCell<Vec<bool>>,
+    /// All that the analyses depend on. A row has a block's label, two of its targets, and the two blocks that its
+    /// merge instruction names. A switch has a row for each target, in the second place.
+    outline: Vec<[Id; 5]>,
 }
 
 impl Shape {
     pub fn dominators(&self) -> &Dominators {
         self.dominators.get_or_init(|| self.flow.dominators())
     }
+
+    /// For each block, whether it can run.
+    pub fn reached(&self) -> &[bool] {
+        self.reached.get_or_init(|| self.flow.successors.reached_from([0]))
+    }
 }
 
 impl Editor<'_> {
     pub fn shape(&self, function: &Function) -> Rc<Shape> {
-        let mut outline = Vec::with_capacity(5 * function.blocks.len());
+        let mut outline = Vec::with_capacity(function.blocks.len() + 8);
         for block in &function.blocks {
-            outline.extend([self.label(block), self.op(block.terminator()).0.into()]);
-            self.successors(block).for_each(|label| outline.push(label));
-            outline.push(0);
-            if let Some(merge) = self.merge_of(block) {
-                let named = if self.op(merge) == Op::LoopMerge { 2 } else { 1 };
-                outline.extend_from_slice(&self.operands(merge)[..named]);
-                outline.push(0);
+            let named = match self.merge_of(block).map(|merge| (self.op(merge), self.operands(merge))) {
+                Some((Op::LoopMerge, &[merge, continue_target, ..])) => [merge, continue_target],
+                Some((_, &[merge, ..])) => [merge, 0],
+                _ => [0; 2],
+            };
+            let (label, branch) = (self.label(block), block.terminator());
+            let mut add = |[first, second]: [Id; 2]| outline.push([label, first, second, named[0], named[1]]);
+            match (self.op(branch), self.operands(branch)) {
+                (Op::Branch, &[target]) => add([target, 0]),
+                (Op::BranchConditional, &[_, yes, no, ..]) => add([yes, no]),
+                (Op::Switch, _) => self.successors(block).for_each(|target| add([0, target])),
+                _ => add([0; 2]),
             }
         }
         let shape = self.last_shape.take().filter(|shape| shape.outline == outline).unwrap_or_else(|| {
@@ -44,6 +56,7 @@ impl Editor<'_> {
                 structure: Structure::new(self, function, &flow),
                 flow,
                 dominators: OnceCell::new(),
+                reached: OnceCell::new(),
                 outline,
             })
         });

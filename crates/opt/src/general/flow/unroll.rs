@@ -3,7 +3,7 @@
 use kferry_base::graph::Dominators;
 use kferry_ir::{Block, Flow, Function, Id, Inst, Number, Operand};
 use kferry_spirv::spec::{LoopControl, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::loops::Loops;
 use super::{Structure, flatten, into_blocks, prune};
@@ -243,8 +243,9 @@ impl Copier<'_> {
     fn append(&self, editor: &mut Editor, end: &mut End, added: &mut Vec<Block>) -> Id {
         let Loop { blocks, test, latch, stay, .. } = self.counted;
         let block = |&place: &u32| &self.function.blocks[place as usize];
-        let mut ids: FxHashMap<Id, Id> =
-            self.phis.iter().map(|&phi| editor.result(phi)).zip(end.values.iter().copied()).collect();
+        let size = blocks.iter().map(|place| 1 + block(place).code.len()).sum();
+        let mut ids = FxHashMap::with_capacity_and_hasher(size, FxBuildHasher);
+        ids.extend(self.phis.iter().map(|&phi| editor.result(phi)).zip(end.values.iter().copied()));
         let code = editor.copy_code(flatten(blocks.iter().map(block)).filter(|&inst| inst != self.merge), &mut ids);
         let copies = into_blocks(editor, code);
         let copy_of = |place: &u32| &copies[blocks.partition_point(|found| found < place)];

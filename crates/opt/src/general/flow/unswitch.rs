@@ -60,7 +60,7 @@ fn can_copy(editor: &Editor, function: &Function, whole: &WholeLoop, results: &[
         _ => true,
     };
     let fits_a_phi = |&id: &Id| {
-        let is_special = |ty| editor.is_opaque(ty) || matches!(editor.made_by(ty).0, Op::TypeVoid);
+        let is_special = |ty| editor.is_handle(ty) || matches!(editor.made_by(ty).0, Op::TypeVoid);
         editor.target(id).is_none() && !editor.holds(editor.type_of(id), is_special)
     };
     whole.size(function) <= limits::UNSWITCHED_INSTRUCTIONS

@@ -18,8 +18,7 @@ struct Source {
 }
 
 /// Gives whether it changed anything.
-pub fn propagate_copies(editor: &mut Editor, function: &mut Function) -> bool {
-    let locals = Locals::new(editor, function);
+pub fn propagate_copies(editor: &mut Editor, function: &mut Function, locals: &Locals) -> bool {
     let mut shape = None;
     let mut is_involved = vec![false; locals.all.len()];
     for (index, local) in locals.all.iter().enumerate().filter(|(_, local)| !local.chains.is_empty()) {

@@ -59,7 +59,11 @@ impl Locals {
         let mut phis = Vec::new();
         for (block, place) in function.blocks.iter().zip(0..) {
             for &inst in &block.code {
-                if editor.op(inst) == Op::Phi { phis.push(inst) } else { locals.note(editor, inst, place) }
+                if editor.op(inst) == Op::Phi {
+                    phis.push(inst);
+                } else if editor.operands(inst).iter().any(|&word| locals.owner(editor, word).is_some()) {
+                    locals.note(editor, inst, place);
+                }
             }
         }
         phis.into_iter().flat_map(|phi| editor.ids(phi)).for_each(|id| locals.escape(editor, id));

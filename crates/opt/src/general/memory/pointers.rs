@@ -150,13 +150,6 @@ impl Editor<'_> {
         is_quiet && !(self.facts.has_volatile && self.may_be_volatile(self.root(operands[0])))
     }
 
-    pub fn without_arrays(&self, mut ty: Id) -> Id {
-        while let (Op::TypeArray | Op::TypeRuntimeArray, &[element, ..]) = self.made_by(ty) {
-            ty = element;
-        }
-        ty
-    }
-
     /// One volatile member makes its whole variable count as volatile.
     pub fn may_be_volatile(&mut self, root: Option<Id>) -> bool {
         let Some(root) = root.filter(|_| self.facts.has_volatile) else { return self.facts.has_volatile };

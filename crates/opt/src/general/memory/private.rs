@@ -2,6 +2,7 @@
 //! function must run at most once.
 
 use kferry_ir::{Function, Id, Inst, Section};
+use kferry_spirv::IdMap;
 use kferry_spirv::spec::{Decoration, Op, ShaderDebugInfo as Debug, StorageClass};
 use rustc_hash::FxHashMap;
 
@@ -80,27 +81,32 @@ fn localize(editor: &mut Editor, function: &Function, variable: Inst, private: &
 
 fn find_users(editor: &Editor, variables: &[Inst]) -> Vec<Private> {
     let mut privates: Vec<Private> = variables.iter().map(|_| Private::default()).collect();
-    let mut owners: FxHashMap<Id, usize> = variables.iter().map(|&variable| editor.result(variable)).zip(0..).collect();
+    // For each pointer into a variable, one more than the place of that variable.
+    let mut owners = IdMap::<u32>::new(editor.bound() as usize);
+    variables.iter().zip(1..).for_each(|(&variable, number)| *owners.slot(editor.result(variable)) = number);
+    let owner_of = |owners: &IdMap<u32>, id| (owners.get(id) as usize).checked_sub(1);
     for &inst in [Section::Globals, Section::Tail].iter().flat_map(|&section| editor.section(section)) {
-        for private in editor.ids(inst).filter_map(|id| owners.get(&id)) {
+        for private in editor.ids(inst).filter_map(|id| owner_of(&owners, id)) {
             let is_description = editor.debug_kind(inst) == Some(Debug::DebugGlobalVariable);
-            privates[*private].must_stay |= !is_description || privates[*private].description.replace(inst).is_some();
+            privates[private].must_stay |= !is_description || privates[private].description.replace(inst).is_some();
         }
     }
     for (index, function) in editor.functions.iter().enumerate() {
         let phis = function.code().filter(|&inst| editor.op(inst) == Op::Phi);
         for inst in function.code().chain(phis) {
-            let is_chain = editor.chain(editor.result(inst)).is_some();
-            let is_access = is_chain || matches!(editor.op(inst), Op::Load | Op::Store | Op::ImageTexelPointer);
             for (position, id) in editor.ids(inst).enumerate() {
-                let Some(&owner) = owners.get(&id) else { continue };
+                let Some(owner) = owner_of(&owners, id) else { continue };
+                let is_chain = editor.chain(editor.result(inst)).is_some();
+                let is_access = is_chain || matches!(editor.op(inst), Op::Load | Op::Store | Op::ImageTexelPointer);
                 let private = &mut privates[owner];
                 private.must_stay |= !(is_access && position == 0) && editor.op(inst) != Op::CopyMemory;
                 match private.users.last_mut().filter(|user| user.0 == index) {
                     Some(user) => user.1.push(inst),
                     None => private.users.push((index, vec![inst])),
                 }
-                owners.extend(is_chain.then_some((editor.result(inst), owner)));
+                if is_chain {
+                    *owners.slot(editor.result(inst)) = owner as u32 + 1;
+                }
             }
         }
     }
@@ -128,7 +134,7 @@ fn count_calls(editor: &Editor) -> Vec<Runs> {
         }
         let mut shape = None;
         for (block, at) in function.blocks.iter().zip(0..) {
-            for &inst in &block.code {
+            for &inst in block.code.iter().filter(|&&inst| editor.may_name_functions(inst)) {
                 for callee in editor.functions_named_by(inst) {
                     let structure = &shape.get_or_insert_with(|| editor.shape(function)).structure;
                     let is_once = editor.op(inst) == Op::FunctionCall

@@ -117,10 +117,11 @@ impl Promoter<'_> {
     fn rename(&mut self, editor: &mut Editor, flow: &Flow, dominators: &Dominators) {
         let count = flow.successors.node_count();
         let children = (0..count as u32).map(|place| dominators.parent(place)).collect::<Graph>().reversed();
-        let mut accesses: Vec<Vec<(Inst, usize)>> = vec![Vec::new(); count];
-        for (index, local) in self.locals.iter().enumerate() {
-            local.accesses.iter().for_each(|&(access, place)| accesses[place as usize].push((access, index)));
+        let mut accesses = Vec::with_capacity(self.locals.iter().map(|local| local.accesses.len()).sum());
+        for (local, index) in self.locals.iter().zip(0u32..) {
+            accesses.extend(local.accesses.iter().map(|&(access, place)| (access, index, place)));
         }
+        let accesses_in = Graph::grouping(count, accesses.iter().map(|access| access.2));
         let mut starts = vec![0; count + 1];
         self.phis.iter().for_each(|phi| starts[phi.place as usize + 1] += 1);
         (1..=count).for_each(|place| starts[place] += starts[place - 1]);
@@ -135,7 +136,8 @@ impl Promoter<'_> {
                 let local = self.phis[phi].local;
                 undo.push((local, std::mem::replace(&mut held[local], Value::Phi(phi))));
             }
-            for &(access, local) in &accesses[place as usize] {
+            for &number in accesses_in.successors(place) {
+                let (access, local) = (accesses[number as usize].0, accesses[number as usize].1 as usize);
                 if editor.op(access) == Op::Load {
                     let value = self.id_of(editor, held[local], local);
                     editor.replace(access, value);

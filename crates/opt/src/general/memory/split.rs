@@ -39,7 +39,7 @@ fn splittable_parts(editor: &Editor, local: &Local) -> Option<u32> {
         |id| editor.is_constant(id) || matches!(editor.made_by(id).0, Op::SpecConstantComposite | Op::Undef);
     // An array that is only copied is better off as one value, unless no value can hold it.
     let gains =
-        op == Op::TypeStruct || !local.chains.is_empty() || editor.holds(local.pointee, |ty| editor.is_opaque(ty));
+        op == Op::TypeStruct || !local.chains.is_empty() || editor.holds(local.pointee, |ty| editor.is_handle(ty));
     let is_possible = is_fixed && local.initializer(editor).is_none_or(has_parts);
     (is_possible && gains && count > 0 && whole.saturating_mul(count as usize) <= limits::SPLIT_INSTRUCTIONS)
         .then_some(count)

@@ -44,7 +44,8 @@ pub struct Numbering {
 impl Numbering {
     pub fn new(reach: Reach, function: &Function) -> Self {
         let values = FxHashMap::with_capacity_and_hasher(function.size() / 2, Default::default());
-        let (contents, own_changed) = Default::default();
+        let contents = FxHashMap::with_capacity_and_hasher(values.capacity() / 4, Default::default());
+        let own_changed = FxHashMap::default();
         Self { reach, values, contents, now: 0, all_changed: 0, shared_changed: 0, own_changed }
     }
 

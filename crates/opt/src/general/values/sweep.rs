@@ -40,6 +40,9 @@ pub fn simplify(editor: &mut Editor, function: &mut Function, rules: Option<Rule
             numbering.enter_loop();
         }
         for &inst in &block.code {
+            if matches!(editor.op(inst), Op::Branch | Op::SelectionMerge | Op::LoopMerge) {
+                continue;
+            }
             editor.resolve_operands(inst);
             if editor.op(inst) == Op::Phi && follows_branches {
                 let is_live = |label| flow.place(label).is_some_and(|from| is_taken(&ways, from));

@@ -39,7 +39,7 @@ fn combine(
     insertions: &mut Insertions,
     combined: &mut FxHashMap<Id, Id>,
 ) -> Outcome {
-    let image = dimensions(module, variable.ty).1;
+    let image = module.without_arrays(variable.ty);
     let &[_, dim, _, _, _, sampled, ..] = module.made_by(image).1 else { return Ok(()) };
     let is_reserved = [Decoration::WeightTextureQCOM, Decoration::BlockMatchTextureQCOM]
         .into_iter()
@@ -61,7 +61,7 @@ fn combine(
             Op::Load if module.result_type(user) == image => {
                 let load = insertions.before(module, user).copy(user);
                 module.set_result_type(load, sampled_image);
-                rewrite(module, user, Op::Image, [Operand::Id(module.result(load))]);
+                module.reform(user, Op::Image, [Operand::Id(module.result(load))]);
                 combined.insert(module.result(user), module.result(load));
             }
             _ if is_mention(module, user) => {}

@@ -20,7 +20,7 @@ pub struct Binding {
 
 impl Binding {
     fn of(module: &Module, variable: Id) -> Option<Self> {
-        let value = |decoration| decoration_value(module, variable, decoration);
+        let value = |decoration| module.decoration_value(variable, decoration);
         Some(Self { set: value(Decoration::DescriptorSet)?, number: value(Decoration::Binding)? })
     }
 }
@@ -49,7 +49,7 @@ fn descriptors(module: &Module) -> Vec<(Variable, Binding)> {
 
 /// The opcode of the type that a variable holds one or more of.
 fn element_op(module: &Module, variable: Variable) -> Op {
-    module.made_by(dimensions(module, variable.ty).1).0
+    module.made_by(module.without_arrays(variable.ty)).0
 }
 
 /// An error for a variable that a job cannot change, because of one instruction.

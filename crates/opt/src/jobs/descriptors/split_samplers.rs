@@ -166,7 +166,7 @@ impl Splitter<'_> {
         if is_mention(self.module, user) {
             redirect(self.module, &[user], id, image);
         } else if self.module.op(user) == Op::Image {
-            rewrite(self.module, user, Op::CopyObject, [Operand::Id(image)]);
+            self.module.reform(user, Op::CopyObject, [Operand::Id(image)]);
         } else if self.module.made_by(ty).0 == Op::TypeSampledImage {
             let joined = self.insertions.before(self.module, user).value(Op::SampledImage, ty, &[image, sampler]);
             self.module.copy_decorations(id, joined, |_| true);

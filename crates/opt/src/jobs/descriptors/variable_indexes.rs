@@ -51,7 +51,9 @@ fn find_derived(module: &Module, function: &Function, arrays: &FxHashSet<Id>) ->
     for inst in function.code() {
         let (op, id) = (module.op(inst), module.result(inst));
         let is_logical = module.target(id).is_some_and(|target| target.0 != StorageClass::PhysicalStorageBuffer);
-        if matches!(op, Op::Phi | Op::FunctionCall) || !is_logical && !is_handle(module, module.result_type(inst)) {
+        if matches!(op, Op::Phi | Op::FunctionCall)
+            || !is_logical && !module.holds_only_handles(module.result_type(inst))
+        {
             continue;
         }
         let mut choice = module.ids(inst).find_map(|operand| derived.get(&operand).copied());
@@ -129,7 +131,7 @@ impl Round<'_, '_> {
         let (id, ty) = (self.editor.result(user), self.editor.result_type(user));
         let (array, selector) =
             (self.editor.operands(choice.chain)[0], self.editor.operands(choice.chain)[choice.operand]);
-        if matches!(self.editor.op(user), Op::Phi | Op::ReturnValue) || is_handle(self.editor, ty) {
+        if matches!(self.editor.op(user), Op::Phi | Op::ReturnValue) || self.editor.holds_only_handles(ty) {
             return Err(obstacle(self.editor, "descriptor-use", array, user).with_advice(INLINE_FIRST));
         }
         if !(1..=limits::SWITCH_CASES).contains(&choice.count) {

@@ -68,11 +68,6 @@ pub fn remove_mentioned(module: &mut Module, id: Id, users: &[Inst]) {
     }
 }
 
-/// The first operand of a decoration.
-pub fn decoration_value(module: &Module, id: Id, wanted: Decoration) -> Option<u32> {
-    module.decoration(id, wanted)?.first().copied()
-}
-
 pub fn member_value(module: &Module, structure: Id, member: u32, wanted: Decoration) -> Option<u32> {
     module.member_decoration(structure, member, wanted)?.first().copied()
 }
@@ -90,24 +85,7 @@ pub fn keep_non_uniform(module: &mut Module, from: Id, to: Id) {
 
 pub fn remove_decorations(module: &mut Module, unwanted: &[Decoration]) {
     flatten_decorations::run(module);
-    for inst in module.section(Section::Annotations).to_vec() {
-        if unwanted.contains(&module.stated_by(inst).0) {
-            module.remove(inst);
-        }
-    }
-}
-
-/// Removes the capabilities, extensions or the like that `is_unwanted` takes.
-pub fn remove_from(module: &mut Module, section: Section, is_unwanted: impl Fn(&Module, Inst) -> bool) {
-    for inst in module.section(section).to_vec() {
-        if is_unwanted(module, inst) {
-            module.remove(inst);
-        }
-    }
-}
-
-pub fn remove_extension(module: &mut Module, name: &str) {
-    remove_from(module, Section::Extensions, |module, inst| *module.string_at(inst, 0) == *name.as_bytes());
+    module.remove_from(Section::Annotations, |module, inst| unwanted.contains(&module.stated_by(inst).0));
 }
 
 pub fn raise_version(module: &mut Module, least: Version, cause: &str, warnings: &mut Warnings) {

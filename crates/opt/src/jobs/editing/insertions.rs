@@ -113,10 +113,10 @@ impl<'a> Code<'a> {
         match self.list.pop_if(|last| self.module.result(*last) == value) {
             Some(last) => {
                 let operands: Vec<Operand> = self.module.marked_operands(last).collect();
-                rewrite(self.module, inst, self.module.op(last), operands);
+                self.module.reform(inst, self.module.op(last), operands);
                 self.module.remove(last);
             }
-            None => rewrite(self.module, inst, Op::CopyObject, [Operand::Id(value)]),
+            None => self.module.reform(inst, Op::CopyObject, [Operand::Id(value)]),
         }
     }
 }
@@ -135,11 +135,6 @@ impl DerefMut for Code<'_> {
     }
 }
 
-pub fn rewrite(module: &mut Module, inst: Inst, op: Op, operands: impl IntoIterator<Item = Operand>) {
-    module.set_op(inst, op);
-    module.set_operands(inst, operands);
-}
-
 /// Puts `new` in place of `old` in these instructions.
 pub fn redirect(module: &mut Module, users: &[Inst], old: Id, new: Id) {
     users.iter().for_each(|&user| module.map_ids(user, |id| if id == old { new } else { id }));
@@ -148,11 +143,6 @@ pub fn redirect(module: &mut Module, users: &[Inst], old: Id, new: Id) {
 /// The code of all functions. A definition comes before its uses, other than those in phis.
 pub fn all_code(module: &Module) -> Vec<Inst> {
     module.functions.iter().flat_map(Function::code).collect()
-}
-
-/// What new code at the end of a block goes before.
-pub fn end_of(module: &Module, block: &kferry_ir::Block) -> Inst {
-    module.merge_of(block).unwrap_or(block.terminator())
 }
 
 /// Where a block's phis and variables end.

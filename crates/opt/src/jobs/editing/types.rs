@@ -62,12 +62,6 @@ pub fn arrays_of(module: &mut Module, arrays: &[Id], element: Id) -> Id {
     })
 }
 
-/// Whether it is an image, a sampler or the like, or an array of such.
-pub fn is_handle(module: &Module, ty: Id) -> bool {
-    let op = module.made_by(dimensions(module, ty).1).0;
-    matches!(op, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR)
-}
-
 /// Tells which types are small enough to take apart by recursion.
 pub struct Extents {
     depths: ByType<u32>,

@@ -38,8 +38,8 @@ pub fn run(module: &mut Module, warnings: &mut Warnings) {
         if is_still_used {
             warnings.push(Diagnostic::warning("amd-extension", format!("an instruction of {name} is left as it was")));
         } else {
-            remove_from(module, Section::Imports, is_named);
-            remove_extension(module, name);
+            module.remove_from(Section::Imports, is_named);
+            module.remove_extension(name);
         }
     }
     insertions.apply(module);
@@ -69,7 +69,7 @@ fn replace_groups(module: &mut Module, code: &[Inst]) {
         entry.is_some_and(|entry| entry.capabilities().contains(&Capability::Groups))
     };
     if !code.iter().any(needs_groups) {
-        remove_from(module, Section::Capabilities, |module, inst| module.operands(inst) == [Capability::Groups.0]);
+        module.remove_from(Section::Capabilities, |module, inst| module.operands(inst) == [Capability::Groups.0]);
     }
 }
 

@@ -10,8 +10,8 @@ pub fn set_maximal_reconvergence(module: &mut Module, is_wanted: bool, warnings:
     let mode = ExecutionMode::MaximallyReconvergesKHR.0;
     let is_the_mode = |module: &Module, inst| module.operands(inst).get(1) == Some(&mode);
     if !is_wanted {
-        remove_from(module, Section::ExecutionModes, is_the_mode);
-        return remove_extension(module, EXTENSION);
+        module.remove_from(Section::ExecutionModes, is_the_mode);
+        return module.remove_extension(EXTENSION);
     }
     let stated = module.section(Section::ExecutionModes).iter().filter(|&&inst| is_the_mode(module, inst));
     let mut done: FxHashSet<Id> = stated.map(|&inst| module.operands(inst)[0]).collect();

@@ -63,7 +63,7 @@ impl Qualifiers {
             | StorageClass::PhysicalStorageBuffer
             | StorageClass::Image => bits,
             // The qualifiers of an image's variable are those of its texels.
-            _ if is_handle(module, pointee) => 0,
+            _ if module.holds_only_handles(pointee) => 0,
             _ => bits & VOLATILE,
         }
     }
@@ -88,7 +88,7 @@ fn spread(module: &Module, mut pending: Vec<(Id, u8)>) -> FxHashMap<Id, u8> {
         parameters.insert(id, own.map(|&inst| module.result(inst)).collect::<Vec<_>>());
         returning.extend(function.blocks.iter().map(|block| (block.terminator(), id)));
     }
-    let is_image = |id| is_handle(module, module.type_of(id));
+    let is_image = |id| module.holds_only_handles(module.type_of(id));
     let is_reference = |id| module.target(id).is_some() || is_image(id);
     let mut found = FxHashMap::<Id, u8>::default();
     while let Some((id, bits)) = pending.pop() {
@@ -134,7 +134,7 @@ fn spell_out_accesses(module: &mut Module, qualifiers: &Qualifiers) {
                 let of_load = if rest.is_empty() { of_store } else { rest };
                 let load = [&[Operand::Id(from)], of_load].concat();
                 let value = insertions.before(module, inst).value_of(Op::Load, ty, load);
-                rewrite(module, inst, Op::Store, [&[to, value].map(Operand::Id), of_store].concat());
+                module.reform(inst, Op::Store, [&[to, value].map(Operand::Id), of_store].concat());
             }
             (_, Some((Set::Glsl, number)), &[_, _, value, pointer]) => {
                 let with_pair = match GlslStd450(number) {

@@ -54,7 +54,7 @@ pub fn run(module: &mut Module) -> Outcome {
 
     let is_kept = |capability: &Capability| !TRIMMED.contains(capability) || needs.needed.contains(capability);
     let kept: Vec<Capability> = implied_by(needs.declared.iter().copied()).into_iter().filter(is_kept).collect();
-    remove_from(module, Section::Capabilities, |module, inst| !is_kept(&Capability(module.operands(inst)[0])));
+    module.remove_from(Section::Capabilities, |module, inst| !is_kept(&Capability(module.operands(inst)[0])));
     // One that was only implied must now be stated. The later ones imply the earlier.
     kept.iter().rev().for_each(|&capability| module.add_capability(capability));
 
@@ -63,7 +63,7 @@ pub fn run(module: &mut Module) -> Outcome {
         let is_imported =
             module.section(Section::Imports).iter().any(|&inst| *module.string_at(inst, 0) == *name.as_bytes());
         if !needs.extensions.contains(name) && !is_imported {
-            remove_extension(module, name);
+            module.remove_extension(name);
         }
     }
     Ok(())
@@ -172,7 +172,7 @@ impl Needs {
         }
         for variable in global_variables(module).into_iter().filter(|variable| variable.class == StorageClass::Uniform)
         {
-            let is_storage = module.has_decoration(dimensions(module, variable.ty).1, Decoration::BufferBlock);
+            let is_storage = module.has_decoration(module.without_arrays(variable.ty), Decoration::BufferBlock);
             // For 8 bits, the class counts and not the kind of block.
             self.of_storage(variable.class, widths.of(variable.ty) & if is_storage { 8 } else { 8 | 16 });
             self.of_storage(StorageClass::StorageBuffer, widths.of(variable.ty));

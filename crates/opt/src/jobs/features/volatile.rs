@@ -12,7 +12,7 @@ pub fn run(module: &mut Module) {
     let marks_loads = module.has_capability(Capability::VulkanMemoryModel);
     for entry in entry_points(module) {
         let changes = |&id: &Id| {
-            let built_in = decoration_value(module, id, Decoration::BuiltIn);
+            let built_in = module.decoration_value(id, Decoration::BuiltIn);
             built_in.is_some_and(|built_in| can_change(BuiltIn(built_in), entry.model, module.version))
         };
         let variables: Vec<Id> = entry.interface(module).into_iter().filter(changes).collect();

@@ -30,7 +30,7 @@ fn ports(module: &Module, model: ExecutionModel, class: StorageClass) -> Vec<Por
     let port = |variable: Variable| {
         let has = |decoration| {
             has_anywhere(module, variable.id, decoration)
-                || has_anywhere(module, dimensions(module, variable.ty).1, decoration)
+                || has_anywhere(module, module.without_arrays(variable.ty), decoration)
         };
         let is_per_vertex = match (model, class) {
             (ExecutionModel::TessellationControl, _)
@@ -49,7 +49,7 @@ fn ports(module: &Module, model: ExecutionModel, class: StorageClass) -> Vec<Por
 impl Port {
     /// Whether transform feedback captures it.
     fn is_captured(self, module: &Module) -> bool {
-        let holders = [self.variable.id, dimensions(module, self.ty).1];
+        let holders = [self.variable.id, module.without_arrays(self.ty)];
         holders.into_iter().any(|id| has_anywhere(module, id, Decoration::Offset))
     }
 }

@@ -41,8 +41,8 @@ impl<'m> Places<'m> {
         let (module, id) = (self.module, port.variable.id);
         let whole = Part {
             ty: port.ty,
-            location: decoration_value(module, id, Decoration::Location).map(u64::from),
-            built_in: decoration_value(module, id, Decoration::BuiltIn).map(BuiltIn),
+            location: module.decoration_value(id, Decoration::Location).map(u64::from),
+            built_in: module.decoration_value(id, Decoration::BuiltIn).map(BuiltIn),
             lacks_vertex: port.per_vertex.is_some(),
             is_vague: false,
         };

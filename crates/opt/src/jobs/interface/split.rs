@@ -11,8 +11,8 @@ pub fn run(module: &mut Module, warnings: &mut Warnings) -> Outcome {
     let (mut names, mut insertions, mut all_parts) = (Names::new(module), Insertions::default(), FxHashMap::default());
     for port in [StorageClass::Input, StorageClass::Output].map(|class| ports(module, model, class)).concat() {
         let id = port.variable.id;
-        let location = decoration_value(module, id, Decoration::Location);
-        let is_block = module.has_decoration(dimensions(module, port.ty).1, Decoration::Block);
+        let location = module.decoration_value(id, Decoration::Location);
+        let is_block = module.has_decoration(module.without_arrays(port.ty), Decoration::Block);
         let Some(location) = location.filter(|_| is_split(module, port.ty) && !is_block) else { continue };
         extents.check(port.variable.ty)?;
         let is_plain = !port.variable.has_initializer(module) && !port.is_captured(module);

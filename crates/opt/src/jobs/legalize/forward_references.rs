@@ -18,5 +18,5 @@ pub fn run(module: &mut Module) {
         }
         defined.insert(module.result(inst));
     }
-    if is_needed { module.add_extension(EXTENSION) } else { remove_extension(module, EXTENSION) }
+    if is_needed { module.add_extension(EXTENSION) } else { module.remove_extension(EXTENSION) }
 }

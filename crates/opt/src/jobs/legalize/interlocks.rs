@@ -62,7 +62,7 @@ fn place(module: &mut Module, function: &Function, inside: &FxHashSet<Inst>, ins
         let (first, last) = (block.code.iter().find(is_inside), block.code.iter().rfind(is_inside));
         let start = block.code[start_of(module, block)];
         if from_begin.starts_in(place) {
-            let unmarked = if to_end.starts_in(place) { start } else { end_of(module, block) };
+            let unmarked = if to_end.starts_in(place) { start } else { module.end_of(block) };
             insertions.before(module, first.copied().unwrap_or(unmarked)).effect(BEGIN, []);
         }
         if to_end.starts_in(place) {

@@ -33,7 +33,7 @@ pub fn run(module: &mut Module, warnings: &mut Warnings) {
                 0 => module.remove(inst),
                 ty => {
                     let value = if is_structure(module, ty) { module.null(ty) } else { module.constant(ty, MARKER) };
-                    rewrite(module, inst, Op::CopyObject, [Operand::Id(value)]);
+                    module.reform(inst, Op::CopyObject, [Operand::Id(value)]);
                 }
             }
         }

@@ -56,7 +56,7 @@ fn samples(module: &Module, sampled_type: Id, image_type: Id) -> bool {
 }
 
 fn is_reference(module: &Module, ty: Id) -> bool {
-    module.made_by(ty).0 == Op::TypePointer || is_handle(module, ty)
+    module.made_by(ty).0 == Op::TypePointer || module.holds_only_handles(ty)
 }
 
 fn is_blank(module: &Module, id: Id) -> bool {

@@ -26,7 +26,7 @@ pub fn run(module: &mut Module) {
             if is_in_loop && module.op(block.terminator()) == Op::Unreachable {
                 let value = (module.ty(result_type) != Type::Void).then(|| module.undefined(result_type));
                 let op = if value.is_some() { Op::ReturnValue } else { Op::Return };
-                rewrite(module, block.terminator(), op, value.map(Operand::Id));
+                module.reform(block.terminator(), op, value.map(Operand::Id));
             }
         }
     });

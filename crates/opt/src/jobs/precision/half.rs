@@ -57,7 +57,7 @@ fn convert(module: &mut Module, function: &Function, narrowed: &FxHashSet<Id>, i
         }
     }
     let ends: FxHashMap<Id, Inst> =
-        function.blocks.iter().map(|block| (module.result(block.label), end_of(module, block))).collect();
+        function.blocks.iter().map(|block| (module.result(block.label), module.end_of(block))).collect();
     let mut widened = FxHashMap::default();
     for block in &function.blocks {
         let mut narrowed_here = FxHashMap::default();

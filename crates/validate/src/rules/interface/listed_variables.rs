@@ -50,9 +50,12 @@ fn may_be_listed(arg: Arg, is_new: bool) -> Check {
 }
 
 fn is_listed(i: Inst, listed: &FxHashSet<(usize, u32)>) -> Check {
-    for entry in entry_points_using(i) {
-        let is_listed = listed.contains(&(entry.inst.index(), i.id()));
-        ensure!(i, is_listed, "interface-missing", "{entry} uses {i}, so it must list it in its interface");
+    let lists = |entry: EntryPoint| listed.contains(&(entry.inst.index(), i.id()));
+    // With one entry point that lists it, as is usual, its uses need not be found.
+    if i.cx.entry_points().len() > 1 || !i.cx.entry_points().all(lists) {
+        for entry in entry_points_using(i) {
+            ensure!(i, lists(entry), "interface-missing", "{entry} uses {i}, so it must list it in its interface");
+        }
     }
     if i.cx.is_vulkan() && is_input_or_output(i) {
         let code = "interface-pointer StandaloneSpirv-Input-09557";

@@ -64,8 +64,19 @@ pub fn is_commutative(op: Op) -> bool {
 /// Applies rules to an instruction until none fits.
 pub fn rewrite(editor: &mut Editor, inst: Inst, rules: Rules) {
     for _ in 0..8 {
-        let operands = SmallVec::<[u32; 8]>::from_slice(editor.operands(inst));
-        let site = Site { inst, op: editor.op(inst), ty: editor.result_type(inst), operands: &operands };
+        // A rule may add constants to the module, so it looks at a copy. For two words, a call that copies is slow.
+        let (short, long);
+        let operands: &[u32] = match *editor.operands(inst) {
+            ref few @ [first, ..] if few.len() <= 2 => {
+                short = [first, few[few.len() - 1]];
+                &short[..few.len()]
+            }
+            ref many => {
+                long = SmallVec::<[u32; 8]>::from_slice(many);
+                &long
+            }
+        };
+        let site = Site { inst, op: editor.op(inst), ty: editor.result_type(inst), operands };
         let better = match rules {
             Rules::All => better(editor, &site),
             Rules::AccessChains => pointer::combine(editor, &site),
@@ -92,19 +103,24 @@ pub fn rewrite(editor: &mut Editor, inst: Inst, rules: Rules) {
         if !editor.decorations(editor.result(inst)).all(is_kept) {
             return;
         }
-        editor.set_op(inst, op);
-        editor.set_operands(inst, operands);
+        editor.reform(inst, op, operands);
     }
 }
 
 /// The constant that an instruction would give with these operands.
+#[inline]
 pub fn evaluate(editor: &mut Editor, inst: Inst, operands: &[u32]) -> Option<Id> {
     let (op, ty) = (editor.op(inst), editor.result_type(inst));
     let first = *operands.get(if op == Op::ExtInst { 2 } else { 0 })?;
-    if ty == 0
-        || !(editor.is_constant(first) || editor.made_by(first).0 == Op::Undef)
-        || editor.is_modified(editor.result(inst))
-    {
+    let is_known = |id| editor.is_constant(id) || editor.made_by(id).0 == Op::Undef;
+    if ty == 0 || !is_known(first) { None } else { evaluate_on_constant(editor, inst, first, operands) }
+}
+
+/// `first` is the first of the operands that is a value.
+#[inline(never)]
+fn evaluate_on_constant(editor: &mut Editor, inst: Inst, first: Id, operands: &[u32]) -> Option<Id> {
+    let (op, ty) = (editor.op(inst), editor.result_type(inst));
+    if editor.is_modified(editor.result(inst)) {
         return None;
     }
     let only_moves = matches!(
