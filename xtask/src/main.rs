@@ -14,6 +14,7 @@ mod llvm;
 mod miscompiled;
 mod names;
 mod opt;
+mod packages;
 mod peers;
 mod piglit;
 mod port;
@@ -46,6 +47,7 @@ enum Task {
     /// Check the name table against AMD's bindings.
     Names,
     Opt(opt::Options),
+    Packages(packages::Options),
     Piglit(piglit::Options),
     /// Check that ported code builds with hipcc, and that real code ports.
     Port,
@@ -71,6 +73,7 @@ fn main() -> anyhow::Result<()> {
         Task::Miscompiled => miscompiled::run(),
         Task::Names => names::run(),
         Task::Opt(options) => opt::run(&options),
+        Task::Packages(options) => packages::run(&options),
         Task::Piglit(options) => piglit::run(&options),
         Task::Port => port::run(),
         Task::PortTrial(options) => port::trial::run(&options),
