@@ -5,10 +5,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blocks::has_built_in_members;
+use crate::limits::TRACKED_LOCATIONS;
 use crate::prelude::{Decoration as D, ExecutionModel as Model, StorageClass as Class, *};
-
-/// No device has nearly as many locations, and overlaps beyond them are not looked for.
-const TRACKED_LOCATIONS: u64 = 4096;
 
 pub fn check(cx: &Context) {
     #[rustfmt::skip]
