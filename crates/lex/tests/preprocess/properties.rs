@@ -134,5 +134,5 @@ fn tokens_know_their_positions_and_files_are_listed_once() {
     let shown = |Position { file, line, column }| format!("{file}:{line}:{column}");
     let positions: Vec<_> = output.lexemes.iter().map(|lexeme| shown(output.sources.position(lexeme.place))).collect();
     assert_eq!(positions, ["main.cl:3:3", "main.cl:4:2", "main.cl:5:1", "main.cl:6:5", "z:70:1", "z:70:6"]);
-    assert_eq!(output.sources.included().collect::<Vec<_>>(), ["main.cl", "./a b.h"]);
+    assert_eq!(output.sources.included().collect::<Vec<_>>(), ["main.cl", "./a b.h"].map(Path::new));
 }
