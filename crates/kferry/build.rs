@@ -10,5 +10,9 @@ fn main() {
         // So does relocating ten thousand pointers. The program has no unsafe code for a random address to shield.
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-windows-msvc")) {
+        // The limits on nesting are set for the 8 MiB that other systems give the main thread, not for 1 MiB.
+        println!("cargo::rustc-link-arg-bins=/STACK:8388608");
+    }
     println!("cargo::rerun-if-changed=build.rs");
 }

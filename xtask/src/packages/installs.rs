@@ -41,7 +41,7 @@ fn through_pip(maturin_arguments: &[&str], extension: &str) -> Result<()> {
     let mut pip = Command::new(environment.join("bin/pip"));
     pip.args(["install", "--no-cache-dir"]).args(peers::files_with_extension(&archives, extension)?);
     // For the source distribution, a debug build shows as well that no file is missing.
-    pip.env("MATURIN_PEP517_ARGS", "--profile dev").env("CARGO_TARGET_DIR", peers::target().join("sdist"));
+    pip.env("MATURIN_PEP517_ARGS", "--profile dev").env("CARGO_TARGET_DIR", peers::target());
     peers::run(pip.current_dir(&work))?;
     try_out(&environment.join("bin"))
 }

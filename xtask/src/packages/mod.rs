@@ -38,21 +38,29 @@ enum Check {
     Macos,
 }
 
+/// The two toolchains build in different folders, so they can keep two cores busy.
 pub fn run(options: &Options) -> Result<()> {
-    for check in if options.checks.is_empty() { Check::value_variants() } else { &options.checks } {
-        let start = Instant::now();
-        match check {
-            Check::Crates => installs::crates(),
-            Check::Git => installs::from_git(),
-            Check::Wheel => installs::from_wheel(),
-            Check::Sdist => installs::from_sdist(),
-            Check::Workflow => lint_workflow(),
-            Check::Wasm => targets::libraries("wasm32-unknown-unknown"),
-            Check::Windows => targets::everything("x86_64-pc-windows-msvc"),
-            Check::Macos => targets::everything("aarch64-apple-darwin"),
-        }?;
-        println!("{check:?}: passed in {} s", start.elapsed().as_secs());
-    }
+    let checks = if options.checks.is_empty() { Check::value_variants() } else { &options.checks };
+    let (foreign, native): (Vec<Check>, Vec<Check>) =
+        checks.iter().partition(|check| matches!(check, Check::Wasm | Check::Windows | Check::Macos));
+    let run_all = |checks: Vec<Check>| checks.into_iter().try_for_each(run_one);
+    let (foreign, native) = rayon::join(|| run_all(foreign), || run_all(native));
+    foreign.and(native)
+}
+
+fn run_one(check: Check) -> Result<()> {
+    let start = Instant::now();
+    match check {
+        Check::Crates => installs::crates(),
+        Check::Git => installs::from_git(),
+        Check::Wheel => installs::from_wheel(),
+        Check::Sdist => installs::from_sdist(),
+        Check::Workflow => lint_workflow(),
+        Check::Wasm => targets::libraries("wasm32-unknown-unknown"),
+        Check::Windows => targets::everything("x86_64-pc-windows-msvc"),
+        Check::Macos => targets::everything("aarch64-apple-darwin"),
+    }?;
+    println!("{check:?}: passed in {} s", start.elapsed().as_secs());
     Ok(())
 }
 
