@@ -1,4 +1,4 @@
-//! What is refused for its size. `docs/compiling.md` lists these.
+//! What is refused for its size. `docs/limits.md` lists these.
 
 use std::cell::Cell;
 

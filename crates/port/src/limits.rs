@@ -1,4 +1,4 @@
-//! Bounds that keep time linear in the input. `docs/porting.md` states them.
+//! Bounds that keep time linear in the input. `docs/limits.md` states them.
 
 /// Brackets inside brackets, and conditionals inside conditionals.
 pub const MAX_NESTING: usize = 1024;

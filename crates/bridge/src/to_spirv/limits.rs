@@ -1,4 +1,4 @@
-//! What is refused for its size. `docs/llvm.md` lists these.
+//! What is refused for its size. `docs/limits.md` lists these.
 
 pub const INTEGER_BITS: u32 = 4096;
 pub const LANES: u32 = 4096;
