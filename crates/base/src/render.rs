@@ -17,7 +17,7 @@ pub fn render(diagnostics: &[Diagnostic], file_name: &str, source: &[u8]) -> Str
 
 /// For a caller who puts lines of their own between diagnostics. `lines` are those of `source`.
 pub fn render_one(diagnostic: &Diagnostic, file_name: &str, source: &[u8], lines: &LineIndex) -> String {
-    let mut out = String::new();
+    let mut out = String::with_capacity(512);
     let (file_name, headline) = (printable(file_name.as_bytes()), printable(diagnostic.to_string().as_bytes()));
     if let Some(span) = &diagnostic.span {
         let number = lines.line_of(span.start);
@@ -49,8 +49,10 @@ pub fn quote(out: &mut String, number: usize, source: &[u8], line: Range<usize>,
 
 /// Control characters in a user's file must not drive their terminal.
 pub fn printable(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(bytes);
-    if !text.contains(char::is_control) {
+    // A fold, unlike `all`, tests many bytes at once.
+    let is_plain = bytes.iter().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(byte));
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+    if is_plain || !text.contains(char::is_control) {
         return text.into_owned();
     }
     text.replace('\t', "    ").replace(char::is_control, "\u{FFFD}")

@@ -147,6 +147,12 @@ impl Token {
         self.start as usize..self.end as usize
     }
 
+    /// Whether it is an identifier with a line splice inside.
+    #[inline]
+    pub fn is_spliced(self) -> bool {
+        self.is_spliced
+    }
+
     /// The token's text; for an identifier, without the line splices inside it.
     #[inline]
     pub fn spelling(self, source: &[u8]) -> Cow<'_, [u8]> {
