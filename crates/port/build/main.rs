@@ -1,5 +1,7 @@
 //! Compiles `data/` into arrays of plain numbers, which need no work when the program starts.
 
+#[path = "../src/table/c_functions.rs"]
+mod c_functions;
 #[path = "../src/table/hash.rs"]
 mod hash;
 mod rows;
@@ -121,9 +123,12 @@ fn slots(names: &Names) -> String {
     format!("static SLOTS: [(u16, u16); hash::SLOT_COUNT] = {slots:?};\n")
 }
 
+/// It lets through the table's names, and the other words that `Mentions` collects.
 fn sieve(names: &Names) -> String {
     let mut words = [0; hash::SIEVE_WORDS];
-    for (word, bit) in names.keys().map(|name| hash::sieve_bit(name.as_bytes())) {
+    let others = [c_functions::OF_STRING, c_functions::OF_UNISTD, "32 32u 32ul 32ull"].map(|list| list.split(' '));
+    for name in names.keys().copied().chain(others.into_iter().flatten()).map(str::as_bytes) {
+        let (word, bit) = hash::sieve_bit([name[0], name[1]], name.len());
         words[word] |= bit;
     }
     format!("static SIEVE: [u64; hash::SIEVE_WORDS] = {words:?};\n")

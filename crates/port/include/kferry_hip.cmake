@@ -25,6 +25,12 @@ get_filename_component(_kferry_runtime "${_kferry_runtime}" DIRECTORY)
 set(ROCM_LIB "${_kferry_runtime}" CACHE PATH "Where ROCm's libraries are")
 set(ROCM_BIN "${ROCM_PATH}/bin" CACHE INTERNAL "")
 set(ROCM_INCLUDE "${ROCM_PATH}/include" CACHE INTERNAL "")
+if(EXISTS "${ROCM_INCLUDE}/hip/hip_version.h")
+  file(STRINGS "${ROCM_INCLUDE}/hip/hip_version.h" _kferry_version REGEX "define +HIP_VERSION_(MAJOR|MINOR|PATCH) ")
+  string(REGEX MATCHALL "[0-9]+" _kferry_version "${_kferry_version}")
+  list(JOIN _kferry_version . _kferry_version)
+  set(KFERRY_HIP_VERSION "${_kferry_version}" CACHE INTERNAL "")
+endif()
 
 # The project's tests of the CUDA version see a recent one, so that they ask for no upgrade.
 set(KFERRY_CUDA_VERSION 12.9 CACHE STRING "The CUDA version that the project's own tests see")
@@ -167,6 +173,10 @@ function(_kferry_compile_as_hip target)
 
   # nvcc accepts what these three stop, and takes no cudaError_t for one that must be used.
   set(defaults -Wno-c++11-narrowing -Wno-register -Wno-reserved-user-defined-literal -Wno-unused-result -Wno-unused-value)
+  # hipcc says which HIP it is. A clang that has to guess can guess one so old that it leaves out some math functions.
+  if(KFERRY_HIP_VERSION)
+    list(APPEND defaults --hip-version=${KFERRY_HIP_VERSION})
+  endif()
   # nvcc optimizes device code unasked.
   if(NOT BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT all_flags MATCHES "[ ;:]-O")
     list(APPEND defaults -O3)

@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use crate::{Definition, LanePlan, Options, Project};
+use crate::{Insight, LanePlan, Options, Project};
+
+static NO_INSIGHT: Insight = Insight::NONE;
 
 /// A source to port. The library opens no file itself.
 pub struct File<'a> {
@@ -8,7 +10,7 @@ pub struct File<'a> {
     pub(crate) text: &'a [u8],
     pub(crate) depth: usize,
     pub(crate) project: Option<(&'a Project, &'a Path)>,
-    pub(crate) own_names: &'a [Definition],
+    pub(crate) insight: &'a Insight,
     pub(crate) lanes: Option<&'a LanePlan>,
     read: &'a dyn Fn(&Path) -> Option<Vec<u8>>,
 }
@@ -16,7 +18,7 @@ pub struct File<'a> {
 impl<'a> File<'a> {
     /// The path's extension tells whether only a GPU compiler builds the file.
     pub fn new(path: &'a Path, text: &'a [u8]) -> Self {
-        Self { path, text, depth: 0, project: None, own_names: &[], lanes: None, read: &|_| None }
+        Self { path, text, depth: 0, project: None, insight: &NO_INSIGHT, lanes: None, read: &|_| None }
     }
 
     /// Lets the porter read the project's headers, to tell them from the SDK's of the same name and
@@ -32,11 +34,16 @@ impl<'a> File<'a> {
         Self { depth, ..self }
     }
 
-    /// Places the file at `path` in a project, which has defined `own_names` in other files.
-    /// If the project has a build file there, the file is ported as one.
+    /// Places the file at `path` in a project. If the project has a build file there, the file is ported as one.
     #[must_use]
-    pub fn in_project(self, project: &'a Project, path: &'a Path, own_names: &'a [Definition]) -> Self {
-        Self { project: Some((project, path)), own_names, ..self }
+    pub fn in_project(self, project: &'a Project, path: &'a Path) -> Self {
+        Self { project: Some((project, path)), ..self }
+    }
+
+    /// Gives the file what its [`Project`] has learnt from the other files.
+    #[must_use]
+    pub fn with_insight(self, insight: &'a Insight) -> Self {
+        Self { insight, ..self }
     }
 
     /// Without a plan, the file's warp code is judged alone.

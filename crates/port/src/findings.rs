@@ -1,5 +1,6 @@
 //! What the rules produce for one file.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use kferry_base::{Diagnostic, lines_of};
@@ -7,7 +8,7 @@ use kferry_base::{Diagnostic, lines_of};
 use crate::edits::{self, Edits};
 use crate::markers::Markers;
 use crate::table::{Entry, Library};
-use crate::{Code, FileFacts, Options, Ported, Reference, Statistics, SuppliedFile};
+use crate::{Code, FileFacts, Options, Ported, Reference, Requirement, Statistics, SuppliedFile};
 
 #[derive(Default)]
 pub struct Findings {
@@ -16,6 +17,8 @@ pub struct Findings {
     pub needs: Option<SuppliedFile>,
     pub facts: FileFacts,
     warnings: Vec<Diagnostic>,
+    /// By name: the offset of its first place.
+    requirements: BTreeMap<String, usize>,
 }
 
 impl Findings {
@@ -23,6 +26,14 @@ impl Findings {
     pub fn warn(&mut self, code: &'static str, span: Range<usize>, message: impl Into<String>, advice: &str) {
         debug_assert!(Code::find(code).is_some(), "data/codes.txt lacks `{code}`");
         self.warnings.push(Diagnostic::warning(code, message).at(span).with_advice(advice));
+    }
+
+    /// Notes that the build needs a package, unless that comes with HIP.
+    pub fn require(&mut self, package: &str, offset: usize) {
+        let package = if package == "roctx64" { "roctracer" } else { package };
+        if !matches!(package, "hip" | "hiprtc") {
+            self.requirements.entry(package.to_owned()).or_insert(offset);
+        }
     }
 
     /// Counts a reference that became `target`, or stayed unconverted.
@@ -49,13 +60,15 @@ impl Findings {
     }
 
     pub fn finish(self, input: &[u8]) -> Ported {
-        let Self { edits, mut statistics, needs, facts, mut warnings } = self;
+        let Self { edits, mut statistics, needs, facts, mut warnings, requirements } = self;
         let edits = edits.finish();
-        let mut changed_lines: Vec<_> = lines_of(input, edits.iter().map(|edit| edit.range.start)).collect();
+        let last_byte = input.len().saturating_sub(1);
+        let starts = edits.iter().map(|edit| edit.range.start.min(last_byte));
+        let mut changed_lines: Vec<_> = lines_of(input, starts.chain([last_byte])).collect();
+        statistics.total_lines = changed_lines.pop().filter(|_| !input.is_empty()).unwrap_or(0);
         changed_lines.dedup();
         statistics.total_bytes = input.len();
         statistics.replaced_bytes += edits.iter().map(|edit| edit.range.len()).sum::<usize>();
-        statistics.total_lines = lines_of(input, input.len().checked_sub(1)).next().unwrap_or(0);
         statistics.changed_lines = changed_lines.len();
 
         let start = |warning: &Diagnostic| warning.span.as_ref().map_or(0, |span| span.start);
@@ -63,6 +76,14 @@ impl Findings {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut lines = lines_of(input, warnings.iter().map(start).collect::<Vec<_>>());
         warnings.retain(|warning| seen.insert((lines.next(), warning.message.clone())));
-        Ported { text: edits::apply(input, 0..input.len(), edits.iter()), edits, warnings, statistics, needs, facts }
+        let text = edits::apply(input, 0..input.len(), edits.iter());
+        Ported { text, edits, warnings, statistics, requirements: with_lines(requirements, input), needs, facts }
     }
+}
+
+fn with_lines(requirements: BTreeMap<String, usize>, input: &[u8]) -> Vec<Requirement> {
+    let mut places = Vec::from_iter(requirements);
+    places.sort_by_key(|place| place.1);
+    let lines: Vec<_> = lines_of(input, places.iter().map(|place| place.1)).collect();
+    places.into_iter().zip(lines).map(|((name, _), line)| Requirement { name, line }).collect()
 }

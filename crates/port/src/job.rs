@@ -43,7 +43,7 @@ impl<'a> Job<'a> {
     pub fn new(source: &'a Source<'a>, file: &'a File<'a>, options: &'a Options) -> Self {
         let markers = Markers::in_source(source);
         let branches = Branches::new(source, file, options, &markers);
-        let mentions = Mentions::new(source, &branches, options, file.own_names);
+        let mentions = Mentions::new(source, &branches, options, &file.insight.own_names);
         let includes = |name: &str| {
             mentions.headers.iter().any(|&at| source.header(at).is_some_and(|found| found.0 == name.as_bytes()))
         };

@@ -28,6 +28,7 @@ mod mentions;
 mod options;
 mod project;
 mod release;
+mod requirements;
 mod rewrites;
 mod source;
 mod statistics;
@@ -42,8 +43,9 @@ pub use intrinsics::{HELPER_NAME, HELPER_TEXT, LaneFacts, LanePlan};
 pub use kferry_base::Diagnostic;
 pub use kferry_lex::MAX_SOURCE_BYTES;
 pub use options::{MacroSetting, Options, Rewrites};
-pub use project::{Definition, FileFacts, Project};
+pub use project::{FileFacts, Insight, Project};
 pub use release::Rocm;
+pub use requirements::Requirement;
 pub use statistics::{Reference, Statistics};
 pub use support::{
     Document, RocTables, TableFormat, TableRows, counterpart, describe, perl_script, python_map, support_tables,
@@ -58,6 +60,8 @@ pub struct Ported {
     /// In the order of their places in the input.
     pub warnings: Vec<Diagnostic>,
     pub statistics: Statistics,
+    /// Empty unless the file is in a project.
+    pub requirements: Vec<Requirement>,
     /// `text` has come to use this file, which the caller must put at the top of the project.
     pub needs: Option<SuppliedFile>,
     pub facts: FileFacts,
@@ -80,13 +84,15 @@ pub fn port(file: &File, options: &Options) -> Result<Ported, Diagnostic> {
     let mut findings = findings::Findings::default();
     mappings::claim(&mut job, &mut findings);
     project::outside::check(&job, &mut findings);
+    project::c_headers::check(&job, &mut findings);
+    requirements::check(&job, &mut findings);
     stricter::claim(&mut job, &mut findings);
     let claims = intrinsics::Claims::new(&mut job, &mut findings);
     for rule in rewrites::ALL.iter().chain(hazards::ALL) {
         rule(&job, &mut findings);
     }
     claims.finish(&job, &mut findings);
-    findings.facts.definitions = job.mentions.definitions;
+    findings.facts.note_names(&file.insight.own_names, job.mentions.keys, job.mentions.definitions);
     findings.obey(job.markers, options);
     Ok(findings.finish(file.text))
 }

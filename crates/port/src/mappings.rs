@@ -21,7 +21,8 @@ pub fn claim(job: &mut Job, findings: &mut Findings) {
     };
     let names = options.extra_names.keys().map(String::as_bytes).collect();
     for at in source
-        .occurrences(&names, job.branches.ported(source).flatten())
+        .occurrences(&names, job.branches.ported(source))
+        .into_iter()
         .filter(|&at| source.kind(at) == Kind::Identifier)
     {
         claim(at, source.span(at), &options.extra_names[&*source.shown(at)]);

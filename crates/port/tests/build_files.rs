@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use kferry_port::{File, Options, Project, port};
+use kferry_port::{File, Options, Ported, Project, port};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -11,10 +11,25 @@ const SAMPLES: [(&str, &str); 2] = [
     ("CMakeLists.txt", include_str!("../../../tests/port_build/cmake.cmake")),
 ];
 
-fn run(name: &str, text: &[u8]) -> Vec<u8> {
+fn ported(name: &str, text: &[u8]) -> Ported {
     let project = Project::new(vec![PathBuf::from(name)], &|_| Some(text.to_vec()));
-    let file = File::new(Path::new(name), text).in_project(&project, Path::new(name), &[]);
-    port(&file, &Options::default()).unwrap().text
+    let file = File::new(Path::new(name), text).in_project(&project, Path::new(name));
+    port(&file, &Options::default()).unwrap()
+}
+
+fn run(name: &str, text: &[u8]) -> Vec<u8> {
+    ported(name, text).text
+}
+
+/// The file has each flag that `nvcc --help` lists, in its long and its short form, with a value if it takes one.
+#[test]
+fn every_documented_flag_of_nvcc_is_known() {
+    let is_unknown = |flag: &&str| {
+        let warnings = ported("Makefile", format!("a:\n\tnvcc {} a.cu\n", flag.replace('=', " ")).as_bytes()).warnings;
+        warnings.iter().any(|warning| warning.message.contains("does not know"))
+    };
+    let flags = include_str!("nvcc-13.5-flags.txt").split_whitespace().chain(["--made-up"]);
+    assert_eq!(flags.filter(is_unknown).collect::<Vec<_>>(), ["--made-up"]);
 }
 
 #[test]

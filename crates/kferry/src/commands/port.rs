@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -14,7 +13,7 @@ use crate::porting::mirror::Mirror;
 use crate::porting::questions::Questions;
 use crate::porting::report::ReportFlags;
 use crate::porting::steps::{self, Step};
-use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, supplied, tree};
+use crate::porting::{self, Backup, Destination, Outcome, TargetFlags, Task, summary, supplied, tree};
 use crate::{input, output};
 
 /// Port CUDA source to HIP
@@ -95,7 +94,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         }
     }
     let mirror = options.mirror.as_ref().map(|root| Mirror::create(root, &plan.directories)).transpose()?;
-    let mut outcomes = steps::run_all(&plan.steps, mirror.as_ref());
+    let mut outcomes = steps::run_all(&mut plan.steps, mirror.as_ref());
     outcomes.extend(mirror.map(|mirror| Outcome::of(mirror.finish())));
     let tasks = plan.steps.iter().zip(&outcomes).filter_map(|(step, outcome)| Some((step.task()?, outcome)));
     let helpers = supplied::helpers(tasks);
@@ -107,7 +106,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     if !options.diff {
         report.extend(pending.iter().map(|outcome| format!("would change {}\n", outcome.name.escape_debug())));
     }
-    report += &summary(&outcomes, !pending.is_empty());
+    report += &summary::requirements(&outcomes);
+    report += &summary::totals(&outcomes, !pending.is_empty());
     if !pending.is_empty() && !options.diff && !options.check {
         report += "No directory was written to: give -o-dir DIR, -inplace or --diff.\n";
     }
@@ -210,28 +210,5 @@ impl Options {
             (self.check, Destination::Nowhere),
         ];
         mirrored.map(Destination::Mirror).or(choices.into_iter().find(|choice| choice.0).map(|choice| choice.1))
-    }
-}
-
-fn summary(outcomes: &[Outcome], is_pending: bool) -> String {
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    let ported = || outcomes.iter().filter_map(|outcome| Some((outcome, outcome.statistics.as_ref()?)));
-    let names = ported().map(|(_, statistics)| statistics.renamed()).sum();
-    let changed = ported().filter(|(outcome, _)| outcome.is_changed).count();
-    let verb = if is_pending { "would change" } else { "changed" };
-    let mut text =
-        format!("{changed} of {} {verb}, {} converted.\n", counted(ported().count(), "file"), counted(names, "name"));
-
-    let mut by_code = BTreeMap::<&str, usize>::new();
-    for code in outcomes.iter().flat_map(|outcome| &outcome.warning_codes) {
-        *by_code.entry(code).or_default() += 1;
-    }
-    if !by_code.is_empty() {
-        let codes: Vec<_> = by_code.iter().map(|(code, count)| format!("{count} {code}")).collect();
-        text += &format!("A person is needed in {}: {}.\n", counted(by_code.values().sum(), "place"), codes.join(", "));
-    }
-    match outcomes.iter().filter(|outcome| outcome.has_failed()).count() {
-        0 => text,
-        failures => text + &format!("{} failed.\n", counted(failures, "file")),
     }
 }

@@ -9,6 +9,7 @@ pub mod questions;
 pub mod report;
 pub mod statistics;
 pub mod steps;
+pub mod summary;
 pub mod supplied;
 pub mod tree;
 
@@ -19,7 +20,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use kferry_port::{
-    Definition, File, FileFacts, LaneFacts, LanePlan, MAX_SOURCE_BYTES, Options, Project, Statistics, SuppliedFile,
+    File, FileFacts, Insight, LaneFacts, LanePlan, MAX_SOURCE_BYTES, Options, Project, Requirement, Statistics,
+    SuppliedFile,
 };
 
 use self::report::{Detail, Finding};
@@ -90,8 +92,7 @@ pub struct Task<'a> {
     pub depth: usize,
     /// The tree that the input is in, and its path there.
     pub project: Option<(Arc<Project>, PathBuf)>,
-    /// CUDA's names that the project has defined for itself in other files.
-    pub own_names: Vec<Definition>,
+    pub insight: Option<Arc<Insight>>,
     /// Boxed, since few files have one.
     pub lanes: Option<Box<LanePlan>>,
     pub detail: Detail,
@@ -111,6 +112,7 @@ pub struct Outcome {
     /// It would change, but nothing was written.
     pub is_pending: bool,
     needs: Option<SuppliedFile>,
+    requirements: Vec<Requirement>,
     facts: FileFacts,
     /// For the reports, as the task's [`Detail`] asks.
     findings: Vec<Finding>,
@@ -157,7 +159,7 @@ impl<'a> Task<'a> {
             copy_to: None,
             depth: 0,
             project: None,
-            own_names: Vec::new(),
+            insight: None,
             lanes: None,
             detail: Detail::Messages,
         }
@@ -178,8 +180,12 @@ impl<'a> Task<'a> {
 
     fn file<'f>(&'f self, path: &'f Path, text: &'f [u8]) -> File<'f> {
         let file = File::new(path, text).at_depth(self.depth).with_lanes(self.lanes.as_deref());
-        match &self.project {
-            Some((project, path)) => file.in_project(project, path, &self.own_names),
+        let file = match &self.project {
+            Some((project, path)) => file.in_project(project, path),
+            None => file,
+        };
+        match &self.insight {
+            Some(insight) => file.with_insight(insight),
             None => file,
         }
     }
@@ -209,7 +215,7 @@ impl<'a> Task<'a> {
         outcome.is_changed = ported.text != text;
         outcome.is_pending =
             outcome.is_changed && matches!(self.destination, Destination::Nowhere | Destination::Patch);
-        (outcome.needs, outcome.facts) = (ported.needs, ported.facts);
+        (outcome.needs, outcome.requirements, outcome.facts) = (ported.needs, ported.requirements, ported.facts);
         if self.detail >= Detail::Findings {
             outcome.findings = Finding::all(&ported.warnings, &text);
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kferry_port::{Definition, LanePlan, MAX_SOURCE_BYTES, Project};
+use kferry_port::{FileFacts, Insight, LanePlan, MAX_SOURCE_BYTES, Project};
 
 use super::mirror::Mirror;
 use super::{Destination, Outcome, Task};
@@ -27,87 +27,156 @@ pub fn project(root: &Path, paths: Vec<PathBuf>) -> Arc<Project> {
     Arc::new(Project::new(paths, &read))
 }
 
-/// A file may have to be ported again, once its project's own names and lanes are known. Until then, nothing is written that
-/// would lose an input or give a current output a new time.
-pub fn run_all(steps: &[Step], mirror: Option<&Mirror>) -> Vec<Outcome> {
-    let writes_at_once = mirror.is_some_and(Mirror::is_out_of_sight);
-    let is_deferred = |task: &Task| {
-        let has_company = task.project.is_some() || (steps.len() > 1 && task.input.is_file());
-        has_company && matches!(task.destination, Destination::InPlace(_) | Destination::Update(_))
-    };
-    let mut outcomes = batch::each(steps, |step| match step {
-        Step::Port(task) if is_deferred(task) => Task { destination: Destination::Nowhere, ..task.clone() }.run(),
-        Step::Port(task) if !writes_at_once => task.run(),
-        Step::Port(task) => into_mirror(task, task.run(), mirror),
-        Step::Copy { from, to } => Outcome::of(mirror.map_or(Ok(()), |mirror| mirror.copy(from, to))),
-        Step::Fail(message) => Outcome::of(Err(anyhow::anyhow!("{message}"))),
-    });
-    let own_names = overlooked_names(steps, &outcomes);
-    let plans = lane_plans(steps, &outcomes, &own_names);
-    let mut unfinished = Vec::new();
-    for (index, (own_names, lanes)) in own_names.into_iter().zip(plans).enumerate() {
-        let (Step::Port(task), outcome) = (&steps[index], &outcomes[index]) else { continue };
-        let is_unwritten = is_deferred(task) && (outcome.is_changed || task.destination.path().is_some());
-        if !own_names.is_empty() || lanes.is_some() || is_unwritten {
-            unfinished.push((index, Task { own_names, lanes, ..task.clone() }));
-        }
-    }
-    let repeated =
-        batch::each(
-            &unfinished,
-            |(_, task)| if writes_at_once { into_mirror(task, task.run(), mirror) } else { task.run() },
-        );
-    for ((index, _), outcome) in unfinished.iter().zip(repeated) {
-        outcomes[*index] = outcome;
-    }
-    if mirror.is_none() || writes_at_once {
+/// A file may have to be ported again, once its project's own names and lanes are known. Until then, nothing is
+/// written that would lose an input or give a current output a new time.
+pub fn run_all(steps: &mut [Step], mirror: Option<&Mirror>) -> Vec<Outcome> {
+    let runner =
+        Runner { mirror, writes_at_once: mirror.is_some_and(Mirror::is_out_of_sight), step_count: steps.len() };
+    let mut outcomes: Vec<_> = steps.iter().map(|_| Outcome::default()).collect();
+    let goes_first = |index: &usize| steps[*index].place().is_some_and(|(_, path)| Project::goes_first(path));
+    let (first, rest): (Vec<_>, Vec<_>) = (0..steps.len()).partition(goes_first);
+    run_some(&first, &mut outcomes, |index| runner.try_step(&steps[index]));
+    let guesses = guesses(steps, &outcomes);
+    teach(steps, guesses);
+    run_some(&rest, &mut outcomes, |index| runner.try_step(&steps[index]));
+
+    let corrections = corrections(steps, &outcomes);
+    let mut unfinished: Vec<_> = corrections.iter().map(|correction| correction.0).collect();
+    teach(steps, corrections);
+    unfinished.extend(plan_lanes(steps, &outcomes));
+    unfinished.extend((0..steps.len()).filter(|&index| runner.is_unwritten(&steps[index], &outcomes[index])));
+    unfinished.sort_unstable();
+    unfinished.dedup();
+    run_some(&unfinished, &mut outcomes, |index| steps[index].task().map(|task| runner.port(task)).unwrap_or_default());
+
+    if mirror.is_none() || runner.writes_at_once {
         return outcomes;
     }
     batch::each_owned(steps.iter().zip(outcomes).collect(), |(step, outcome)| match step {
-        Step::Port(task) => into_mirror(task, outcome, mirror),
+        Step::Port(task) => runner.mirrored(task, outcome),
         _ => outcome,
     })
 }
 
-fn into_mirror(task: &Task, mut outcome: Outcome, mirror: Option<&Mirror>) -> Outcome {
-    let Some((mirror, to)) = mirror.zip(task.destination.path()) else { return outcome };
-    let text = std::mem::take(&mut outcome.text);
-    if outcome.has_failed() {
-        // The mirror stays whole. The failure is already on record, so a second one adds nothing.
-        let _ = mirror.copy(&task.input, to);
-    } else if let Err(error) = mirror.write(&task.input, to, &text) {
-        outcome.fail(&error);
+fn run_some(indices: &[usize], outcomes: &mut [Outcome], run: impl Fn(usize) -> Outcome + Sync + Send) {
+    if !indices.is_empty() {
+        indices.iter().zip(batch::each(indices, |&index| run(index))).for_each(|(&index, new)| outcomes[index] = new);
     }
-    outcome
 }
 
-/// For each step, the names of its project that it took for CUDA's.
-fn overlooked_names(steps: &[Step], outcomes: &[Outcome]) -> Vec<Vec<Definition>> {
-    let files = steps.iter().zip(outcomes).enumerate().filter_map(|(index, (step, outcome))| {
-        let (project, path) = step.task()?.project.as_ref()?;
-        Some((index, project, (path.as_path(), &outcome.facts, outcome.statistics.as_ref()?)))
-    });
-    let mut names = vec![Vec::new(); steps.len()];
-    for files in files.collect::<Vec<_>>().chunk_by(|one, other| Arc::ptr_eq(one.1, other.1)) {
-        for (number, definitions) in files[0].1.overlooked_names(&files.iter().map(|file| file.2).collect::<Vec<_>>()) {
-            names[files[number].0] = definitions;
+struct Runner<'a> {
+    mirror: Option<&'a Mirror<'a>>,
+    writes_at_once: bool,
+    step_count: usize,
+}
+
+impl Runner<'_> {
+    fn try_step(&self, step: &Step) -> Outcome {
+        match step {
+            Step::Port(task) if self.defers(task) => Task { destination: Destination::Nowhere, ..task.clone() }.run(),
+            Step::Port(task) => self.port(task),
+            Step::Copy { from, to } => Outcome::of(self.mirror.map_or(Ok(()), |mirror| mirror.copy(from, to))),
+            Step::Fail(message) => Outcome::of(Err(anyhow::anyhow!("{message}"))),
         }
     }
-    names
+
+    fn defers(&self, task: &Task) -> bool {
+        matches!(task.destination, Destination::InPlace(_) | Destination::Update(_))
+            && (task.project.is_some() || (self.step_count > 1 && task.input.is_file()))
+    }
+
+    fn is_unwritten(&self, step: &Step, outcome: &Outcome) -> bool {
+        step.task().is_some_and(|task| self.defers(task) && (outcome.is_changed || task.destination.path().is_some()))
+    }
+
+    fn port(&self, task: &Task) -> Outcome {
+        if self.writes_at_once { self.mirrored(task, task.run()) } else { task.run() }
+    }
+
+    fn mirrored(&self, task: &Task, mut outcome: Outcome) -> Outcome {
+        let Some((mirror, to)) = self.mirror.zip(task.destination.path()) else { return outcome };
+        let text = std::mem::take(&mut outcome.text);
+        if outcome.has_failed() {
+            // The mirror stays whole. The failure is already on record, so a second one adds nothing.
+            let _ = mirror.copy(&task.input, to);
+        } else if let Err(error) = mirror.write(&task.input, to, &text) {
+            outcome.fail(&error);
+        }
+        outcome
+    }
 }
 
-/// For each step, the lanes that its warp code must have to agree with that of the other files.
-fn lane_plans(steps: &[Step], outcomes: &[Outcome], own_names: &[Vec<Definition>]) -> Vec<Option<Box<LanePlan>>> {
-    if steps.len() < 2 || !outcomes.iter().any(|outcome| outcome.facts.uses_warp_size) {
-        return vec![None; steps.len()];
+/// A step's index, and the path of its file in its project.
+type Member<'a> = (usize, &'a Path);
+
+/// The steps whose files are in a project, by project.
+fn by_project<'a>(steps: &'a [Step]) -> Vec<(&'a Arc<Project>, Vec<Member<'a>>)> {
+    let mut projects: Vec<(&Arc<Project>, Vec<_>)> = Vec::new();
+    for (index, (project, path)) in steps.iter().enumerate().filter_map(|(index, step)| Some((index, step.place()?))) {
+        match projects.last_mut() {
+            Some((last, members)) if Arc::ptr_eq(last, project) => members.push((index, path)),
+            _ => projects.push((project, vec![(index, path)])),
+        }
     }
-    let facts = batch::each_owned(steps.iter().zip(own_names).collect(), |(step, names)| {
-        step.task().and_then(|task| Task { own_names: names.clone(), ..task.clone() }.lane_facts()).unwrap_or_default()
-    });
-    LanePlan::for_files(&facts).into_iter().map(|plan| (plan != LanePlan::default()).then(|| Box::new(plan))).collect()
+    projects
+}
+
+fn facts<'a>(members: &[Member<'a>], outcomes: &'a [Outcome]) -> Vec<(&'a Path, &'a FileFacts)> {
+    members.iter().map(|&(index, path)| (path, &outcomes[index].facts)).collect()
+}
+
+fn guesses(steps: &[Step], outcomes: &[Outcome]) -> Vec<(usize, Arc<Insight>)> {
+    let mut all = Vec::new();
+    for (_, members) in by_project(steps) {
+        let (ported, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| Project::goes_first(member.1));
+        let paths: Vec<_> = others.iter().map(|member| member.1).collect();
+        let guesses = Project::guesses(&facts(&ported, outcomes), &paths);
+        all.extend(others.iter().zip(guesses).filter_map(|(member, guess)| Some((member.0, guess?))));
+    }
+    all
+}
+
+fn corrections(steps: &[Step], outcomes: &[Outcome]) -> Vec<(usize, Arc<Insight>)> {
+    let mut all = Vec::new();
+    for (project, members) in by_project(steps) {
+        let corrections = project.corrections(&facts(&members, outcomes));
+        all.extend(corrections.into_iter().map(|(number, insight)| (members[number].0, Arc::new(insight))));
+    }
+    all
+}
+
+fn teach(steps: &mut [Step], insights: Vec<(usize, Arc<Insight>)>) {
+    for (index, insight) in insights {
+        if let Step::Port(task) = &mut steps[index] {
+            task.insight = Some(insight);
+        }
+    }
+}
+
+/// Gives each step the lanes that its warp code must have to agree with the other files', and names those that got any.
+fn plan_lanes(steps: &mut [Step], outcomes: &[Outcome]) -> Vec<usize> {
+    if steps.len() < 2 || !outcomes.iter().any(|outcome| outcome.facts.uses_warp_size()) {
+        return Vec::new();
+    }
+    let facts = batch::each(steps, |step| step.task().and_then(Task::lane_facts).unwrap_or_default());
+    let mut planned = Vec::new();
+    for (index, plan) in LanePlan::for_files(&facts).into_iter().enumerate() {
+        if let Step::Port(task) = &mut steps[index]
+            && plan != LanePlan::default()
+        {
+            task.lanes = Some(Box::new(plan));
+            planned.push(index);
+        }
+    }
+    planned
 }
 
 impl Step<'_> {
+    /// The project that its file is in, and the path there.
+    fn place(&self) -> Option<(&Arc<Project>, &Path)> {
+        self.task()?.project.as_ref().map(|(project, path)| (project, path.as_path()))
+    }
+
     pub fn task(&self) -> Option<&Task<'_>> {
         if let Self::Port(task) = self { Some(task) } else { None }
     }

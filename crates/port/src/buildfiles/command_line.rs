@@ -1,7 +1,6 @@
-//! Ports a run of words that may reach a compiler: nvcc, its flags, the toolkit's paths, and libraries.
+//! Ports a run of words that may reach a compiler: flags, libraries, the toolkit's paths, and groups of more words.
 
-use super::flags::{self, Row};
-use super::libraries::{self, Counterpart};
+use super::libraries::{self, Counterpart, Library};
 use super::paths::find_toolkit_path;
 use super::script::Span;
 use super::toolkit::{self, Place};
@@ -54,31 +53,28 @@ impl<'a> Context<'a> {
 }
 
 /// What became of some words.
-enum Fate {
+pub enum Fate {
     Kept(usize),
     Dropped(usize),
 }
 
 impl BuildJob<'_> {
     /// Whether there were words, and none is left.
-    pub(super) fn port_words(&mut self, words: &[Span], context: Context) -> bool {
+    pub(super) fn port_words(&mut self, words: &[Span], mut context: Context) -> bool {
         let mut is_dropped = Vec::with_capacity(words.len());
         let mut last_library = None;
         while is_dropped.len() < words.len() && context.depth < MAX_RECURSION {
-            let rest = &words[is_dropped.len()..];
+            let (before, rest) = words.split_at(is_dropped.len());
+            // Another command begins.
+            context.is_nvcc &= !matches!(self.script.get(&rest[0]), ";" | "&" | "|" | "&&" | "||");
             let previous = last_library.take();
-            let fate = match self
-                .script
-                .get(&rest[0])
-                .strip_prefix("-l")
-                .and_then(|name| libraries::find_file(name, self.options))
-            {
-                Some(library) => {
-                    last_library = if let Counterpart::Library(library) = library { Some(library) } else { previous };
-                    self.port_link_flag(&rest[0], library, previous, context)
-                }
-                None => self.port_flag(rest, context).unwrap_or_else(|| self.port_word(rest, context)),
-            };
+            let fate = self
+                .port_link_flag(rest, previous, &mut last_library, context)
+                .or_else(|| self.port_flag(rest, context))
+                .unwrap_or_else(|| {
+                    self.report_unknown_flag(before.last(), &rest[0], context);
+                    self.port_word(rest, context)
+                });
             let (count, drops) = match fate {
                 Fate::Kept(count) => (count, false),
                 Fate::Dropped(count) => (count, true),
@@ -115,135 +111,36 @@ impl BuildJob<'_> {
         }
     }
 
+    /// `-lcublas`, or nvcc's `-l cublas` and `--library=cublas`. `previous` is what the words just before now link.
     fn port_link_flag(
         &mut self,
-        word: &Span,
-        counterpart: Counterpart,
-        previous: Option<libraries::Library>,
+        words: &[Span],
+        previous: Option<Library>,
+        linked: &mut Option<Library>,
         context: Context,
-    ) -> Fate {
-        match counterpart {
-            Counterpart::Library(library) if previous != Some(library) => {
-                let path = if context.needs_library_path && previous.is_none() { "-L$(ROCM_LIB) " } else { "" };
-                self.replace(word.clone(), format!("{path}-l{}", library.file.unwrap_or_default()));
-            }
-            Counterpart::Library(_) | Counterpart::Unneeded => return Fate::Dropped(1),
-            Counterpart::Missing(advice) => libraries::report_missing(self, word.clone(), advice),
-        }
-        Fate::Kept(1)
-    }
-
-    fn port_flag(&mut self, words: &[Span], context: Context) -> Option<Fate> {
+    ) -> Option<Fate> {
         let script = self.script;
-        let word = script.bare(&words[0]);
-        let text = Some(script.get(&word)).filter(|text| context.has_flags && text.starts_with('-'))?;
-        let (flag, attached) =
-            text.split_once('=').map_or((text, None), |(flag, _)| (flag, Some(word.start + flag.len() + 1..word.end)));
-        let next = words.get(1).filter(|next| !matches!(script.get(next), ";" | "&" | "|" | ")"));
-        let sections = if context.is_nvcc { &["anywhere", "nvcc"][..] } else { &["anywhere"] };
-        let row = flags::find(
-            flag,
-            attached.as_ref().map(|value| script.value(value)),
-            next.map(|next| script.value(next)),
-            sections,
-        )?;
-        let takes_next = row.takes_value() && attached.is_none() && next.is_some();
-        // What is all inside one pair of quotes is ported there.
-        if word != words[0] && !takes_next {
-            return None;
-        }
-        let value = attached.or(next.cloned().filter(|_| takes_next));
-        let count = if takes_next { 2 } else { 1 };
-        let span = words[0].start..words[count - 1].end;
-        self.report_flag(row, span.clone(), value.is_some());
-        let parts = match (row.hip, value) {
-            ("@stay", _) => return Some(Fate::Kept(count)),
-            ("@host", value) => value.map_or(Vec::new(), |value| self.host_flags(&value, context)),
-            ("@linker", Some(value)) => return Some(self.port_linker_flags(span, flag, &value, count, context)),
-            (hip, None) if hip == "@linker" || hip.contains('$') => return None,
-            (hip, Some(value)) if hip.contains('$') => {
-                self.port_path(&value, context);
-                let value = self.edited(value);
-                hip.split(' ')
-                    .map(|part| part.strip_suffix('$').map_or(part.into(), |start| [start.as_bytes(), &value].concat()))
-                    .collect()
-            }
-            (hip, _) => {
-                let limit = if context.separator.is_some() { usize::MAX } else { 1 };
-                hip.split_whitespace().take(limit).map(|part| part.into()).collect()
-            }
+        let (name, count) = match script.get(&words[0]) {
+            "-l" | "--library" if context.is_nvcc => (script.get(words.get(1)?), 2),
+            text => (["--library=", "-l=", "-l"].iter().find_map(|flag| text.strip_prefix(flag))?, 1),
         };
-        if parts.is_empty() {
-            return Some(Fate::Dropped(count));
-        }
-        let is_same =
-            parts.len() == count && parts.iter().zip(words).all(|(part, word)| *part == self.edited(word.clone()));
-        if !is_same {
-            let mut text = parts.join(context.separator.unwrap_or("\\ ").as_bytes());
-            // hipcc finds its own headers; given as a system folder, /usr/include would hide the C++ library's.
-            if text.starts_with(b"-isystem") && text.windows(5).any(|part| part == b"ROCM_") {
-                text = [b"-I", parts[1].as_slice()].concat();
+        let span = words[0].start..words[count - 1].end;
+        match libraries::find_file(name, self.options) {
+            Some(Counterpart::Library(library)) if previous != Some(library) => {
+                let path = if context.needs_library_path && previous.is_none() { "-L$(ROCM_LIB) " } else { "" };
+                self.require(library, &span);
+                self.replace(span, format!("{path}-l{}", library.file.unwrap_or_default()));
+                *linked = Some(library);
             }
-            self.findings.edits.replace(span, text);
+            Some(Counterpart::Library(_) | Counterpart::Unneeded) => {
+                *linked = previous;
+                return Some(Fate::Dropped(count));
+            }
+            Some(Counterpart::Missing(advice)) => libraries::report_missing(self, span, advice),
+            None if context.is_nvcc && script.get(&span).starts_with("--") => self.replace(span, format!("-l{name}")),
+            None => return None,
         }
         Some(Fate::Kept(count))
-    }
-
-    fn report_flag(&mut self, row: &Row, span: Span, has_value: bool) {
-        let flag = self.script.get(&span);
-        let lacks_value = row.takes_value() && !has_value && row.hip.is_empty();
-        let Some(advice) = row.warning.or(lacks_value.then_some("Its value stands elsewhere: remove that too.")) else {
-            return;
-        };
-        let outcome = match row.hip {
-            "" => "was dropped".to_owned(),
-            "@stay" => "is not a flag of hipcc, and stays".to_owned(),
-            hip => format!("became `{hip}`, which does not do the same"),
-        };
-        self.findings.warn("build-flag", span, format!("`{flag}` {outcome}"), advice);
-    }
-
-    /// The flags in `-Xcompiler`'s value, which clang takes as they are.
-    fn host_flags(&mut self, value: &Span, context: Context) -> Vec<Vec<u8>> {
-        let script = self.script;
-        let mut parts = Vec::new();
-        for word in script.words(script.bare(&script.bare(value)), true) {
-            let is_whole = ["-Wl", "-Wa", "-Wp"].iter().any(|start| {
-                script.value(&word).starts_with(start) && script.value(&word)[3..].starts_with([',', '\\'])
-            });
-            let pieces = if is_whole { vec![script.bare(&word)] } else { script.split(word, ",") };
-            for piece in pieces.into_iter().map(|piece| script.bare(&piece)).filter(|piece| !piece.is_empty()) {
-                if let Some(row) = flags::find(script.get(&piece), None, None, &["host"]) {
-                    self.report_flag(row, piece, false);
-                    continue;
-                }
-                self.port_path(&piece, context);
-                let mut text = self.edited(piece.clone());
-                if is_whole {
-                    text.retain(|&byte| byte != b'\\');
-                }
-                let is_joined =
-                    script.inside(&piece).is_some_and(|name| context.variables.is_joined(script.get(&name)));
-                parts.push([if is_joined && !context.is_string { &b"SHELL:"[..] } else { b"" }, &text].concat());
-            }
-        }
-        parts
-    }
-
-    /// clang's `-Xlinker` takes one argument, as the next word; nvcc's takes a list.
-    fn port_linker_flags(&mut self, span: Span, flag: &str, value: &Span, count: usize, context: Context) -> Fate {
-        let script = self.script;
-        let words = script.words(script.bare(value), true);
-        let pieces: Vec<_> = words.into_iter().flat_map(|word| script.split(word, ",")).collect();
-        pieces.iter().for_each(|piece| self.port_path(piece, context));
-        if flag != "-Xlinker" || count == 1 || pieces.len() > 1 {
-            let parts: Vec<_> = pieces.into_iter().map(|piece| self.edited(piece)).collect();
-            // A comma would end the argument of a Make function, and CMake drops a repeated -Xlinker.
-            let (start, between) =
-                if script.system == System::Make { ("-Xlinker ", " -Xlinker ") } else { ("-Wl,", ",") };
-            self.findings.edits.replace(span, [start.as_bytes(), &parts.join(between.as_bytes())].concat());
-        }
-        Fate::Kept(count)
     }
 
     /// A word that is no flag of nvcc's may still hold some, or a path.

@@ -1,8 +1,9 @@
 //! Ports the words inside quotes, Make's functions and CMake's generator expressions.
 
 use super::command_line::Context;
+use super::paths::file_name;
 use super::script::Span;
-use super::{BuildJob, System, flags, toolkit};
+use super::{BuildJob, System, flag_table, toolkit};
 
 impl BuildJob<'_> {
     /// Ports the words inside quotes, a call or a generator expression, and tells whether none is left.
@@ -11,6 +12,10 @@ impl BuildJob<'_> {
         let mut inner = Context { depth: context.depth + 1, drops_empty: true, ..context };
         if let Some(inside) = script.unquoted(piece) {
             let words = script.words(inside.clone(), true);
+            if script.get(piece).starts_with('`') {
+                self.port_commands(&words, inner);
+                return Some(false);
+            }
             let has_spaces = script.pieces(inside).any(|piece| script.get(&piece) == " ");
             inner.is_quoted = true;
             inner.is_string |= has_spaces;
@@ -68,7 +73,7 @@ impl BuildJob<'_> {
                 // The prefix makes a whole flag only with each word, so nothing is amiss if it lacks a value.
                 let flag = script.get(prefix).trim().split(['=', ' ']).next().unwrap_or_default();
                 let is_dropped =
-                    flags::find(flag, Some("sm_"), None, &["anywhere"]).is_some_and(|row| row.hip.is_empty());
+                    flag_table::find(flag, Some("sm_"), None, &["anywhere"]).is_some_and(|row| row.hip.is_empty());
                 if !is_dropped {
                     port(self, from(1));
                 }
@@ -98,10 +103,8 @@ impl BuildJob<'_> {
     pub(super) fn port_commands(&mut self, words: &[Span], context: Context) {
         let script = self.script;
         let is_nvcc = |word: &Span| script.get(word).to_ascii_lowercase().contains("nvcc");
-        if let Some(pair) = words.windows(2).find(|pair| {
-            is_nvcc(&pair[0])
-                && matches!(script.get(&pair[1]), "--version" | "-V" | "--list-gpu-arch" | "--list-gpu-code")
-        }) {
+        let asks_version = |pair: &&[Span]| is_nvcc(&pair[0]) && matches!(script.get(&pair[1]), "--version" | "-V");
+        if let Some(pair) = words.windows(2).find(asks_version) {
             self.findings.warn(
                 "version-test",
                 pair[0].start..pair[1].end,
@@ -109,7 +112,16 @@ impl BuildJob<'_> {
                 "Set what is read from the answer by hand.",
             );
         }
-        let is_nvcc = words.first().is_some_and(is_nvcc);
-        self.port_words(words, Context { is_nvcc, ..context });
+        self.port_command(words, Context { is_nvcc: words.first().is_some_and(is_nvcc), ..context });
+    }
+
+    /// NVIDIA's other programs stay, so they keep their flags, some of which are spelt as nvcc's are.
+    pub(super) fn port_command(&mut self, words: &[Span], context: Context) {
+        let script = self.script;
+        let program = words.first().map_or("", |word| script.get(&file_name(script, &script.bare(word))));
+        self.port_words(
+            words,
+            Context { has_flags: context.has_flags && !toolkit::TOOLS.contains(&program), ..context },
+        );
     }
 }

@@ -2,6 +2,7 @@
 
 mod cmake;
 mod command_line;
+mod flag_table;
 mod flags;
 mod groups;
 mod libraries;
@@ -133,6 +134,10 @@ impl BuildJob<'_> {
         if self.script.text[span.clone()] != text {
             self.findings.edits.replace(span, text.into_bytes());
         }
+    }
+
+    fn require(&mut self, library: libraries::Library, span: &script::Span) {
+        self.findings.require(library.package.or(library.file).unwrap_or_default(), span.start);
     }
 
     fn is_off(&self, span: &script::Span) -> bool {

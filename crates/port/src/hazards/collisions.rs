@@ -17,14 +17,13 @@ const REMEMBERED: usize = 8;
 /// Overloads and specializations that become one.
 pub fn overloads(job: &Job, findings: &mut Findings) {
     let source = job.source;
-    let merges = |mention: &&Mention| mention.entry.is_type() && mention.entry.has(Mark::SharedTarget);
-    let owners = job.mentions.names.iter().filter(merges).filter_map(|mention| owner(source, mention.at));
+    let owners = merging_types(job).filter_map(|at| owner(source, at));
     let names: FxHashSet<_> = owners.map(|at| source.text(at)).collect();
     if names.is_empty() {
         return;
     }
     let mut seen = FxHashMap::<_, Vec<(usize, Vec<&[u8]>)>>::default();
-    for at in source.occurrences(&names, job.branches.ported(source).flatten()) {
+    for at in source.occurrences(&names, job.branches.ported(source)) {
         let Some((types, has_body)) = signature(source, at).filter(|_| !job.mended.contains(&at)) else { continue };
         let in_hip: Vec<_> = types.iter().flat_map(|&word| hip_spelling(job, word)).collect();
         let earlier = seen.entry((source.parent(at), source.text(at), in_hip, has_body)).or_default();
@@ -45,6 +44,24 @@ pub fn overloads(job: &Job, findings: &mut Findings) {
         }
         earlier.push((at, types));
     }
+}
+
+/// The types whose HIP name the file also has, or will get for another type. Few files have any.
+fn merging_types(job: &Job) -> impl Iterator<Item = usize> {
+    let shared = job.mentions.names.iter().filter(|name| name.entry.has(Mark::SharedTarget) && name.entry.is_type());
+    let targets = shared.filter_map(|mention| match mention.entry.target(job.options) {
+        Target::Renamed(target) => Some((mention, target)),
+        _ => None,
+    });
+    // By target: the first type that has it, and whether that has a rival.
+    let mut rivals = FxHashMap::default();
+    for (mention, target) in targets.clone() {
+        let is_in_file = || memchr::memmem::find(job.source.bytes, target.as_bytes()).is_some();
+        let (first, has_rival) =
+            rivals.entry(target).or_insert_with(|| (mention.entry.key(), target == "hipDeviceptr_t" || is_in_file()));
+        *has_rival |= *first != mention.entry.key();
+    }
+    targets.filter(move |(_, target)| rivals[target].1).map(|(mention, _)| mention.at)
 }
 
 fn parameters(words: &[&[u8]]) -> impl Iterator<Item = String> {

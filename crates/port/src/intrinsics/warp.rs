@@ -5,12 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::lanes::{LanePlan, Lanes};
 use super::{Claims, divergence, signs};
-use crate::Definition;
 use crate::findings::Findings;
 use crate::hazards::warp::{narrow_masks, spans_lanes};
 use crate::job::Job;
 use crate::mentions::Mention;
-use crate::project::Reach;
+use crate::project::{Definition, Reach};
 use crate::source::DirectiveKind;
 
 pub fn is_rewritten(name: &str) -> bool {
@@ -23,7 +22,7 @@ pub fn calls(job: &Job) -> (Vec<Mention>, bool) {
     // Whoever defines one of these names has chosen what it means in HIP.
     let mut own: FxHashSet<_> =
         calls.iter().filter(|call| defines(job, call.at)).map(|call| call.entry.name()).collect();
-    own.extend(job.file.own_names.iter().map(|definition| definition.name));
+    own.extend(job.file.insight.own_names.iter().map(|definition| definition.name));
     let is_open =
         |call: &Mention| !own.contains(call.entry.name()) && !job.branches.is_for_hip(call.at) && is_use(job, call.at);
     calls.retain(is_open);
@@ -72,10 +71,11 @@ pub fn claim(job: &Job, lanes: &LanePlan, findings: &mut Findings, claims: &mut 
 pub fn share_shims(job: &mut Job, claims: &mut Claims) {
     let mut shims = Vec::new();
     for Mention { at, entry } in job.named(is_rewritten) {
-        if job.file.own_names.iter().any(|definition| definition.name == entry.name()) {
+        if job.file.insight.own_names.iter().any(|definition| definition.name == entry.name()) {
             claims.tokens.insert(at);
-        } else if defines(job, at) && job.knows_hip() && job.branches.is_unconditional(at) {
-            shims.push(Definition { name: entry.name(), reach: Reach::Everywhere, counts: None });
+        }
+        if defines(job, at) && job.knows_hip() && job.branches.is_unconditional(at) {
+            shims.push(Definition::new(entry, Reach::Everywhere, None));
         }
     }
     job.mentions.definitions.extend(shims);

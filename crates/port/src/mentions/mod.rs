@@ -3,15 +3,15 @@
 mod namespaces;
 mod own_names;
 
-use kferry_lex::Kind;
+use kferry_lex::{Kind, Token};
 use rustc_hash::FxHashSet;
 
+use crate::Options;
 use crate::branches::Branches;
+use crate::project::{Definition, Headers};
 use crate::source::Source;
-use crate::table::{self, Entry};
-use crate::{Definition, Options};
+use crate::table::{self, Entry, Library};
 
-/// As a mask, since one branch that is seldom taken is quicker than a `match` on every token.
 const NOTABLE_KINDS: u64 = 1 << Kind::String as u8
     | 1 << Kind::HeaderName as u8
     | 1 << Kind::HashHash as u8
@@ -36,6 +36,10 @@ pub struct Mentions<'a> {
     pub ambiguous_calls: Vec<Mention>,
     /// Those of the own names that other files can see.
     pub definitions: Vec<Definition>,
+    /// The [`Entry::key`] of each name in the file, CUDA's or the user's, sorted.
+    pub keys: Vec<u32>,
+    /// Names of the C library, each with its header.
+    pub c_functions: Vec<(usize, Headers)>,
     pub headers: Vec<usize>,
     pub strings: Vec<usize>,
     /// The first token of each `<<<`, however it is spaced.
@@ -48,32 +52,44 @@ impl<'a> Mentions<'a> {
     pub fn new(source: &Source<'a>, branches: &Branches, options: &Options, inherited: &[Definition]) -> Self {
         let mut found = Self::default();
         for run in branches.ported(source) {
-            for (at, token) in run.clone().zip(&source.tokens[run.start - 1..]) {
-                let spelling = token.spelling(source.bytes);
-                let is_notable = NOTABLE_KINDS >> token.kind as u8 & 1 != 0;
-                if !(is_notable | table::may_have(&spelling) | (*spelling.first().unwrap_or(&0) == b'3')) {
-                    continue;
-                }
-                match token.kind {
-                    Kind::Identifier => {
-                        if let Some(entry) = table::find(&spelling) {
-                            found.names.push(Mention { at, entry });
-                        }
-                    }
-                    Kind::String => found.strings.push(at),
-                    Kind::HeaderName => found.headers.push(at),
-                    Kind::HashHash => found.pastes.push(at),
-                    Kind::Number if source.text(at).starts_with(b"32") => found.thirty_twos.push(at),
-                    Kind::ShiftLeft | Kind::Less if opens_chevrons(source, at) => found.chevrons.push(at),
-                    _ => {}
-                }
+            let tokens = source.tokens_of(run.clone());
+            let mut rest = tokens.iter();
+            while rest.any(|&token| may_matter(token, source.bytes)) {
+                found.note(source, run.start + tokens.len() - rest.len() - 1);
             }
         }
+        found.keys = found
+            .names
+            .iter()
+            .filter(|name| name.entry.library != Library::Language)
+            .map(|name| name.entry.key())
+            .collect();
+        found.keys.sort_unstable();
+        found.keys.dedup();
         let qualified = namespaces::resolve(source, branches, &mut found.names);
         own_names::remove(source, branches, options, inherited, &mut found);
         found.names.extend(qualified);
         found.names.sort_by_key(|mention| mention.at);
         found
+    }
+
+    #[inline(never)]
+    fn note(&mut self, source: &Source, at: usize) {
+        match source.kind(at) {
+            Kind::Identifier => {
+                let spelling = source.tokens[at - 1].spelling(source.bytes);
+                match table::find(&spelling) {
+                    Some(entry) => self.names.push(Mention { at, entry }),
+                    None => self.c_functions.extend(Headers::of_function(&spelling).map(|header| (at, header))),
+                }
+            }
+            Kind::String => self.strings.push(at),
+            Kind::HeaderName => self.headers.push(at),
+            Kind::HashHash => self.pastes.push(at),
+            Kind::Number if source.text(at).starts_with(b"32") => self.thirty_twos.push(at),
+            Kind::ShiftLeft | Kind::Less if opens_chevrons(source, at) => self.chevrons.push(at),
+            _ => {}
+        }
     }
 
     /// Hides names and headers from the rules, once something else has dealt with them.
@@ -83,6 +99,14 @@ impl<'a> Mentions<'a> {
             self.headers.retain(|at| !tokens.contains(at));
         }
     }
+}
+
+/// This runs on every token, so it takes one branch, and seldom.
+#[inline]
+fn may_matter(token: Token, bytes: &[u8]) -> bool {
+    let span = token.span();
+    let start = bytes.get(span.start..span.start + 2).map_or([0; 2], |start| [start[0], start[1]]);
+    (NOTABLE_KINDS >> token.kind as u8 & 1 != 0) | token.is_spliced() | table::may_have(start, span.end - span.start)
 }
 
 fn opens_chevrons(source: &Source, at: usize) -> bool {

@@ -9,11 +9,11 @@ use kferry_lex::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Mention, Mentions};
+use crate::Options;
 use crate::branches::Branches;
-use crate::project::Reach;
+use crate::project::{Definition, Reach};
 use crate::source::{Bindings, Body, Declaration, DirectiveKind, Source};
 use crate::table::{self, Library, Mark, Target};
-use crate::{Definition, Options};
 
 pub fn remove<'a>(
     source: &Source<'a>,
@@ -29,6 +29,7 @@ pub fn remove<'a>(
         branches,
         options,
         everywhere: FxHashSet::default(),
+        inherited: FxHashSet::default(),
         shims: FxHashSet::default(),
         members: FxHashMap::default(),
         seen_as_value: FxHashSet::default(),
@@ -37,7 +38,10 @@ pub fn remove<'a>(
         definitions: Vec::new(),
         in_namespaces: Vec::new(),
     };
-    inherited.iter().for_each(|definition| names.inherit(definition));
+    inherited
+        .iter()
+        .filter(|definition| definition.is_among(&mentions.keys))
+        .for_each(|definition| names.inherit(definition));
     for &mention in mentions.names.iter().filter(|mention| is_contested(mention)) {
         names.survey(mention);
     }
@@ -52,7 +56,7 @@ pub fn remove<'a>(
         {
             return false;
         }
-        let is_own = is_contested(&mention) && names.is_own(mention);
+        let is_own = is_contested(&mention) && (names.is_own(mention) || names.inherited.contains(source.text(at)));
         if is_own && !entry.is_function() {
             mentions.own_names.insert(source.text(at));
         }
@@ -74,6 +78,8 @@ struct OwnNames<'s, 'a> {
     options: &'s Options,
     /// Macros, types and enumerators.
     everywhere: FxHashSet<&'a [u8]>,
+    /// Those of other files. Kept apart, so that what this file publishes does not depend on them.
+    inherited: FxHashSet<&'a [u8]>,
     /// Macros such as `#define cudaFree hipFree`.
     shims: FxHashSet<&'a [u8]>,
     /// By name and by the class's brace; brace 0 stands for any class.
@@ -88,7 +94,7 @@ struct OwnNames<'s, 'a> {
 }
 
 impl OwnNames<'_, '_> {
-    fn inherit(&mut self, Definition { name, reach, counts }: &Definition) {
+    fn inherit(&mut self, Definition { name, reach, counts, .. }: &Definition) {
         let (source, name) = (self.source, name.as_bytes());
         let meaning = counts.clone().map_or(Meaning::Variable, |counts| Meaning::Function { counts, body: 0..0 });
         let is_used = |space: &[u8]| {
@@ -101,7 +107,7 @@ impl OwnNames<'_, '_> {
             })
         };
         match reach {
-            Reach::Everywhere => _ = self.everywhere.insert(name),
+            Reach::Everywhere => _ = self.inherited.insert(name),
             Reach::Member => _ = self.members.insert((name, 0), meaning),
             Reach::Namespace(space) if !is_used(space) => self.in_namespaces.push((space.clone(), name, meaning)),
             Reach::Global | Reach::Namespace(_) => self.bindings.declare(name, source.end(), meaning),
@@ -111,7 +117,7 @@ impl OwnNames<'_, '_> {
     /// Tells the project of a definition, unless it is a function's local or holds only in some builds.
     fn publish(&mut self, mention: Mention, reach: Reach, meaning: &Meaning) {
         let counts = if let Meaning::Function { counts, .. } = meaning { Some(counts.clone()) } else { None };
-        let definition = Definition { name: mention.entry.name(), reach, counts };
+        let definition = Definition::new(mention.entry, reach, counts);
         let is_local = self.source.parents(mention.at).any(|bracket| {
             self.source.kind(bracket) == Kind::OpenParen || self.source.kind(bracket - 1) == Kind::CloseParen
         });

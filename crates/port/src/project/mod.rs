@@ -1,12 +1,16 @@
 //! What porting one file needs to know of the others.
 
+pub mod c_headers;
+mod insight;
 pub mod outside;
 mod own_names;
 mod tree;
 
 use std::path::{Path, PathBuf};
 
-pub use own_names::{Definition, FileFacts, Reach};
+pub use c_headers::Headers;
+pub use insight::{FileFacts, Insight};
+pub use own_names::{Definition, Reach};
 pub use tree::Tree;
 
 use crate::buildfiles::{self, BuildFiles};

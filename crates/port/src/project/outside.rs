@@ -11,8 +11,12 @@ use crate::source::DirectiveKind;
 const SYSTEM: &str = "assert.h complex.h ctype.h dirent.h dlfcn.h errno.h fcntl.h fenv.h float.h getopt.h inttypes.h \
     limits.h locale.h malloc.h math.h memory.h mpi.h omp.h pthread.h setjmp.h signal.h stdarg.h stdbool.h stddef.h \
     stdint.h stdio.h stdlib.h string.h strings.h time.h unistd.h wchar.h windows.h";
-/// Folders of the system and of ROCm, and of libraries that ROCm has under the same name.
-const FOLDERS: &[&str] = &["sys/", "GL/", "CL/", "thrust/", "hip", "roc", "rccl/", "miopen/"];
+/// Folders of ROCm and of the graphics system, and of libraries that ROCm has under the same name.
+const FOLDERS: &[&str] = &["GL/", "CL/", "thrust/", "hip", "roc", "rccl/", "miopen/"];
+
+pub fn is_system(header: &[u8]) -> bool {
+    header.starts_with(b"sys/") || (header.ends_with(b".h") && SYSTEM.split(' ').any(|name| name.as_bytes() == header))
+}
 
 /// Reports those that are missing, and notes the rest for [`super::FileFacts`].
 pub fn check(job: &Job, findings: &mut Findings) {
@@ -22,7 +26,11 @@ pub fn check(job: &Job, findings: &mut Findings) {
         let leaves_tree =
             name.starts_with(b"..") && project.tree.is_outside(path, Path::new(&*String::from_utf8_lossy(name)));
         if project.tree.has_name(name) && !leaves_tree {
-            findings.facts.includes.extend([name, b"\n"].into_iter().flatten());
+            let name = String::from_utf8_lossy(name);
+            let find = |name: &str| project.tree.find_number(path, Path::new(name));
+            // A folder in the name may be one that only the build or the installation has.
+            let without_folder = || name.rsplit_once('/').filter(|_| is_quoted).and_then(|(_, last)| find(last));
+            findings.facts.includes.extend(find(&name).or_else(without_folder));
             continue;
         }
         // With angle brackets, only the name can tell a header of CUDA code from a library's.
@@ -35,7 +43,7 @@ pub fn check(job: &Job, findings: &mut Findings) {
             [".in", ".cmake", ".cmake.in"].iter().any(|end| project.tree.has_name(format!("{name}{end}").as_bytes()))
         };
         let is_known = includes::sdk_header(job, at).is_some()
-            || SYSTEM.split(' ').any(|header| header == name)
+            || is_system(name.as_bytes())
             || FOLDERS.iter().any(|folder| name.starts_with(folder) && name.contains('/'))
             || job.options.extra_headers.values().any(|target| *target == name)
             || name.ends_with(crate::HELPER_NAME);

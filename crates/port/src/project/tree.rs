@@ -1,13 +1,12 @@
 //! The files of a project, by their paths from its top.
 
-use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
 pub struct Tree {
     paths: Vec<PathBuf>,
-    /// Indices into `paths`, by the bytes of the file's name.
+    /// Indices into `paths`, by the bytes of the file's name. Each list is in the order of the paths.
     by_name: FxHashMap<Box<[u8]>, Vec<usize>>,
 }
 
@@ -17,6 +16,7 @@ impl Tree {
         for (index, path) in paths.iter().enumerate() {
             by_name.entry(name_of(path.as_os_str().as_encoded_bytes()).into()).or_default().push(index);
         }
+        by_name.values_mut().for_each(|numbers| numbers.sort_by_key(|&number| &paths[number]));
         Self { paths, by_name }
     }
 
@@ -29,16 +29,40 @@ impl Tree {
         self.by_name.contains_key(name_of(path))
     }
 
+    pub fn number_of(&self, path: &Path) -> Option<usize> {
+        let namesakes = self.namesakes(path);
+        namesakes.binary_search_by(|&number| self.paths[number].as_path().cmp(path)).ok().map(|found| namesakes[found])
+    }
+
+    fn namesakes(&self, path: &Path) -> &[usize] {
+        self.by_name.get(name_of(path.as_os_str().as_encoded_bytes())).map_or(&[], Vec::as_slice)
+    }
+
     /// The file that `from` means by `name`: the one beside it, or else the nearest whose path ends so.
     /// That stands in for the search paths, which only the build knows.
     pub fn find(&self, from: &Path, name: &Path) -> Option<&Path> {
-        let namesakes = self.by_name.get(name.file_name().map(OsStr::as_encoded_bytes)?)?;
-        let namesakes = || namesakes.iter().map(|&index| self.paths[index].as_path());
-        let beside = resolve(from, name);
-        namesakes().find(|path| Some(*path) == beside.as_deref()).or_else(|| {
-            let tail: PathBuf = name.components().filter(|part| matches!(part, Component::Normal(_))).collect();
-            let shared = |path: &&Path| path.iter().zip(from).take_while(|(one, other)| one == other).count();
-            namesakes().filter(|path| path.ends_with(&tail) && *path != from).rev().max_by_key(shared)
+        self.find_number(from, name).map(|number| self.paths[number].as_path())
+    }
+
+    pub fn find_number(&self, from: &Path, name: &Path) -> Option<usize> {
+        let namesakes = self.namesakes(name);
+        if let &[only] = namesakes
+            && let Some(folder) =
+                self.paths[only].as_os_str().as_encoded_bytes().strip_suffix(name.as_os_str().as_encoded_bytes())
+            && matches!(folder, [] | [.., b'/'])
+        {
+            return Some(only);
+        }
+        resolve(from, name).and_then(|beside| self.number_of(&beside)).or_else(|| self.nearest(from, name, namesakes))
+    }
+
+    /// The first of those that share the most folders with `from`. A folder's files are a run of the namesakes.
+    fn nearest(&self, from: &Path, name: &Path, namesakes: &[usize]) -> Option<usize> {
+        let tail: PathBuf = name.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        from.ancestors().skip(1).find_map(|folder| {
+            let rest = &namesakes[namesakes.partition_point(|&number| self.paths[number] < *folder)..];
+            let mut inside = rest.iter().copied().take_while(|&number| self.paths[number].starts_with(folder));
+            inside.find(|&number| self.paths[number].ends_with(&tail) && self.paths[number] != from)
         })
     }
 

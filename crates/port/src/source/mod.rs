@@ -49,6 +49,10 @@ impl<'a> Source<'a> {
         self.tokens.get(at.wrapping_sub(1)).map_or(edge..edge, |token| token.span())
     }
 
+    pub fn tokens_of(&self, run: Range<usize>) -> &[Token] {
+        self.tokens.get(run.start - 1..run.end - 1).unwrap_or_default()
+    }
+
     /// The token that holds a byte, or else the next one.
     pub fn token_from(&self, offset: usize) -> usize {
         self.tokens.partition_point(|token| token.span().end <= offset) + 1

@@ -1,5 +1,7 @@
 //! Which declaration a name refers to, as far as brackets tell.
 
+use std::ops::Range;
+
 use kferry_lex::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -103,22 +105,24 @@ impl<'a> Source<'a> {
         names
     }
 
-    /// Those of the `tokens` that are one of the `names`.
-    pub fn occurrences(
-        &self,
-        names: &FxHashSet<&[u8]>,
-        tokens: impl Iterator<Item = usize>,
-    ) -> impl Iterator<Item = usize> {
+    /// The tokens of the `runs` that are one of the `names`.
+    pub fn occurrences(&self, names: &FxHashSet<&[u8]>, runs: impl IntoIterator<Item = Range<usize>>) -> Vec<usize> {
         // The first byte and the length rule out most tokens without hashing them.
-        let place = |text: &[u8]| (text.first().map_or(0, |&byte| usize::from(byte)), 1u32 << (text.len() % 32));
-        let mut lengths = [0; 256];
-        for (first, length) in names.iter().map(|name| place(name)) {
-            lengths[first] |= length;
+        let mut lengths = [0u32; 256];
+        for name in names.iter().filter(|name| !name.is_empty()) {
+            lengths[usize::from(name[0])] |= 1 << (name.len() % 32);
         }
-        tokens.filter(move |&at| {
-            let (first, length) = place(self.text(at));
-            lengths[first] & length != 0 && names.contains(self.text(at))
-        })
+        let mut found = Vec::new();
+        for run in runs {
+            for (at, token) in (run.start..).zip(self.tokens_of(run)) {
+                let span = token.span();
+                let first = self.bytes.get(span.start).map_or(0, |&byte| usize::from(byte));
+                if lengths[first] >> ((span.end - span.start) % 32) & 1 != 0 && names.contains(&self.bytes[span]) {
+                    found.push(at);
+                }
+            }
+        }
+        found
     }
 
     /// Each use of one of the `names`, with the declaration that it refers to. A use after `.` or
@@ -131,7 +135,7 @@ impl<'a> Source<'a> {
         let mut bindings = Bindings::new();
         let mut fields = FxHashMap::<&[u8], Option<Declaration>>::default();
         let mut accesses = Vec::new();
-        for at in self.occurrences(names, 1..self.end()) {
+        for at in self.occurrences(names, std::iter::once(1..self.end())) {
             let name = self.text(at);
             if matches!(self.kind(at - 1), Kind::Dot | Kind::Arrow) {
                 accesses.push(at);

@@ -34,19 +34,38 @@ impl Mender<'_, '_> {
         let Some(value) = rest.last().filter(|&last| source.is(last - 1, "=") && source.is(last + 1, ";")) else {
             return;
         };
-        let mut before = (1..at).rev().take(LOOKAROUND);
-        let is_stored = before
-            .clone()
+        let is_stored = (1..at)
+            .rev()
+            .take(LOOKAROUND)
             .take_while(|&at| !source.is_any(at, &[";", "{", "}"]))
             .last()
             .is_some_and(|first| source.is(first, "*"));
-        let declaration = before
-            .find_map(|other| source.declaration_at(other, false).filter(|_| source.text(other) == source.text(value)));
-        if is_stored
-            && declaration.is_some_and(|found| source.is_any(found.type_name, &["size_t", "int", "long", "unsigned"]))
-        {
+        if is_stored && self.is_declared_as(value, &["size_t", "int", "long", "unsigned"]) {
             self.findings.edits.prefix(source.span(value).start, b"(hipDeviceptr_t)(size_t)");
         }
+    }
+
+    /// HIP's `sincos` and `sincospi` write only to a `double`.
+    pub(super) fn float_overload(&mut self, at: usize) {
+        let source = self.job.source;
+        let is_call =
+            source.declaration_at(at, false).is_none() && !source.is_macro_name(at) && !source.is(at - 1, "::");
+        let Some([_, sine, _]) = source.arguments(at + 1).and_then(|list| <[_; 3]>::try_from(list).ok()) else {
+            return;
+        };
+        let name = if source.is(sine.start, "&") { sine.start + 1 } else { sine.start };
+        if is_call && self.is_declared_as(name, &["float", "float2", "float3", "float4"]) {
+            self.replace(at, format!("{}f", source.shown(at)));
+        }
+    }
+
+    /// Whether the nearest declaration before a name has one of these types.
+    fn is_declared_as(&self, name: usize, types: &[&str]) -> bool {
+        let source = self.job.source;
+        let mut namesakes = (1..name).rev().take(LOOKAROUND).filter(|&other| source.text(other) == source.text(name));
+        namesakes
+            .find_map(|other| source.declaration_at(other, false))
+            .is_some_and(|found| source.is_any(found.type_name, types))
     }
 
     /// `umin` and its kin become `min` and `max` of one type.

@@ -59,6 +59,7 @@ impl Mender<'_, '_> {
             "CUctxCreateParams" => self.context_parameters(at),
             "umin" | "umax" | "llmin" | "llmax" | "ullmin" | "ullmax" => self.typed_extreme(mention),
             "cudaHostGetDevicePointer" | "cudaMallocPitch" => self.cast_argument(at, 0, "void **"),
+            "sincos" | "sincospi" => self.float_overload(at),
             "nvrtcCompileProgram" => self.cast_argument(at, 2, "const char **"),
             name if matches!(name, "cudaGraphicsResource" | "cudaLaunchParams") || name.starts_with("cudaExternal") => {
                 self.tag(mention)

@@ -4,13 +4,11 @@ pub const SLOT_COUNT: usize = 1 << 15;
 
 pub const SIEVE_WORDS: usize = 1 << 10;
 
-/// A token's word and bit in a sieve of the names, by its length and first two bytes. Most tokens fail the sieve,
+/// A token's word and bit in a sieve of the names, by its first two bytes and its length. Most tokens fail the sieve,
 /// which saves hashing them, and takes no branch that is hard to predict.
 #[inline]
-pub fn sieve_bit(text: &[u8]) -> (usize, u64) {
-    let last = text.len().saturating_sub(1);
-    let byte = |at: usize| text.get(at).map_or(0, |&byte| usize::from(byte));
-    ((byte(0) % 64) << 4 | last.min(15), 1 << (byte(last.min(1)) % 64))
+pub fn sieve_bit([first, second]: [u8; 2], length: usize) -> (usize, u64) {
+    ((usize::from(first % 64) << 4) | (length % 16), 1 << (second % 64))
 }
 
 /// A name's first slot, and a check value that rules out most other names without reading them.

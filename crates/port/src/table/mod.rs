@@ -1,5 +1,6 @@
 //! What kferry knows of CUDA's names and headers: `data/`, as the build script compiled it.
 
+pub mod c_functions;
 mod groups;
 mod hash;
 
@@ -89,16 +90,21 @@ pub fn with_prefix(prefix: &[u8]) -> &'static [Entry] {
     &rest[..rest.partition_point(|entry| entry.name().as_bytes().starts_with(prefix))]
 }
 
-/// False for most of what [`find`] would not find, and far quicker.
+/// False for most of what [`find`] would not find, and far quicker. It takes a word's first bytes and its length.
 #[inline]
-pub fn may_have(text: &[u8]) -> bool {
-    let (word, bit) = hash::sieve_bit(text);
+pub fn may_have(start: [u8; 2], length: usize) -> bool {
+    let (word, bit) = hash::sieve_bit(start, length);
     SIEVE[word] & bit != 0
 }
 
 impl Entry {
     pub fn name(&self) -> &'static str {
         self.name.get()
+    }
+
+    /// Tells it from the other entries more cheaply than its name does.
+    pub fn key(&self) -> u32 {
+        self.name.0
     }
 
     pub fn advice(&self) -> Option<&'static str> {
@@ -181,7 +187,7 @@ mod tests {
     fn every_name_is_found_and_no_other() {
         for entry in &ENTRIES {
             assert!(find(entry.name().as_bytes()).is_some_and(|found| std::ptr::eq(found, entry)), "{}", entry.name());
-            assert!(may_have(entry.name().as_bytes()));
+            assert!(may_have(*entry.name().as_bytes().first_chunk().unwrap(), entry.name().len()));
             assert!(find(format!("{}Q", entry.name()).as_bytes()).is_none());
         }
     }

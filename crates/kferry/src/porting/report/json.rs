@@ -13,6 +13,9 @@ pub fn of(run: &Run) -> Value {
     let libraries = run.libraries().into_iter().map(
         |library| json!({ "name": library.name, "converted": library.converted, "unconverted": library.unconverted }),
     );
+    let requirements = run.requirements().into_iter().flat_map(|(name, places)| {
+        places.into_iter().map(move |(file, line)| json!({ "name": name, "file": file, "line": line }))
+    });
     let files = run
         .files
         .iter()
@@ -42,6 +45,7 @@ pub fn of(run: &Run) -> Value {
             "findings": counts,
         },
         "libraries": libraries.collect::<Value>(),
+        "requirements": requirements.collect::<Value>(),
         "files": files.collect::<Value>(),
         "findings": findings.collect::<Value>(),
     })

@@ -4,13 +4,14 @@ mod html;
 mod json;
 mod sarif;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use kferry_base::{Diagnostic, LineIndex, printable};
 use kferry_port::{Code, Impact, Rocm, Statistics};
 
-use super::{Destination, Outcome, Task};
+use super::{Destination, Outcome, Task, summary};
 use crate::output;
 
 /// How much of a long line is quoted on each side of a finding's start.
@@ -186,6 +187,10 @@ impl<'a> Run<'a> {
 
     fn finding_count(&self, impact: Impact) -> usize {
         self.groups.iter().filter(|group| group.code.impact == impact).map(|group| group.findings.len()).sum()
+    }
+
+    fn requirements(&self) -> BTreeMap<&str, Vec<(&str, usize)>> {
+        summary::places_by_package(self.files.iter().copied())
     }
 
     fn libraries(&self) -> Vec<Library> {

@@ -77,6 +77,8 @@ impl Porter<'_, '_> {
                     _ if is_whole && is_condition && self.counterpart(name).is_some() => {
                         self.job.replace(span, "hip_FOUND")
                     }
+                    // The project's own function, or a program, would put NVIDIA's numbers into HIP's variable.
+                    "CMAKE_CUDA_ARCHITECTURES" if !is_condition && !["foreach", "list"].contains(&&*command.name) => {}
                     _ if (is_whole || span.start == word.start && after.starts_with("${")) && !sets_properties => {
                         self.port_variable(span, is_condition)
                     }
@@ -197,8 +199,7 @@ impl Porter<'_, '_> {
         context.is_nvcc =
             text == "${CMAKE_CUDA_COMPILER}" || text.ends_with("NVCC_EXECUTABLE}") || text.ends_with("nvcc");
         if !context.is_nvcc {
-            self.job.port_words(words, context);
-            return;
+            return self.job.port_command(words, context);
         }
         self.job.port_commands(&words[..words.len().min(2)], Context { has_flags: false, ..context });
         self.job.port_words(words, context);

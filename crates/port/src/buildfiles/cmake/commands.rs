@@ -64,6 +64,11 @@ impl Command {
         self.arguments.iter().position(|argument| script.value(argument) == word)
     }
 
+    /// By how many levels of functions the next command lies deeper.
+    pub fn function_step(&self) -> isize {
+        isize::from(self.name == "function") - isize::from(self.name == "endfunction")
+    }
+
     /// The index of the argument that names the variable which the command sets.
     pub fn written(&self, script: &Script) -> Option<usize> {
         let first = self.argument(script, 0);
@@ -76,6 +81,7 @@ impl Command {
             ("string", "APPEND" | "PREPEND" | "CONCAT") => Some(1),
             ("string", "JOIN" | "STRIP") => Some(2),
             ("string", "REPLACE") | ("list", "JOIN") => Some(3),
+            ("set_property", "CACHE") => Some(1),
             ("string", "REGEX") => Some(if self.argument(script, 1) == "REPLACE" { 4 } else { 3 }),
             _ => None,
         }

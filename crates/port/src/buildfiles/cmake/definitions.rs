@@ -14,6 +14,8 @@ pub struct Definitions {
     pub(super) targets: FxHashSet<String>,
     pub(super) commands: FxHashSet<String>,
     pub(super) variables: FxHashMap<String, Holding>,
+    /// Some file does so outside any function, so that another may find CUDA again inside one.
+    pub(super) enables_cuda: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,11 +29,16 @@ pub(super) enum Holding {
 impl Definitions {
     pub fn learn(&mut self, bytes: &[u8]) {
         let script = Script::new(bytes, System::CMake);
+        let mut function_depth = 0;
         for command in commands::parse(&script) {
             let argument = |index| command.argument(&script, index);
+            function_depth += command.function_step();
             match command.name.as_str() {
                 "add_library" | "cuda_add_library" => drop(self.targets.insert(argument(0).to_owned())),
                 "function" | "macro" => drop(self.commands.insert(argument(0).to_ascii_lowercase())),
+                "project" | "enable_language" | "find_package" if function_depth == 0 => {
+                    self.enables_cuda |= command.position(&script, "CUDA").is_some();
+                }
                 _ => {}
             }
             if argument(0) == "GET" && names::place(argument(1)) == Some(Place::Include) {

@@ -23,7 +23,7 @@ struct Porter<'a, 'b> {
     definitions: &'a Definitions,
     /// The file is installed or configured elsewhere, where it cannot include the module.
     is_template: bool,
-    function_depth: usize,
+    function_depth: isize,
     /// Why the last command was turned into a comment.
     last_reason: Option<&'static str>,
     /// The packages whose targets the current command has come to name.
@@ -76,11 +76,7 @@ pub fn port(job: &mut BuildJob, definitions: &Definitions) -> Option<SuppliedFil
         if ["if", "foreach", "while", "function", "macro"].contains(&name) {
             blocks.push((number, Vec::new()));
         }
-        match name {
-            "function" => porter.function_depth += 1,
-            "endfunction" => porter.function_depth = porter.function_depth.saturating_sub(1),
-            _ => {}
-        }
+        porter.function_depth += command.function_step();
     }
 
     let has_module =

@@ -34,7 +34,7 @@ impl Porter<'_, '_> {
             "CUDA" if command.name == "find_package" && !self.is_template => {
                 self.job.replace(command.name_span.clone(), "kferry_find_hip");
                 self.job.replace(all, kept.join(" "));
-                if self.function_depth > 0 {
+                if self.function_depth > 0 && !self.definitions.enables_cuda {
                     self.report(
                         command.name_span.clone(),
                         "HIP cannot be enabled inside a function",
@@ -47,6 +47,7 @@ impl Porter<'_, '_> {
                 Some(Counterpart::Library(Library { package: Some(package), .. }))
                     if ["Thrust", "CUB"].contains(&name) =>
                 {
+                    self.job.findings.require(package, all.start);
                     self.job.replace(all, with_package(package));
                 }
                 Some(Counterpart::Library(Library { package: Some(hip), target, .. })) => {
@@ -59,7 +60,8 @@ impl Porter<'_, '_> {
                     );
                 }
                 Some(Counterpart::Missing(advice)) => libraries::report_missing(self.job, package.clone(), advice),
-                _ => {}
+                _ if name == "Threads" || name.contains(['$', '@']) => {}
+                _ => self.job.findings.require(name, package.start),
             },
         }
     }
@@ -81,6 +83,7 @@ impl Porter<'_, '_> {
             "cuda_add_cublas_to_target" | "cuda_add_cufft_to_target" => {
                 let library = command.name.split('_').nth(2).unwrap_or_default();
                 if let Some(Counterpart::Library(library)) = libraries::find(library, self.job.options) {
+                    self.job.require(library, &name);
                     self.job.replace(name, "kferry_hip_link");
                     self.job.findings.edits.prefix(command.end - 1, format!(" {}", library.target).into_bytes());
                     self.packages.extend(library.package);
@@ -137,13 +140,14 @@ impl Porter<'_, '_> {
             let name = script.value(word);
             // `set(LIB_NAME cuda)` is more likely a name for the project's own.
             let is_name = written.is_some() && name == "cuda" && command.name == "set" && command.arguments.len() == 2;
-            match libraries::find_file(name, self.job.options)
-                .filter(|_| !is_name && !self.definitions.targets.contains(name))
-            {
-                Some(Counterpart::Library(library)) if command.name == "find_library" => {
+            let is_search = command.name == "find_library";
+            let is_target = !is_search && self.definitions.targets.contains(name);
+            match libraries::find_file(name, self.job.options).filter(|_| !is_name && !is_target) {
+                Some(Counterpart::Library(library)) if is_search => {
+                    self.job.require(library, word);
                     self.job.replace(script.bare(word), library.file.unwrap_or_default());
                 }
-                Some(Counterpart::Unneeded) => is_dropped[index] = command.name != "find_library",
+                Some(Counterpart::Unneeded) => is_dropped[index] = !is_search,
                 Some(counterpart) => self.link(script.bare(word), counterpart),
                 None => {}
             }
@@ -167,6 +171,7 @@ impl Porter<'_, '_> {
     pub(super) fn link(&mut self, span: Span, counterpart: Counterpart) {
         match counterpart {
             Counterpart::Library(library) => {
+                self.job.require(library, &span);
                 self.job.replace(span, library.target);
                 self.packages.extend(library.package);
             }

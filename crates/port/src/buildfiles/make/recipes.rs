@@ -38,7 +38,7 @@ pub fn port(job: &mut BuildJob, unit: &Unit, line: Span, prerequisites: &Span, c
         let Some((index, kind)) = compiler(unit, script, &words) else {
             let first = script.get(&words[0]);
             if !["echo", "printf", "ECHO)"].iter().any(|printer| first.ends_with(printer)) {
-                job.port_words(&words, context);
+                job.port_command(&words, context);
             }
             continue;
         };
@@ -58,7 +58,7 @@ pub fn port(job: &mut BuildJob, unit: &Unit, line: Span, prerequisites: &Span, c
             .any(|name| words.iter().any(|word| script.get(word).contains(name)));
         if is_nvcc && !is_ported && traits & (FILES | COMPILES_ONLY | OUTPUT) != 0 {
             complete_hipcc(job, unit, &words[index], kind, traits);
-        } else if !is_nvcc && !is_ported && unit.uses_cuda() {
+        } else if !is_nvcc && !is_ported && unit.survey.uses_cuda() {
             complete_host_compiler(job, unit, &words[index], traits);
         }
     }
@@ -74,7 +74,7 @@ fn complete_hipcc(job: &mut BuildJob, unit: &Unit, compiler: &Span, kind: Traits
     let mut text = format!(" {defaults}");
     // A link must know how its objects were compiled.
     for (manner, flag) in [(RELOCATABLE, " -fgpu-rdc"), (OPENMP, " -fopenmp")] {
-        if unit.of_nvcc & manner != 0 && traits & (manner | COMPILES_ONLY) == 0 && traits & FILES != CPP_SOURCE {
+        if unit.survey.of_nvcc & manner != 0 && traits & (manner | COMPILES_ONLY) == 0 && traits & FILES != CPP_SOURCE {
             text += flag;
         }
     }
@@ -85,7 +85,7 @@ fn complete_host_compiler(job: &mut BuildJob, unit: &Unit, compiler: &Span, trai
     if traits & (C_SOURCE | CPP_SOURCE | COMPILES_ONLY) != 0 && traits & INCLUDE_FLAG == 0 {
         job.findings.edits.suffix(compiler.end, b" $(HIP_HOST_FLAGS)");
     }
-    if traits & CUDA_LIBRARY != 0 && traits & COMPILES_ONLY == 0 && unit.of_nvcc & OPENMP != 0 {
+    if traits & CUDA_LIBRARY != 0 && traits & COMPILES_ONLY == 0 && unit.survey.of_nvcc & OPENMP != 0 {
         job.findings.warn(
             "build-flag",
             compiler.clone(),

@@ -1,12 +1,10 @@
 //! What the variables of a Makefile and its fragments may hold. Make is not run: every assignment counts.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::Makefile;
-use super::lines::Line;
-use super::recipes;
+use super::survey::Survey;
 use crate::buildfiles::command_line::Variables;
 use crate::buildfiles::paths::{file_name, find_toolkit_path, paths_in};
 use crate::buildfiles::script::{Script, Span};
@@ -40,89 +38,33 @@ pub const ALL_PREREQUISITES: Traits = 1 << 17;
 pub const FILES: Traits = C_SOURCE | CPP_SOURCE | OBJECT;
 const PLACES: [(Place, Traits); 3] = [(Place::Root, ROOT), (Place::Include, INCLUDE_PATH), (Place::Lib, LIBRARY_PATH)];
 
+/// By a variable's name: each value that it is given.
+pub type Values<'a> = FxHashMap<&'a str, Vec<(&'a Script, Span)>>;
+
 pub struct Unit<'a> {
-    values: FxHashMap<&'a str, Vec<(&'a Script, Span)>>,
+    pub survey: &'a Survey,
+    /// Of the variables that the survey has yet to cover.
+    values: Option<&'a Values<'a>>,
     known: RefCell<FxHashMap<String, Traits>>,
-    depth: RefCell<usize>,
-    /// The variables that a command of nvcc's expands.
-    reaching_nvcc: FxHashSet<&'a str>,
-    /// Of all assignments and recipes.
-    pub all: Traits,
-    /// Of nvcc's commands.
-    pub of_nvcc: Traits,
+    depth: Cell<usize>,
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(makefiles: &[&'a Makefile]) -> Self {
-        let lines = || makefiles.iter().flat_map(|file| file.lines.iter().map(|line| (&file.script, line)));
-        let mut values = FxHashMap::<_, Vec<_>>::default();
-        for (script, line) in lines() {
-            if let Line::Assignment { name, value } = line {
-                values.entry(script.get(name)).or_default().push((script, value.clone()));
-            }
-        }
-        let mut unit = Self {
-            values,
-            known: RefCell::default(),
-            depth: RefCell::new(0),
-            reaching_nvcc: FxHashSet::default(),
-            all: 0,
-            of_nvcc: 0,
-        };
-        let mut pending = Vec::new();
-        for (script, line) in lines() {
-            match line {
-                Line::Assignment { value, .. } => unit.all |= unit.of_span(script, value.clone()),
-                Line::Recipe { command, .. } => {
-                    for words in recipes::commands(script, command.clone()) {
-                        let traits = unit.of_words(script, &words);
-                        unit.all |= traits;
-                        if recipes::compiler(&unit, script, &words).is_some_and(|(_, kind)| kind & NVCC != 0) {
-                            unit.of_nvcc |= traits;
-                            pending.extend(words.into_iter().map(|word| (script, word)));
-                        }
-                    }
-                }
-                Line::Other(span) => unit.all |= unit.of_span(script, span.clone()) & FILES,
-                Line::Include(_) => {}
-            }
-        }
-        // Make's built-in rules.
-        let built_in = [("CC", "CFLAGS"), ("CXX", "CXXFLAGS"), ("CC", "LDFLAGS")];
-        let mut names: Vec<_> =
-            built_in.iter().filter(|rule| unit.of_variable(rule.0) & NVCC != 0).map(|rule| rule.1).collect();
-        loop {
-            names.extend(pending.drain(..).flat_map(|(script, span)| references(script, span)));
-            let Some(name) = names.pop() else { break unit };
-            if unit.reaching_nvcc.insert(name) {
-                pending.extend(unit.values.get(name).into_iter().flatten().cloned());
-            }
-        }
-    }
-
-    pub fn assigns(&self, name: &str) -> bool {
-        self.values.contains_key(name)
-    }
-
-    pub fn reaches_nvcc(&self, name: &str) -> bool {
-        self.reaching_nvcc.contains(name)
-    }
-
-    pub fn uses_cuda(&self) -> bool {
-        self.all & (NVCC | CUDA_LIBRARY) != 0
+    pub fn new(survey: &'a Survey, values: Option<&'a Values<'a>>) -> Self {
+        Self { survey, values, known: RefCell::default(), depth: Cell::new(0) }
     }
 
     pub fn of_variable(&self, name: &str) -> Traits {
-        if let Some(&traits) = self.known.borrow().get(name) {
+        if let Some(&traits) = self.survey.variables.get(name).or(self.known.borrow().get(name)) {
             return traits;
         }
-        if *self.depth.borrow() > MAX_RECURSION {
+        if self.depth.get() > MAX_RECURSION {
             return 0;
         }
         // A variable that refers to itself adds nothing by that.
         self.known.borrow_mut().insert(name.to_owned(), 0);
         let customary = toolkit::customary_place(name).map_or(0, traits_of_place);
-        let traits = match (name, self.values.get(name)) {
+        let traits = match (name, self.values.and_then(|values| values.get(name))) {
             (_, Some(values)) => values.iter().fold(0, |traits, (script, value)| {
                 // As in `CUDA_HOME := $(dir $(shell which nvcc))..`, or a folder of this site's choice.
                 let text = script.get(value).trim();
@@ -141,10 +83,10 @@ impl<'a> Unit<'a> {
     }
 
     pub fn of_span(&self, script: &Script, span: Span) -> Traits {
-        *self.depth.borrow_mut() += 1;
-        let is_too_deep = *self.depth.borrow() > MAX_RECURSION;
+        self.depth.set(self.depth.get() + 1);
+        let is_too_deep = self.depth.get() > MAX_RECURSION;
         let traits = if is_too_deep { 0 } else { self.of_words(script, &script.words(span, true)) };
-        *self.depth.borrow_mut() -= 1;
+        self.depth.set(self.depth.get() - 1);
         traits
     }
 
