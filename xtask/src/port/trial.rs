@@ -1,10 +1,12 @@
 //! `cargo xtask port-trial`: how many programs of a real collection build, untouched, after porting.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::builds::{self, ROCM};
@@ -37,10 +39,16 @@ const SOURCES: &[&str] = &["cu", "cuh", "c", "cpp", "h", "hpp", "inl"];
 pub fn run(options: &Options) -> Result<()> {
     let kferry = options.kferry.clone().map_or_else(peers::kferry, Ok)?;
     let (work, tree) = (std::path::absolute(&options.work)?, std::path::absolute(options.work.join("tree"))?);
-    let ported =
-        peers::run(Command::new(kferry).args(["port", "--rocm", ROCM]).arg(&options.root).arg("-o-dir").arg(&tree))?;
-    let report = String::from_utf8_lossy(&ported.stderr);
-    fs::write(work.join("report.txt"), &*report)?;
+    let ported = peers::run(
+        Command::new(kferry)
+            .args(["port", "--rocm", ROCM, "--format", "json"])
+            .arg(&options.root)
+            .arg("-o-dir")
+            .arg(&tree),
+    )?;
+    let json: Value = serde_json::from_slice(&ported.stdout)?;
+    let report = findings(&json);
+    fs::write(work.join("report.txt"), &report)?;
     if let Some(script) = &options.hipify_perl {
         hipify(script, &options.root, &tree)?;
     }
@@ -57,7 +65,10 @@ pub fn run(options: &Options) -> Result<()> {
         if options.hipify_perl.is_none() {
             println!(
                 "        {}",
-                warning_for(&error, &name, &report).unwrap_or("no warning has a name from this error")
+                warning_for(&error, &name, &report)
+                    .map(str::to_owned)
+                    .or_else(|| requirements_of(&name, &json))
+                    .unwrap_or("the report has no name from this error".into())
             );
         }
     }
@@ -134,13 +145,28 @@ fn warning_for<'a>(error: &str, program: &str, report: &'a str) -> Option<&'a st
     let words: Vec<_> = error.split([' ', '\'', ':', ';', '"', '`']).filter(|word| word.len() > 3).collect();
     let file = Path::new(words.first()?).file_name()?.to_str()?;
     let quotes_word = |line: &&str| {
-        line.contains(": warning: ")
-            && line.split('`').skip(1).step_by(2).any(|name| {
-                words
-                    .iter()
-                    .any(|word| *word == name || name.contains('/') && word.ends_with(name.trim_start_matches('~')))
-            })
+        line.split('`').skip(1).step_by(2).any(|name| {
+            words.iter().any(|word| *word == name || name.contains('/') && word.ends_with(name.trim_start_matches('~')))
+        })
     };
     let about = |part: String| report.lines().filter(quotes_word).find(|line| line.contains(&part));
     about(format!("/{program}/")).or_else(|| about(format!("/{file}:")))
+}
+
+fn rows<'a>(json: &'a Value, list: &str) -> impl Iterator<Item = &'a Value> {
+    json[list].as_array().into_iter().flatten()
+}
+
+/// One line for each.
+fn findings(json: &Value) -> String {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let line = |row: &Value| format!("{}:{}: {}\n", text(&row["file"]), row["line"], text(&row["message"]));
+    rows(json, "findings").map(line).collect()
+}
+
+/// The packages that the program's own files ask for, if any.
+fn requirements_of(program: &str, json: &Value) -> Option<String> {
+    let is_own = |row: &&Value| row["file"].as_str().is_some_and(|file| file.contains(&format!("/{program}/")));
+    let names: BTreeSet<_> = rows(json, "requirements").filter(is_own).filter_map(|row| row["name"].as_str()).collect();
+    (!names.is_empty()).then(|| format!("the report says that it asks for {}", Vec::from_iter(names).join(", ")))
 }
