@@ -28,6 +28,9 @@ impl Pattern {
     }
 
     pub fn spell(self, choices: Choices) -> String {
+        if !self.0.as_bytes().contains(&b'{') {
+            return self.0.to_owned();
+        }
         let mut literals = self.0.split(['{', '}']).step_by(2);
         let mut name = String::from(literals.next().unwrap_or_default());
         name.extend(self.chosen(choices).map(spelling).zip(literals).flat_map(<[_; 2]>::from));

@@ -1,19 +1,41 @@
 //! Finds or adds types, constants and other declarations. A new one goes to the end of its section.
 
+use std::hash::Hasher;
+
+use hashbrown::HashTable;
 use kferry_spirv::spec::{Capability, Op, StorageClass};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
 use crate::{Id, Inst, Module, Operand, Section, Type};
 
-/// By opcode, result type and operands. An entry may be stale, so each hit is checked.
-pub(crate) type Interned = FxHashMap<Key, Id>;
-type Key = SmallVec<[u32; 6]>;
+/// Each id with the hash of the opcode, result type and operands that it had. It may have changed since, so a hit is
+/// compared with the module.
+pub(crate) struct Interned(HashTable<(u32, Id)>);
 
-fn key(op: Op, ty: Id, operands: impl Iterator<Item = u32>) -> Key {
-    let mut key = Key::from_buf_and_len([op.0.into(), ty, 0, 0, 0, 0], 2);
-    operands.for_each(|word| key.push(word));
-    key
+impl Interned {
+    #[inline]
+    fn hash(op: Op, ty: Id, operands: impl Iterator<Item = u32>) -> u32 {
+        let mut hasher = FxHasher::default();
+        hasher.write_u64(u64::from(op.0) << 32 | u64::from(ty));
+        operands.for_each(|word| hasher.write_u32(word));
+        hasher.finish() as u32
+    }
+
+    /// The table looks at both ends of a hash.
+    #[inline]
+    fn widened(hash: u32) -> u64 {
+        u64::from(hash) << 32 | u64::from(hash)
+    }
+
+    #[inline]
+    fn find(&self, hash: u32, is_it: impl Fn(Id) -> bool) -> Option<Id> {
+        self.0.find(Self::widened(hash), |entry| entry.0 == hash && is_it(entry.1)).map(|entry| entry.1)
+    }
+
+    fn insert(&mut self, hash: u32, id: Id) {
+        self.0.insert_unique(Self::widened(hash), (hash, id), |entry| Self::widened(entry.0));
+    }
 }
 
 #[doc(hidden)]
@@ -140,22 +162,39 @@ impl Module {
     }
 
     fn intern(&mut self, section: Section, op: Op, ty: Id, operands: &[Operand]) -> Id {
-        let mut interned = self.interned.take().unwrap_or_else(|| self.index_declarations());
-        let key = key(op, ty, operands.iter().map(|operand| operand.word()));
-        let is_current = |&id: &Id| self.made_by(id) == (op, &key[2..]) && self.type_of(id) == ty;
-        let id = interned.get(&key).copied().filter(is_current).unwrap_or_else(|| {
-            let id = self.new_id();
-            let inst = self.create(op, ty, id, operands.iter().copied());
-            self.push(section, inst);
-            interned.insert(key, id);
-            id
-        });
-        self.interned = Some(interned);
+        if self.interned.is_none() {
+            self.interned = Some(self.index_declarations());
+        }
+        let words = operands.iter().map(|operand| operand.word());
+        let hash = Interned::hash(op, ty, words.clone());
+        let known =
+            self.interned.as_ref().and_then(|all| all.find(hash, |id| self.is_made_of(id, op, ty, words.clone())));
+        known.unwrap_or_else(|| self.add_interned(section, op, ty, operands, hash))
+    }
+
+    #[inline(never)]
+    fn add_interned(&mut self, section: Section, op: Op, ty: Id, operands: &[Operand], hash: u32) -> Id {
+        let id = self.new_id();
+        let inst = self.create(op, ty, id, operands.iter().copied());
+        self.push(section, inst);
+        if let Some(interned) = &mut self.interned {
+            interned.insert(hash, id);
+        }
         id
     }
 
+    #[inline]
+    fn is_made_of(&self, id: Id, op: Op, ty: Id, operands: impl ExactSizeIterator<Item = u32>) -> bool {
+        self.definition(id).is_some_and(|inst| {
+            let own = self.operands(inst);
+            (self.op(inst), self.result_type(inst), own.len()) == (op, ty, operands.len())
+                && operands.zip(own).all(|(wanted, &own)| wanted == own)
+        })
+    }
+
+    #[cold]
     fn index_declarations(&self) -> Interned {
-        let mut interned = Interned::default();
+        let mut interned = Interned(HashTable::with_capacity(self.section(Section::Globals).len().max(200)));
         for section in [Section::Imports, Section::Sources, Section::Globals] {
             for &inst in self.section(section) {
                 let (op, id) = (self.op(inst), self.result(inst));
@@ -163,7 +202,11 @@ impl Module {
                 let may_repeat = self.result_type(inst) != 0
                     || matches!(op, Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray | Op::TypePointer);
                 if id != 0 && op != Op::Variable && !(may_repeat && self.is_decorated(id)) {
-                    interned.entry(key(op, self.result_type(inst), self.operands(inst).iter().copied())).or_insert(id);
+                    let (ty, words) = (self.result_type(inst), self.operands(inst).iter().copied());
+                    let hash = Interned::hash(op, ty, words.clone());
+                    if interned.find(hash, |earlier| self.is_made_of(earlier, op, ty, words.clone())).is_none() {
+                        interned.insert(hash, id);
+                    }
                 }
             }
         }

@@ -92,7 +92,9 @@ impl Module {
     }
 
     pub(crate) fn index_decoration(&mut self, inst: Inst) {
-        if let Some(mut index) = self.decorations.take() {
+        if self.decorations.get().is_some()
+            && let Some(mut index) = self.decorations.take()
+        {
             self.note_decoration(inst, &mut index);
             self.decorations = index.into();
         }

@@ -253,6 +253,11 @@ impl Module {
         (start as u32, (self.words.len() - start) as u32)
     }
 
+    /// No fewer than the binary has words, unless an instruction stands twice.
+    pub(crate) fn most_words(&self) -> usize {
+        5 + 3 * self.instructions.len() + self.words.len() + self.functions.len()
+    }
+
     pub fn set_operands(&mut self, inst: Inst, operands: impl IntoIterator<Item = Operand>) {
         let stored = self.store(operands);
         let data = &mut self.instructions[inst.0 as usize];

@@ -9,7 +9,7 @@ use crate::{Inst, Module, Section};
 impl Module {
     /// The binary. It fails if an instruction is longer than the format can hold.
     pub fn to_words(&self) -> Result<Vec<u32>, Diagnostic> {
-        let mut words = Vec::with_capacity(1 << 12);
+        let mut words = Vec::with_capacity(self.most_words());
         words.extend([MAGIC, self.version.word(), self.generator, self.bound, self.schema]);
         for section in &self.sections[..Section::Tail as usize] {
             self.write(section, &mut words)?;
@@ -29,25 +29,36 @@ impl Module {
         Ok(words)
     }
 
+    #[inline]
     fn write(&self, list: &[Inst], words: &mut Vec<u32>) -> Result<(), Diagnostic> {
         for &inst in list {
-            let (start, op) = (words.len(), self.op(inst));
-            words.push(0);
-            for id in [self.result_type(inst), self.result(inst)] {
-                if id != 0 {
-                    words.push(id);
-                }
+            let (start, op, operands) = (words.len(), self.op(inst), self.operands(inst));
+            match (self.result_type(inst), self.result(inst)) {
+                (0, 0) => words.push(0),
+                (0, id) | (id, 0) => words.extend([0, id]),
+                (ty, result) => words.extend([0, ty, result]),
             }
-            // For so few words, a loop is quicker than a call that copies.
-            self.operands(inst).iter().for_each(|&word| words.push(word));
+            // For so few words, a call that copies would take longer.
+            match *operands {
+                [a] => words.push(a),
+                [a, b] => words.extend([a, b]),
+                [a, b, c] => words.extend([a, b, c]),
+                [a, b, c, d] => words.extend([a, b, c, d]),
+                _ => words.extend_from_slice(operands),
+            }
             let count = words.len() - start;
             if count > limits::INSTRUCTION_WORDS {
-                let name = op.entry().map_or("instruction", |entry| entry.name());
-                let message = format!("an {name} needs {count} words, and SPIR-V allows {}", limits::INSTRUCTION_WORDS);
-                return Err(Diagnostic::error("too-large", message));
+                return Err(too_long(op, count));
             }
             words[start] = (count as u32) << 16 | u32::from(op.0);
         }
         Ok(())
     }
+}
+
+#[cold]
+fn too_long(op: Op, count: usize) -> Diagnostic {
+    let name = op.entry().map_or("instruction", |entry| entry.name());
+    let message = format!("an {name} needs {count} words, and SPIR-V allows {}", limits::INSTRUCTION_WORDS);
+    Diagnostic::error("too-large", message)
 }

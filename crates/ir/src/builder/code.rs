@@ -8,6 +8,8 @@ use crate::{Block, Function, Id, Inst, Operand, Type};
 pub struct OpenFunction {
     function: Function,
     variables: Vec<Inst>,
+    /// Whether there is a last block, and it has no terminator.
+    is_in_block: bool,
     /// The file, line and column of the code being added.
     line: Option<[u32; 3]>,
     /// The last that this block has stated.
@@ -23,7 +25,8 @@ impl Builder {
         let ids: Vec<Id> = parameters.iter().map(|_| self.new_id()).collect();
         let head = parameters.iter().zip(&ids).map(|(&ty, &id)| self.module.create(Op::FunctionParameter, ty, id, []));
         let function = Function { lead: Vec::new(), definition, head: head.collect(), blocks: Vec::new() };
-        self.open = Some(OpenFunction { function, variables: Vec::new(), line: None, stated_line: None });
+        self.open =
+            Some(OpenFunction { function, variables: Vec::new(), is_in_block: false, line: None, stated_line: None });
         ids
     }
 
@@ -39,13 +42,12 @@ impl Builder {
         let label = self.module.create(Op::Label, 0, label, []);
         let open = self.open();
         open.function.blocks.push(Block { label, code: Vec::with_capacity(16), trail: Vec::new() });
-        open.stated_line = None;
+        (open.is_in_block, open.stated_line) = (true, None);
     }
 
     /// Whether the last block can take more instructions.
     pub fn is_in_block(&self) -> bool {
-        let last = self.open.as_ref().and_then(|open| open.function.blocks.last());
-        last.is_some_and(|block| !self.is_terminated(block))
+        self.open.as_ref().is_some_and(|open| open.is_in_block)
     }
 
     /// The label of the block that the next instruction will go to.
@@ -91,7 +93,7 @@ impl Builder {
     pub fn value_with(&mut self, op: Op, ty: Id, operands: impl IntoIterator<Item = Operand>) -> Id {
         let id = self.new_id();
         let inst = self.module.create(op, ty, id, operands);
-        self.append(inst);
+        self.append(inst, false);
         id
     }
 
@@ -108,12 +110,12 @@ impl Builder {
 
     pub fn effect_with(&mut self, op: Op, operands: impl IntoIterator<Item = Operand>) {
         let inst = self.module.create(op, 0, 0, operands);
-        self.append(inst);
+        self.append(inst, op.ends_block());
     }
 
     /// An instruction of the `OpenCL.std` set.
     pub fn opencl(&mut self, instruction: OpenClStd, ty: Id, operands: impl IntoIterator<Item = Operand>) -> Id {
-        let set = self.import("OpenCL.std");
+        let set = *self.opencl_set.get_or_insert_with(|| self.module.import("OpenCL.std"));
         self.value_with(
             Op::ExtInst,
             ty,
@@ -195,15 +197,18 @@ impl Builder {
     }
 
     #[inline]
-    fn append(&mut self, inst: Inst) {
-        if let Some(OpenFunction { function, line: None, .. }) = &mut self.open
-            && let Some(block) = function.blocks.last_mut().filter(|block| !self.module.is_terminated(block))
+    fn append(&mut self, inst: Inst, ends_block: bool) {
+        if let Some(OpenFunction { function, line: None, is_in_block: is_in_block @ true, .. }) = &mut self.open
+            && let Some(block) = function.blocks.last_mut()
         {
+            *is_in_block = !ends_block;
             return block.code.push(inst);
         }
         self.append_with_line(inst);
+        self.open().is_in_block = !ends_block;
     }
 
+    #[inline(never)]
     fn append_with_line(&mut self, inst: Inst) {
         let last = self.block().code.last().copied();
         let open = self.open();

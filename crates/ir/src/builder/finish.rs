@@ -8,7 +8,7 @@ use kferry_spirv::{Version, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Builder;
-use crate::{Function, Id, Inst, Module, Operand, Section, Type};
+use crate::{Id, Inst, Module, Operand, Section, Type};
 
 impl Builder {
     /// Without a version, the module gets the lowest that serves.
@@ -46,15 +46,18 @@ impl Builder {
     fn used_entries(&mut self) -> Vec<&'static Entry> {
         let mut seen = [0u64; (1 << 16) / 64];
         let (mut used, mut capabilities) = (Vec::new(), Vec::new());
-        let code = self.functions.iter().flat_map(Function::code);
-        self.sections.iter().flatten().copied().chain(code).for_each(|inst| {
-            let op = self.op(inst);
-            let (word, bit) = (&mut seen[usize::from(op.0 / 64)], 1 << (op.0 % 64));
-            if *word & bit == 0 {
-                *word |= bit;
-                used.extend(op.entry());
+        let code = self.functions.iter().flat_map(|function| &function.blocks).map(|block| &block.code);
+        for list in self.sections.iter().chain(code) {
+            for &inst in list {
+                let op = self.op(inst);
+                let (word, bit) = (&mut seen[usize::from(op.0 / 64)], 1 << (op.0 % 64));
+                if *word & bit == 0 {
+                    *word |= bit;
+                    used.extend(op.entry());
+                }
             }
-        });
+        }
+        let mut decorations = Vec::new();
         for &inst in self.sections.iter().flatten() {
             let op = self.op(inst);
             match (op, self.operands(inst)) {
@@ -66,7 +69,10 @@ impl Builder {
                 (Op::TypeVector, [_, 8 | 16]) => capabilities.push(Capability::Vector16),
                 (Op::ExecutionMode, &[_, mode, ..]) => used.extend(OperandKind::ExecutionMode.enumerants().get(mode)),
                 (Op::Decorate, &[_, decoration, ref rest @ ..]) => {
-                    used.extend(OperandKind::Decoration.enumerants().get(decoration));
+                    if !decorations.contains(&decoration) {
+                        decorations.push(decoration);
+                        used.extend(OperandKind::Decoration.enumerants().get(decoration));
+                    }
                     if Decoration(decoration) == Decoration::BuiltIn {
                         used.extend(rest.first().and_then(|&built_in| OperandKind::BuiltIn.enumerants().get(built_in)));
                     }
@@ -121,17 +127,19 @@ impl Builder {
         let mut is_node = vec![false; self.bound() as usize];
         nodes.keys().for_each(|&id| is_node[id as usize] = true);
         let (mut uses, mut named) = (Graph::default(), Vec::new());
-        let add = |inst: Inst, named: &mut Vec<u32>| {
-            if self.operands(inst).iter().any(|&word| is_node.get(word as usize) == Some(&true)) {
-                named.extend(self.ids(inst).filter_map(|id| nodes.get(&id).copied()));
+        let add = |code: &[Inst], named: &mut Vec<u32>| {
+            for &inst in code {
+                if self.operands(inst).iter().any(|&word| is_node.get(word as usize) == Some(&true)) {
+                    named.extend(self.ids(inst).filter_map(|id| nodes.get(&id).copied()));
+                }
             }
         };
         for &inst in &globals {
-            add(inst, &mut named);
+            add(&[inst], &mut named);
             uses.push(named.drain(..));
         }
         for function in &self.functions {
-            function.code().for_each(|inst| add(inst, &mut named));
+            function.blocks.iter().for_each(|block| add(&block.code, &mut named));
             uses.push(named.drain(..));
         }
 

@@ -25,6 +25,7 @@ pub struct Builder {
     extensions: Vec<&'static str>,
     built_ins: Vec<(BuiltIn, Id)>,
     kernels: Vec<(Id, Vec<u8>)>,
+    opencl_set: Option<Id>,
     open: Option<code::OpenFunction>,
 }
 
@@ -47,6 +48,7 @@ impl Builder {
             extensions: Vec::new(),
             built_ins: Vec::new(),
             kernels: Vec::new(),
+            opencl_set: None,
             open: None,
         };
         let addressing = if address_bits == 32 { AddressingModel::Physical32 } else { AddressingModel::Physical64 };
