@@ -186,8 +186,9 @@ impl Translator<'_> {
         };
         // LLVM keeps a loop's hint on its back edge.
         let hint = op.successors().filter(|&to| to <= block).find_map(|header| self.body.loops.get(&header).copied());
-        let attachments = hint.map(|node| Attachment { kind: self.out.names.intern("llvm.loop"), node });
-        self.push(llvm::Inst { attachments: attachments.into_iter().collect(), ..llvm::Inst::new(TypeId::VOID, op) });
+        let hint = hint.map(|node| Attachment { kind: self.out.names.intern("llvm.loop"), node });
+        let attachments = self.out.attachments(hint.as_slice());
+        self.push(llvm::Inst { attachments, ..llvm::Inst::new(TypeId::VOID, op) });
         Ok(())
     }
 

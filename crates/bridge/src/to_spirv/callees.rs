@@ -20,7 +20,8 @@ pub enum Meaning {
     Function,
     /// It has the name of a built-in, and no meaning that kferry knows. It is imported.
     UnknownBuiltIn,
-    Intrinsic,
+    /// With its name, less `llvm.` and the types.
+    Intrinsic(Box<str>),
     /// Several overloads differ only in how they access an image.
     BuiltIn(Vec<Overload>),
     SamplerInitializer,
@@ -45,7 +46,7 @@ fn callee(module: &Module, function: &Function, target: &Target) -> Callee {
     if !function.is_declaration() {
         return Meaning::Function.into();
     } else if symbol.starts_with("llvm.") {
-        return Meaning::Intrinsic.into();
+        return Meaning::Intrinsic(super::intrinsics::stem(symbol).into()).into();
     } else if symbol == "__translate_sampler_initializer" {
         return Callee { result: Fact::Handle(Handle::Plain(Base::Sampler)), ..Meaning::SamplerInitializer.into() };
     }
@@ -79,7 +80,12 @@ fn by_symbol(name: &str, mangled: &str, target: &Target) -> Option<Callee> {
     };
     // Nearly always the generic type stands among the parameters.
     let quickly = demangle::parameters(mangled, DIALECTS[0]).and_then(|parameters| {
-        let is_named = |base| parameters.iter().any(|&given| fits(given, Type { base, pointer: None }, true));
+        let is_named = |base| {
+            parameters.iter().any(|given| match *given {
+                Parameter::Handle(handle) => handle.fits(base),
+                other => other == Parameter::Data(base),
+            })
+        };
         attempt(&builtin.overloads_where(target, is_named), &parameters, true)
     });
     quickly.or_else(|| {

@@ -1,6 +1,6 @@
 //! Calls of functions, and of OpenCL's built-ins.
 
-use kferry_builtins::{Base, Overload, Special};
+use kferry_builtins::{Base, Overload, Scalar, Special};
 use kferry_ir::Id;
 use kferry_llvm::{Call, ConstantKind, FunctionId, InstId, IntPredicate, Type, TypeId, Value};
 use kferry_spirv::spec::{Op, StorageClass};
@@ -18,17 +18,16 @@ impl Translator<'_> {
             let is_assembly = matches!(self.module.constant_kind(call.callee), Some(ConstantKind::InlineAsm(_)));
             return refuse(if is_assembly { "inline assembly" } else { "a call through a pointer" });
         };
-        let (callee, name) = (&self.callees[id.index()], &self.module[self.module[id].symbol.name]);
+        let (callee, name) = (&self.callees[id.index()], self.module[id].symbol.name);
         let outcome = match &callee.meaning {
             Meaning::Function | Meaning::UnknownBuiltIn => self.call_function(id, call, ty),
-            Meaning::Intrinsic => self.intrinsic(&String::from_utf8_lossy(name), call, inst),
+            Meaning::Intrinsic(stem) => self.intrinsic(stem, call, inst),
             Meaning::BuiltIn(overloads) => self.built_in(overloads, &call.arguments, ty),
             Meaning::Friendly(friendly) => self.friendly(friendly, callee, call, inst),
             Meaning::SamplerInitializer => self.sampler(&call.arguments),
         };
-        outcome.map_err(|Refusal(what)| {
-            Refusal(format!("{what}, in a call of `{}`", String::from_utf8_lossy(name)).into())
-        })
+        outcome
+            .map_err(|Refusal(what)| Refusal(format!("{what}, in a call of `{}`", self.module.names.text(name)).into()))
     }
 
     fn call_function(&mut self, id: FunctionId, call: &Call, ty: TypeId) -> Result<Id> {
@@ -50,8 +49,8 @@ impl Translator<'_> {
             operands.push(self.value_as(argument, ty)?);
         }
         let result = self.code.value(Op::FunctionCall, signature[0], &operands);
-        Ok(match self.shape(ty) {
-            Ok(shape) if function.is_declaration() => self.code.cleaned(shape.of(result)).id,
+        Ok(match self.shape_if_any(ty) {
+            Some(shape) if function.is_declaration() => self.code.cleaned(shape.of(result)).id,
             _ => result,
         })
     }
@@ -92,6 +91,12 @@ impl Translator<'_> {
                     let (pointer, pointee) =
                         (self.pointer(argument)?, parameter.base.declare_in_memory(&mut self.code));
                     self.view(pointer, pointee)
+                }
+                Some(&kferry_builtins::Type { base: Base::Number(scalar, lanes), .. }) if scalar != Scalar::Bool => {
+                    let wanted = Shape { is_float: scalar.is_float(), bits: scalar.bits(), lanes: lanes.into() };
+                    self.code.type_for(wanted);
+                    let number = self.number(argument)?;
+                    self.adapt(number.id, number.shape, wanted)?
                 }
                 Some(parameter) => {
                     let wanted = parameter.base.declare(&mut self.code);
@@ -157,8 +162,8 @@ impl Translator<'_> {
     }
 
     pub(super) fn result_as(&mut self, result: Id, ty: TypeId) -> Result<Id> {
-        match (self.native_shape(self.code.type_of(result)), self.shape(ty)) {
-            (Some(from), Ok(to)) => self.adapt(result, from, to),
+        match (self.native_shape(self.code.type_of(result)), self.shape_if_any(ty)) {
+            (Some(from), Some(to)) => self.adapt(result, from, to),
             (None, _) if matches!(self.module[ty], Type::Pointer { .. }) => Ok(result),
             _ => self.value_type(ty).and_then(|ty| self.cast_to(result, ty)),
         }

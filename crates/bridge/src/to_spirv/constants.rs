@@ -10,14 +10,16 @@ use super::types::space_name;
 use super::{Result, Translator, limits, refuse};
 
 impl Translator<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_of(&self, value: Value) -> TypeId {
-        let local = || self.module.type_of(&self.module[self.body.function], value);
-        self.module.constant_type(value).unwrap_or_else(local)
+        match value {
+            Value::Inst(_) | Value::Argument(_) => self.module.type_of(&self.module[self.body.function], value),
+            _ => self.module.constant_type(value).unwrap_or(TypeId::METADATA),
+        }
     }
 
     /// A pointer comes with any pointee.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, value: Value) -> Result<Id> {
         match value {
             Value::Inst(inst) if self.body.results[inst.index()] != 0 => Ok(self.body.results[inst.index()]),
@@ -27,6 +29,7 @@ impl Translator<'_> {
         }
     }
 
+    #[inline(never)]
     fn other_value(&mut self, value: Value) -> Result<Id> {
         match value {
             Value::Constant(id) => self.constant(id),
@@ -156,11 +159,9 @@ impl Translator<'_> {
 
     /// The spare bits of an odd integer must be zero even then. So must what a `freeze` may get to see.
     fn can_be_undefined(&mut self, ty: TypeId) -> bool {
-        match self.shape(ty) {
-            Ok(shape) => shape.scalar().is_native() && (shape.lanes > 1 || !self.functions.has_freeze),
-            Err(_) => {
-                matches!(self.module[ty], Type::Array { .. } | Type::Struct { .. }) && self.stored(ty).is_faithful
-            }
+        match self.shape_if_any(ty) {
+            Some(shape) => shape.scalar().is_native() && (shape.lanes > 1 || !self.functions.has_freeze),
+            None => matches!(self.module[ty], Type::Array { .. } | Type::Struct { .. }) && self.stored(ty).is_faithful,
         }
     }
 

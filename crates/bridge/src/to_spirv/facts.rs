@@ -47,8 +47,12 @@ impl From<Parameter> for Fact {
 const STEPS_BACK: usize = 64;
 
 /// The value that an address is an offset or a cast of. `passes` says which steps may be taken.
-pub fn origin(module: &Module, function: FunctionId, address: Value, passes: impl Fn(&Op) -> bool) -> Value {
-    let step_back = |&value: &Value| {
+#[inline]
+pub fn origin(module: &Module, function: FunctionId, mut address: Value, passes: impl Fn(&Op) -> bool) -> Value {
+    if let Value::Function(_) = address {
+        return address;
+    }
+    let step_back = |value: Value| {
         let op = match (value, module.constant_kind(value)) {
             (Value::Alias(alias), _) => return Some(module[alias].target).filter(|_| !module[alias].indirect),
             (Value::Inst(inst), _) => &module[function][inst].op,
@@ -61,21 +65,35 @@ pub fn origin(module: &Module, function: FunctionId, address: Value, passes: imp
             _ => None,
         }
     };
-    std::iter::successors(Some(address), step_back).take(STEPS_BACK).last().unwrap_or(address)
+    for _ in 1..STEPS_BACK {
+        let Some(base) = step_back(address) else { break };
+        address = base;
+    }
+    address
 }
 
 #[derive(Clone, Copy)]
 struct Node {
     parent: u32,
+    /// Of [`Facts::known`]. Most nodes are not pointers, and share the first.
+    known: u32,
+}
+
+/// What is known of a class.
+#[derive(Clone, Copy)]
+struct Known {
     /// The class of what is stored behind this one.
     content: Option<u32>,
     fact: Fact,
 }
 
+const NOTHING: Known = Known { content: None, fact: Fact::Unknown };
+
 /// It has no nodes if the module's types say everything.
 #[derive(Default)]
 pub struct Facts {
     nodes: Vec<Node>,
+    known: Vec<Known>,
     /// The variables come first. From here on each function has its result, its parameters and its instructions.
     starts: Vec<(u32, u32)>,
     /// By type: whether its values take part.
@@ -115,15 +133,19 @@ impl Facts {
             facts.starts.push((count, count + 1 + function.arguments.len() as u32));
             count += (1 + function.arguments.len() + function.insts.len()) as u32;
         }
-        facts.nodes = (0..count).map(|parent| Node { parent, content: None, fact: Fact::Unknown }).collect();
+        facts.nodes = (0..count).map(|parent| Node { parent, known: 0 }).collect();
+        facts.known = vec![NOTHING];
         for id in ids() {
             let mut walk = Walk { module, callees, function: id, facts: &mut facts };
-            (0..module[id].arguments.len())
-                .for_each(|place| walk.learn(Value::Argument(place as u32), stated(id, place)));
+            for (place, argument) in module[id].arguments.iter().enumerate() {
+                if walk.facts.is_open[argument.ty.index()] {
+                    walk.learn(Value::Argument(place as u32), stated(id, place));
+                }
+            }
         }
         for id in ids() {
             let mut walk = Walk { module, callees, function: id, facts: &mut facts };
-            module[id].body().for_each(|(inst, _)| walk.instruction(inst));
+            module[id].blocks.iter().flat_map(|block| &block.insts).for_each(|&inst| walk.instruction(inst));
         }
         facts
     }
@@ -162,15 +184,23 @@ impl Facts {
         node
     }
 
-    fn class(&mut self, node: u32) -> &mut Node {
+    fn class(&mut self, node: u32) -> Known {
         let root = self.root(node);
-        &mut self.nodes[root as usize]
+        self.known[self.nodes[root as usize].known as usize]
+    }
+
+    fn class_mut(&mut self, node: u32) -> &mut Known {
+        let root = self.root(node) as usize;
+        if self.nodes[root].known == 0 {
+            self.nodes[root].known = self.known.len() as u32;
+            self.known.push(NOTHING);
+        }
+        &mut self.known[self.nodes[root].known as usize]
     }
 
     fn learn(&mut self, node: u32, fact: Fact) {
-        let class = self.class(node);
-        if fact.certainty() > class.fact.certainty() {
-            class.fact = fact;
+        if fact.certainty() > self.class(node).fact.certainty() {
+            self.class_mut(node).fact = fact;
         }
     }
 
@@ -180,11 +210,12 @@ impl Facts {
             let (left, right) = (self.root(left), self.root(right));
             let (kept, merged) = (left.min(right), left.max(right));
             if kept != merged {
-                let Node { content, fact, .. } = self.nodes[merged as usize];
+                let Known { content, fact } = self.class(merged);
                 self.nodes[merged as usize].parent = kept;
                 self.learn(kept, fact);
-                let own = &mut self.nodes[kept as usize].content;
-                (next, *own) = (own.zip(content), own.or(content));
+                if let Some(content) = content {
+                    next = Some((*self.class_mut(kept).content.get_or_insert(content), content));
+                }
             }
         }
     }
@@ -203,7 +234,7 @@ impl Walk<'_> {
     }
 
     fn open_node(&self, value: Value) -> Option<u32> {
-        self.facts.node(self.function, value).filter(|_| self.facts.is_open[self.type_of(value).index()])
+        self.facts.is_open[self.type_of(value).index()].then(|| self.facts.node(self.function, value))?
     }
 
     fn learn(&mut self, value: Value, fact: Fact) {
@@ -222,9 +253,9 @@ impl Walk<'_> {
         };
         let node = self.facts.node(self.function, origin(self.module, self.function, address, is_uniform))?;
         let fresh = self.facts.nodes.len() as u32;
-        let content = *self.facts.class(node).content.get_or_insert(fresh);
+        let content = *self.facts.class_mut(node).content.get_or_insert(fresh);
         if content == fresh {
-            self.facts.nodes.push(Node { parent: fresh, content: None, fact: Fact::Unknown });
+            self.facts.nodes.push(Node { parent: fresh, known: 0 });
         }
         Some(content)
     }
@@ -276,7 +307,7 @@ impl Walk<'_> {
             return self.flows(result, Some(start));
         }
         self.learn(result, callee.result);
-        for (&argument, &fact) in call.arguments.iter().zip(&callee.parameters) {
+        for (&argument, &fact) in call.arguments.iter().zip(&callee.parameters).filter(|it| *it.1 != Fact::Unknown) {
             self.learn(argument, fact);
             if let Fact::PointsToBase(base) = fact
                 && let Some(handle) = Handle::of_base(base)

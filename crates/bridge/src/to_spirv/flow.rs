@@ -8,6 +8,7 @@ use kferry_llvm::{
 use kferry_spirv::Version;
 use kferry_spirv::spec::{LoopControl, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::functions::as_string;
 use super::handles::is_unselectable;
@@ -41,8 +42,13 @@ pub struct Body {
 
 impl Body {
     pub fn start(&mut self, id: FunctionId, function: &Function) {
-        let files = std::mem::take(&mut self.files);
-        *self = Self { function: id, results: vec![0; function.insts.len()], files, ..Self::default() };
+        (self.function, self.block, self.location) = (id, BlockId(0), None);
+        self.results.clear();
+        self.results.resize(function.insts.len(), 0);
+        self.labels.clear();
+        self.departures.clear();
+        self.arrivals.clear();
+        (self.copies, self.frozen, self.slots, self.hints) = Default::default();
     }
 
     /// Whether the current block can run more than once in a call.
@@ -56,9 +62,9 @@ impl Translator<'_> {
     /// In reverse postorder each value is made before its uses, and blocks that cannot run are left out.
     pub(super) fn blocks(&mut self) -> Result<()> {
         let function = &self.module[self.body.function];
-        self.body.graph = function.block_ids().map(|block| function.successors(block).map(|next| next.0)).collect();
+        self.body.graph = function.graph();
         let order: Vec<BlockId> = self.body.graph.postorder([0]).into_iter().rev().map(BlockId).collect();
-        self.body.labels = function.blocks.iter().map(|_| self.code.new_id()).collect();
+        self.body.labels.extend(function.blocks.iter().map(|_| self.code.new_id()));
         self.survey(function, &order);
         for block in order {
             self.body.block = block;
@@ -66,20 +72,21 @@ impl Translator<'_> {
             if block.0 == 0 {
                 self.clean_parameters(function);
             }
-            self.phis(function, block)?;
-            for (id, inst) in function.insts_of(block).filter(|(_, inst)| !matches!(inst.op, llvm::Op::Phi(_))) {
+            let (phis, code, terminator) = parts(function, block);
+            self.phis(phis)?;
+            for &id in code {
+                let inst = &function[id];
                 self.set_line(inst);
-                if inst.op.is_terminator() {
-                    self.leave(&inst.op)?;
-                } else {
-                    self.body.results[id.index()] = self.operation(&inst.op, inst.ty, inst.flags, Some(id))?;
-                }
+                self.body.results[id.index()] = self.instruction(id, inst)?;
                 self.check_size()?;
             }
+            self.set_line(terminator);
+            self.leave(&terminator.op)?;
+            self.check_size()?;
         }
         self.body.arrivals.sort_by_key(|arrival| arrival.0);
         for arrivals in self.body.arrivals.chunk_by(|one, next| one.0 == next.0) {
-            let pairs: Vec<Id> = arrivals.iter().flat_map(|arrival| arrival.1).collect();
+            let pairs: SmallVec<[Id; 8]> = arrivals.iter().flat_map(|arrival| arrival.1).collect();
             self.code.set_incoming(self.body.results[arrivals[0].0.index()], &pairs);
         }
         Ok(())
@@ -88,21 +95,24 @@ impl Translator<'_> {
     fn survey(&mut self, function: &Function, order: &[BlockId]) {
         let (mut thawed, mut latches) = (Vec::new(), Vec::new());
         for &block in order {
-            for (id, inst) in function.insts_of(block) {
-                match inst.op {
-                    llvm::Op::Phi(ref incoming) => {
-                        self.body.departures.extend(incoming.iter().map(|&(value, from)| (from, id, value)))
-                    }
-                    llvm::Op::Freeze(value) => thawed.push(value),
-                    llvm::Op::Branch(_) | llvm::Op::BranchIf { .. } => {
-                        latches.extend(self.unroll_hint(inst).map(|hint| (block, hint)))
-                    }
-                    _ => {}
+            let (phis, code, terminator) = parts(function, block);
+            for &id in phis {
+                if let llvm::Op::Phi(incoming) = &function[id].op {
+                    self.body.departures.extend(incoming.iter().map(|&(value, from)| (from, id, value)));
                 }
+            }
+            if self.functions.has_freeze {
+                thawed.extend(code.iter().filter_map(|&id| match function[id].op {
+                    llvm::Op::Freeze(value) => Some(value),
+                    _ => None,
+                }));
+            }
+            if let llvm::Op::Branch(_) | llvm::Op::BranchIf { .. } = terminator.op {
+                latches.extend(self.unroll_hint(terminator).map(|hint| (block, hint)));
             }
         }
         // A switch may reach a phi by several edges, and SPIR-V names each block once.
-        self.body.departures.sort_unstable();
+        self.body.departures.sort_unstable_by_key(|departure| (departure.0, departure.1));
         self.body.departures.dedup_by_key(|departure| (departure.0, departure.1));
         while let Some(value) = thawed.pop() {
             if let Value::Inst(id) = value
@@ -118,7 +128,7 @@ impl Translator<'_> {
 
     fn clean_parameters(&mut self, function: &Function) {
         for (place, argument) in function.arguments.iter().enumerate() {
-            if let Ok(shape) = self.shape(argument.ty) {
+            if let Some(shape) = self.shape_if_any(argument.ty) {
                 self.body.parameters[place] = self.code.cleaned(shape.of(self.body.parameters[place])).id;
             }
         }
@@ -131,9 +141,9 @@ impl Translator<'_> {
         self.type_given(ty, fact)
     }
 
-    fn phis(&mut self, function: &Function, block: BlockId) -> Result<()> {
+    fn phis(&mut self, phis: &[InstId]) -> Result<()> {
         let mut in_memory = Vec::new();
-        for (id, _) in function.insts_of(block).take_while(|(_, inst)| matches!(inst.op, llvm::Op::Phi(_))) {
+        for &id in phis {
             let ty = self.inferred_type(id)?;
             match self.body.slots.get(&id) {
                 Some(&slot) => in_memory.push((id, ty, slot)),
@@ -148,22 +158,20 @@ impl Translator<'_> {
 
     fn leave(&mut self, terminator: &llvm::Op) -> Result<()> {
         let label = |translator: &Self, block: BlockId| translator.body.labels[block.index()];
+        let ids = |ids: &[Id]| Operand::ids(ids).collect::<SmallVec<[Operand; 3]>>();
         let (op, operands) = match *terminator {
-            llvm::Op::Return(None) => (Op::Return, Vec::new()),
+            llvm::Op::Return(None) => (Op::Return, ids(&[])),
             llvm::Op::Return(Some(value)) => {
                 let ty = self.signature(self.body.function)?[0];
-                (Op::ReturnValue, vec![Operand::Id(self.value_as(value, ty)?)])
+                (Op::ReturnValue, ids(&[self.value_as(value, ty)?]))
             }
-            llvm::Op::Unreachable => (Op::Unreachable, Vec::new()),
-            llvm::Op::Branch(target) => (Op::Branch, vec![Operand::Id(label(self, target))]),
-            llvm::Op::BranchIf { then, otherwise, .. } if then == otherwise => {
-                (Op::Branch, vec![Operand::Id(label(self, then))])
+            llvm::Op::Unreachable => (Op::Unreachable, ids(&[])),
+            llvm::Op::Branch(target) => (Op::Branch, ids(&[label(self, target)])),
+            llvm::Op::BranchIf { then, otherwise, .. } if then == otherwise => (Op::Branch, ids(&[label(self, then)])),
+            llvm::Op::BranchIf { condition, then, otherwise } => {
+                (Op::BranchConditional, ids(&[self.value(condition)?, label(self, then), label(self, otherwise)]))
             }
-            llvm::Op::BranchIf { condition, then, otherwise } => (
-                Op::BranchConditional,
-                Operand::ids(&[self.value(condition)?, label(self, then), label(self, otherwise)]).collect(),
-            ),
-            llvm::Op::Switch { value, default, ref cases } => (Op::Switch, self.switch(value, default, cases)?),
+            llvm::Op::Switch { value, default, ref cases } => (Op::Switch, self.switch(value, default, cases)?.into()),
             _ => return refuse(format!("the instruction `{}`", terminator.keyword())),
         };
         self.feed_phis()?;
@@ -175,7 +183,7 @@ impl Translator<'_> {
             let blocks = [label(self, merge), label(self, last)];
             self.code.effect_with(Op::LoopMerge, Operand::ids(&blocks).chain(Operand::literals(&control)));
         }
-        self.code.effect_with(op, operands);
+        self.code.effect_with(op, operands.iter().copied());
         Ok(())
     }
 
@@ -230,17 +238,19 @@ impl Translator<'_> {
     /// The `LoopControl` that `!llvm.loop` asks for, with its operand.
     fn unroll_hint(&mut self, branch: &Inst) -> Option<Vec<u32>> {
         let module = self.module;
-        module.operands(module.attachment(&branch.attachments, "llvm.loop")?).iter().flatten().find_map(|&hint| {
-            let count = module.operand(hint, 1).and_then(|count| module.metadata_number(count));
-            match (module.metadata_string(module.operand(hint, 0)?)?.strip_prefix(b"llvm.loop.unroll.")?, count) {
-                (b"disable", _) | (b"count", Some(1)) => Some(vec![LoopControl::DontUnroll.0]),
-                (b"count", Some(count)) if self.use_version(Version::new(1, 4)) => {
-                    Some(vec![LoopControl::PartialCount.0, count as u32])
+        module.operands(module.attachment(&module[branch.attachments], "llvm.loop")?).iter().flatten().find_map(
+            |&hint| {
+                let count = module.operand(hint, 1).and_then(|count| module.metadata_number(count));
+                match (module.metadata_string(module.operand(hint, 0)?)?.strip_prefix(b"llvm.loop.unroll.")?, count) {
+                    (b"disable", _) | (b"count", Some(1)) => Some(vec![LoopControl::DontUnroll.0]),
+                    (b"count", Some(count)) if self.use_version(Version::new(1, 4)) => {
+                        Some(vec![LoopControl::PartialCount.0, count as u32])
+                    }
+                    (b"enable" | b"full" | b"count", _) => Some(vec![LoopControl::Unroll.0]),
+                    _ => None,
                 }
-                (b"enable" | b"full" | b"count", _) => Some(vec![LoopControl::Unroll.0]),
-                _ => None,
-            }
-        })
+            },
+        )
     }
 
     /// Raises the module's version, if that is allowed.
@@ -275,14 +285,17 @@ impl Translator<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_line(&mut self, inst: &Inst) {
-        let Some(location) =
-            inst.location.and_then(|id| self.module.location(id)).filter(|location| location.line != 0)
-        else {
-            return;
-        };
-        self.body.location = inst.location;
+        if let Some(location) = inst.location {
+            self.locate(location);
+        }
+    }
+
+    #[inline(never)]
+    fn locate(&mut self, id: MetadataId) {
+        let Some(location) = self.module.location(id).filter(|location| location.line != 0) else { return };
+        self.body.location = Some(id);
         let file =
             *self.body.files.entry(location.scope).or_insert_with(|| {
                 source_path(self.module, location.scope).map(|path| self.code.string(path.as_bytes()))
@@ -296,6 +309,14 @@ impl Translator<'_> {
         let line = location.and_then(|location| Some((source_path(self.module, location.scope)?, location.line)));
         line.map(|(path, line)| format!(", at {path}:{line}")).unwrap_or_default()
     }
+}
+
+/// A block's phis, what follows them, and its terminator.
+fn parts(function: &Function, block: BlockId) -> (&[InstId], &[InstId], &Inst) {
+    let (&last, rest) = function[block].insts.split_last().expect("the verifier finds empty blocks");
+    let (phis, code) =
+        rest.split_at(rest.iter().take_while(|&&id| matches!(function[id].op, llvm::Op::Phi(_))).count());
+    (phis, code, &function[last])
 }
 
 fn source_path(module: &llvm::Module, scope: MetadataId) -> Option<String> {

@@ -113,7 +113,10 @@ impl Handle {
 
     /// Whether a built-in that takes `base` takes this.
     pub fn fits(self, base: Base) -> bool {
-        ACCESSES.into_iter().any(|access| self.with_access(access) == Self::Plain(base))
+        match base {
+            Base::Image(_, access) | Base::Pipe(access) => self.with_access(access) == Self::Plain(base),
+            _ => self == Self::Plain(base),
+        }
     }
 
     pub fn declare(self, builder: &mut Builder) -> Id {

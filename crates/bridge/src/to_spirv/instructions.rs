@@ -11,10 +11,25 @@ use super::{Result, Translator, refuse};
 
 impl Translator<'_> {
     /// Gives the result, or 0 if there is none.
+    #[inline(always)]
+    pub(super) fn instruction(&mut self, id: InstId, inst: &llvm::Inst) -> Result<Id> {
+        use llvm::Op::*;
+        match inst.op {
+            Alloca { allocated, count, align } => self.alloca(allocated, count, align, id),
+            Load { pointer, align, atomic: None } => self.load(pointer, align, id, inst),
+            Store { pointer, value, align, atomic: None } => self.store(pointer, value, align, inst.flags),
+            Load { .. } | Store { .. } | AtomicRmw { .. } | CompareExchange { .. } | Fence(_) => self.atomic(id),
+            Call(ref call) => self.call(call, id),
+            DebugRecord { .. } => Ok(0),
+            ref op => self.operation(op, inst.ty, inst.flags, Some(id)),
+        }
+    }
+
+    /// What may stand in a constant expression too, where there is no `inst`.
     pub(super) fn operation(&mut self, op: &llvm::Op, ty: TypeId, flags: Flags, inst: Option<InstId>) -> Result<Id> {
         use llvm::Op::*;
-        Ok(match (op, inst) {
-            (&Binary { op, left, right }, _) => {
+        Ok(match *op {
+            Binary { op, left, right } => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
                 let result = self.code.binary(op, left, right);
                 if flags != Flags::NONE && inst.is_some_and(|inst| !self.body.frozen.contains(&inst)) {
@@ -22,45 +37,37 @@ impl Translator<'_> {
                 }
                 result.id
             }
-            (&Negate(value), _) => {
+            Negate(value) => {
                 let value = self.number(value)?;
                 self.code.apply(Op::FNegate, value.shape, [value]).id
             }
-            (&CompareInts { predicate, left, right }, _) => {
+            CompareInts { predicate, left, right } => {
                 let (left, right) = (self.number_or_address(left)?, self.number_or_address(right)?);
                 self.code.compare(predicate, left, right).id
             }
-            (&CompareFloats { predicate, left, right }, _) => {
+            CompareFloats { predicate, left, right } => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
                 self.code.compare_floats(predicate, left, right).id
             }
-            (&Cast { op, value }, _) => self.cast(op, value, ty, inst)?,
-            (&Select { condition, then, otherwise }, _) => self.select([condition, then, otherwise], ty, inst)?,
-            (&Freeze(value), _) => self.freeze(value)?,
-            (&ExtractElement { vector, index }, _) => self.extract_element(vector, index, ty, inst)?,
-            (&InsertElement { vector, element, index }, _) => self.insert_element(vector, element, index)?,
-            (&ShuffleVector { left, right, mask }, _) => self.shuffle([left, right], mask, ty)?,
-            (&ExtractValue { aggregate, ref indexes }, _) => {
+            Cast { op, value } => self.cast(op, value, ty, inst)?,
+            Select { condition, then, otherwise } => self.select([condition, then, otherwise], ty, inst)?,
+            Freeze(value) => self.freeze(value)?,
+            ExtractElement { vector, index } => self.extract_element(vector, index, ty, inst)?,
+            InsertElement { vector, element, index } => self.insert_element(vector, element, index)?,
+            ShuffleVector { left, right, mask } => self.shuffle([left, right], mask, ty)?,
+            ExtractValue { aggregate, ref indexes } => {
                 let aggregate = self.value(aggregate)?;
                 indexes.iter().fold(aggregate, |whole, &index| self.code.part(whole, index))
             }
-            (&InsertValue { aggregate, element, ref indexes }, _) => {
+            InsertValue { aggregate, element, ref indexes } => {
                 let (aggregate, ty) = (self.value(aggregate)?, self.value_type(ty)?);
                 let part = indexes.iter().try_fold(ty, |whole, &index| self.code.part_type(whole, index));
                 let operands = [self.value_as(element, part.unwrap_or_default())?, aggregate];
                 self.code.value_with(Op::CompositeInsert, ty, Operand::ids(&operands).chain(Operand::literals(indexes)))
             }
-            (&GetElementPtr { source, pointer, ref indexes }, _) => {
+            GetElementPtr { source, pointer, ref indexes } => {
                 self.element_pointer(source, pointer, indexes, ty, flags)?
             }
-            (&Alloca { allocated, count, align }, Some(inst)) => self.alloca(allocated, count, align, inst)?,
-            (&Load { pointer, align, atomic: None }, Some(inst)) => self.load(pointer, align, inst)?,
-            (&Store { pointer, value, align, atomic: None }, Some(inst)) => self.store(pointer, value, align, inst)?,
-            (Load { .. } | Store { .. } | AtomicRmw { .. } | CompareExchange { .. } | Fence(_), Some(inst)) => {
-                self.atomic(inst)?
-            }
-            (Call(call), Some(inst)) => self.call(call, inst)?,
-            (DebugRecord { .. }, _) => 0,
             _ => return refuse(format!("the instruction `{}`", op.keyword())),
         })
     }
@@ -140,8 +147,8 @@ impl Translator<'_> {
         let made = if let Some(inst) = inst { self.inferred_type(inst)? } else { self.value_type(ty)? };
         let (condition, then, otherwise) =
             (self.number(condition)?, self.value_as(then, made)?, self.value_as(otherwise, made)?);
-        match self.shape(ty) {
-            Ok(shape) if !is_unselectable(&self.code, made) => {
+        match self.shape_if_any(ty) {
+            Some(shape) if !is_unselectable(&self.code, made) => {
                 Ok(self.code.select(condition, shape.of(then), shape.of(otherwise)).id)
             }
             _ if self.code.target(then).is_some() => {

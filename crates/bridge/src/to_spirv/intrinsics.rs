@@ -11,7 +11,7 @@ use super::memory::Place;
 use super::{Result, Translator, refuse};
 
 /// The name without `llvm.`, and without the types that follow it.
-fn stem(name: &str) -> &str {
+pub fn stem(name: &str) -> &str {
     let name = name.strip_prefix("llvm.experimental.").or(name.strip_prefix("llvm.")).unwrap_or(name);
     let is_type = |rest: &str| {
         matches!(
@@ -114,15 +114,15 @@ fn is_remark(stem: &str) -> bool {
 }
 
 impl Translator<'_> {
-    pub(super) fn intrinsic(&mut self, name: &str, call: &Call, inst: InstId) -> Result<Id> {
-        let (stem, ty, arguments) = (stem(name), self.module[self.body.function][inst].ty, &*call.arguments);
+    pub(super) fn intrinsic(&mut self, stem: &str, call: &Call, inst: InstId) -> Result<Id> {
+        let (ty, arguments) = (self.module[self.body.function][inst].ty, &*call.arguments);
         match (stem, arguments) {
             _ if is_remark(stem) => Ok(0),
             ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", _) => {
                 self.memory_intrinsic(stem, call).map(|()| 0)
             }
             ("trap" | "debugtrap" | "ubsantrap", _) => {
-                self.warn(format!("SPIR-V cannot stop a kernel, so `{name}` is left out"));
+                self.warn(format!("SPIR-V cannot stop a kernel, so `llvm.{stem}` is left out"));
                 Ok(0)
             }
             // Only the partners of these use their results.

@@ -178,7 +178,7 @@ impl Translator<'_> {
         else {
             return None;
         };
-        let shape = self.shape(ty).ok().filter(|shape| shape.is_native())?;
+        let shape = self.shape_if_any(ty).filter(|shape| shape.is_native())?;
         Some(shape.lanes << 16 | ((shape.bits / 8).ilog2() + if shape.is_float { 3 } else { 0 }))
     }
 }

@@ -1,7 +1,7 @@
 //! Variables of functions, loads and stores, and filling and copying memory.
 
 use kferry_ir::{Id, Operand};
-use kferry_llvm::{Align, BinaryOp, Flags, InstId, IntPredicate, Type, TypeId, Value};
+use kferry_llvm::{Align, BinaryOp, Flags, Inst, InstId, IntPredicate, Type, TypeId, Value};
 use kferry_spirv::spec::{Decoration, MemoryAccess, Op, StorageClass};
 
 use super::facts::Fact;
@@ -69,14 +69,10 @@ impl Translator<'_> {
         }
     }
 
-    #[inline]
-    fn place(&mut self, pointer: Value, align: Align, ty: TypeId, inst: InstId) -> Result<Place> {
-        let is_volatile = self.module[self.body.function][inst].flags.contains(Flags::VOLATILE);
-        Ok(Place {
-            pointer: self.pointer(pointer)?,
-            alignment: align.bytes().unwrap_or_else(|| self.alignment_of(ty)),
-            is_volatile,
-        })
+    #[inline(always)]
+    fn place(&self, pointer: Id, align: Align, ty: TypeId, flags: Flags) -> Place {
+        let alignment = align.bytes().unwrap_or_else(|| self.alignment_of(ty));
+        Place { pointer, alignment, is_volatile: flags.contains(Flags::VOLATILE) }
     }
 
     fn place_at(&mut self, whole: Place, offset: u64) -> Place {
@@ -84,9 +80,8 @@ impl Translator<'_> {
         Place { pointer: self.step_by(Op::InBoundsPtrAccessChain, whole.pointer, offset), alignment, ..whole }
     }
 
-    pub(super) fn load(&mut self, pointer: Value, align: Align, inst: InstId) -> Result<Id> {
-        let ty = self.module[self.body.function][inst].ty;
-        let fact = self.facts.about(self.body.function, Value::Inst(inst), ty);
+    pub(super) fn load(&mut self, pointer: Value, align: Align, id: InstId, inst: &Inst) -> Result<Id> {
+        let (ty, fact) = (inst.ty, self.facts.about(self.body.function, Value::Inst(id), inst.ty));
         if let Value::Variable(id) = pointer {
             let variable = &self.module[id];
             match (built_in_variable(&self.module[variable.symbol.name]), variable.initializer) {
@@ -100,26 +95,34 @@ impl Translator<'_> {
                 _ => {}
             }
         }
-        let place = self.place(pointer, align, ty, inst)?;
+        let (pointer, slot) = self.pointer_and_pointee(pointer)?;
+        let place = self.place(pointer, align, ty, inst.flags);
         if !matches!(fact, Fact::Handle(_)) && !self.stored(ty).is_faithful {
             return self.read(place, ty);
         }
         let made = self.type_given(ty, fact)?;
-        self.check_room(place, ty, made)?;
+        if made == slot {
+            return Ok(self.read_pointee(place, made));
+        }
+        self.check_room(ty, made)?;
         Ok(self.read_as(place, made))
     }
 
-    /// SPIR 1.2's samplers are integers. A real sampler has another size, so only a variable made for it can hold it.
-    fn check_room(&self, place: Place, ty: TypeId, made: Id) -> Result<()> {
+    /// SPIR 1.2's samplers are integers. A real sampler has another size, so it fits no memory of another type.
+    fn check_room(&self, ty: TypeId, made: Id) -> Result<()> {
         let is_sampler = ty == TypeId::I32 && self.code.made_by(made).0 == Op::TypeSampler;
-        let fits = !is_sampler || self.code.target(place.pointer).is_some_and(|target| target.1 == made);
-        if fits { Ok(()) } else { refuse("a sampler that is kept in memory as a number") }
+        if is_sampler { refuse("a sampler that is kept in memory as a number") } else { Ok(()) }
     }
 
-    #[inline]
     fn read_as(&mut self, place: Place, ty: Id) -> Id {
         let pointer = self.view(place.pointer, ty);
-        self.code.value_with(Op::Load, ty, [Operand::Id(pointer)].into_iter().chain(place.access()))
+        self.read_pointee(Place { pointer, ..place }, ty)
+    }
+
+    #[inline(always)]
+    fn read_pointee(&mut self, place: Place, ty: Id) -> Id {
+        let [mask, alignment] = place.access();
+        self.code.value_with(Op::Load, ty, [Operand::Id(place.pointer), mask, alignment])
     }
 
     /// Part by part, if the type is not faithful.
@@ -151,10 +154,9 @@ impl Translator<'_> {
         Ok(self.code.join_pieces(shape, &units).id)
     }
 
-    pub(super) fn store(&mut self, pointer: Value, value: Value, align: Align, inst: InstId) -> Result<Id> {
-        let ty = self.type_of(value);
-        let place = self.place(pointer, align, ty, inst)?;
-        let slot = self.code.target(place.pointer).map_or(0, |target| target.1);
+    pub(super) fn store(&mut self, pointer: Value, value: Value, align: Align, flags: Flags) -> Result<Id> {
+        let (ty, (pointer, slot)) = (self.type_of(value), self.pointer_and_pointee(pointer)?);
+        let place = self.place(pointer, align, ty, flags);
         // Casting the value and not the address leaves a variable that a driver can keep in a register.
         let takes_it = match (&self.module[ty], self.code.ty(slot)) {
             (Type::Pointer { .. }, kferry_ir::Type::Pointer { class, .. }) => {
@@ -167,19 +169,36 @@ impl Translator<'_> {
             _ => false,
         };
         let id = if takes_it { self.value_as(value, slot)? } else { self.value(value)? };
-        self.check_room(place, ty, self.code.type_of(id))?;
-        self.check_unmoved(id, ty)?;
+        if let Type::Pointer { .. } = self.module[ty] {
+            self.check_unmoved(id, ty)?;
+        }
+        if self.code.type_of(id) != slot {
+            self.check_room(ty, self.code.type_of(id))?;
+        } else if self.is_written_whole(ty) {
+            self.write_pointee(place, id);
+            return Ok(0);
+        }
         self.write(place, id, ty).map(|()| 0)
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_written_whole(&mut self, ty: TypeId) -> bool {
+        matches!(self.module[ty], Type::Pointer { .. }) || self.stored(ty).is_faithful
+    }
+
     fn write_as_it_is(&mut self, place: Place, id: Id) {
         let pointer = self.view(place.pointer, self.code.type_of(id));
-        self.code.effect_with(Op::Store, Operand::ids(&[pointer, id]).chain(place.access()));
+        self.write_pointee(Place { pointer, ..place }, id);
+    }
+
+    #[inline(always)]
+    fn write_pointee(&mut self, place: Place, id: Id) {
+        let [mask, alignment] = place.access();
+        self.code.effect_with(Op::Store, [Operand::Id(place.pointer), Operand::Id(id), mask, alignment]);
     }
 
     fn write(&mut self, place: Place, id: Id, ty: TypeId) -> Result<()> {
-        if matches!(self.module[ty], Type::Pointer { .. }) || self.stored(ty).is_faithful {
+        if self.is_written_whole(ty) {
             self.write_as_it_is(place, id);
             return Ok(());
         } else if self.size_of(ty)? == 0 {

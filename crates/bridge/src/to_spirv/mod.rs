@@ -52,6 +52,7 @@ struct Refusal(Box<str>);
 
 type Result<T, E = Refusal> = std::result::Result<T, E>;
 
+#[cold]
 fn refuse<T>(what: impl Into<Box<str>>) -> Result<T> {
     Err(Refusal(what.into()))
 }
@@ -94,7 +95,7 @@ pub fn to_spirv(module: &llvm::Module, options: &ToSpirv) -> Translated {
         facts: facts::Facts::of(module, &kernels, &callees),
         max_version: target.max_version,
         code: Code::new(Builder::new(target.address_bits)),
-        types: types::Types::new(module),
+        types: types::Types::new(module, target.address_bits),
         constants: vec![0; module.constants().len()],
         variables: variables::Variables::new(module),
         specializations: FxHashMap::default(),

@@ -11,13 +11,16 @@ use super::{Result, Translator, refuse};
 
 impl Translator<'_> {
     /// A value that really is a pointer, and no handle.
-    #[inline]
     pub(super) fn pointer(&mut self, value: Value) -> Result<Id> {
+        Ok(self.pointer_and_pointee(value)?.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn pointer_and_pointee(&mut self, value: Value) -> Result<(Id, Id)> {
         let id = self.value(value)?;
-        if self.code.target(id).is_some() {
-            Ok(id)
-        } else {
-            refuse("an image, a sampler or the like that is used as an address")
+        match self.code.target(id) {
+            Some((_, pointee)) => Ok((id, pointee)),
+            None => refuse("an image, a sampler or the like that is used as an address"),
         }
     }
 

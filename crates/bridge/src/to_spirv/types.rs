@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::facts::Fact;
 use super::handles::Handle;
 use super::legal::Shape;
-use super::{Result, Translator, limits, refuse};
+use super::{Refusal, Result, Translator, limits, refuse};
 
 #[derive(Clone, Copy)]
 pub struct Stored {
@@ -25,6 +25,7 @@ pub struct Stored {
 
 pub struct Types {
     /// By LLVM's ids.
+    shapes: Vec<Option<Shape>>,
     values: Vec<Id>,
     stored: Vec<Option<Stored>>,
     /// The way back from faithful types.
@@ -32,9 +33,26 @@ pub struct Types {
 }
 
 impl Types {
-    pub fn new(module: &Module) -> Self {
+    pub fn new(module: &Module, address_bits: u32) -> Self {
         let count = module.types.count();
-        Self { values: vec![0; count], stored: vec![None; count], origins: FxHashMap::default() }
+        let shapes = module.types.iter().map(|(id, _)| shape_of(module, id, address_bits)).collect();
+        Self { shapes, values: vec![0; count], stored: vec![None; count], origins: FxHashMap::default() }
+    }
+}
+
+/// The lanes of a vector of pointers are integers.
+fn shape_of(module: &Module, ty: TypeId, address_bits: u32) -> Option<Shape> {
+    match module[ty] {
+        Type::Int(bits @ ..=limits::INTEGER_BITS) => Some(Shape::int(bits)),
+        Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)) => {
+            Some(Shape { is_float: true, bits: kind.bits(), lanes: 1 })
+        }
+        Type::Vector { element, count: lanes @ ..=limits::LANES } => {
+            let is_pointer = matches!(module[element], Type::Pointer { .. });
+            let lane = if is_pointer { Shape::int(address_bits) } else { shape_of(module, element, address_bits)? };
+            (u64::from(lanes) * u64::from(lane.bits) <= limits::VECTOR_BITS).then_some(Shape { lanes, ..lane })
+        }
+        _ => None,
     }
 }
 
@@ -57,31 +75,25 @@ pub fn space_name(class: StorageClass) -> &'static str {
 }
 
 impl Translator<'_> {
-    /// The lanes of a vector of pointers are integers.
-    #[inline]
-    pub(super) fn shape(&self, ty: TypeId) -> Result<Shape> {
-        Ok(match self.module[ty] {
-            Type::Int(bits @ ..=limits::INTEGER_BITS) => Shape::int(bits),
-            Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)) => {
-                Shape { is_float: true, bits: kind.bits(), lanes: 1 }
-            }
-            Type::Vector { element, count } => return self.vector_shape(element, count),
-            _ => return refuse(self.describe_type(ty)),
-        })
+    /// Of a number that can be translated.
+    #[inline(always)]
+    pub(super) fn shape_if_any(&self, ty: TypeId) -> Option<Shape> {
+        self.types.shapes[ty.index()]
     }
 
-    fn vector_shape(&self, element: TypeId, lanes: u32) -> Result<Shape> {
-        let is_pointer = matches!(self.module[element], Type::Pointer { .. });
-        let lane = if is_pointer { self.code.address_shape() } else { self.shape(element)? };
-        if lanes > limits::LANES || u64::from(lanes) * u64::from(lane.bits) > limits::VECTOR_BITS {
-            return refuse(format!("a vector of {lanes} lanes of {} bits", lane.bits));
-        }
-        Ok(Shape { lanes, ..lane })
+    #[inline(always)]
+    pub(super) fn shape(&self, ty: TypeId) -> Result<Shape> {
+        self.shape_if_any(ty).ok_or_else(|| self.refuse_type(ty))
     }
 
     #[cold]
-    fn describe_type(&self, ty: TypeId) -> String {
-        match self.module[ty] {
+    fn refuse_type(&self, ty: TypeId) -> Refusal {
+        let what = match self.module[ty] {
+            Type::Vector { element, count } => match (self.shape_if_any(element), &self.module[element]) {
+                (Some(lane), _) => format!("a vector of {count} lanes of {} bits", lane.bits),
+                (_, Type::Pointer { .. }) => format!("a vector of {count} pointers"),
+                _ => return self.refuse_type(element),
+            },
             Type::Int(bits) => format!("the type i{bits}"),
             Type::Float(kind) => format!("the type {}", kind.keyword()),
             Type::ScalableVector { .. } => "a scalable vector".to_owned(),
@@ -90,7 +102,8 @@ impl Translator<'_> {
             }
             Type::Token => "a token".to_owned(),
             _ => "a value of this type here".to_owned(),
-        }
+        };
+        Refusal(what.into())
     }
 
     #[inline]
@@ -101,6 +114,7 @@ impl Translator<'_> {
         Ok(self.types.values[ty.index()])
     }
 
+    #[inline(never)]
     fn new_value_type(&mut self, ty: TypeId) -> Result<Id> {
         if let Some(handle) = Handle::of_type(self.module, ty) {
             return Ok(handle.declare(&mut self.code));
@@ -135,8 +149,12 @@ impl Translator<'_> {
     }
 
     /// The type of a value of which more is known than `ty` says.
-    #[inline]
+    #[inline(always)]
     pub(super) fn type_given(&mut self, ty: TypeId, fact: Fact) -> Result<Id> {
+        if let Fact::Unknown = fact { self.value_type(ty) } else { self.refined_type(ty, fact) }
+    }
+
+    fn refined_type(&mut self, ty: TypeId, fact: Fact) -> Result<Id> {
         match (fact, &self.module[ty]) {
             (Fact::Handle(handle), _) => Ok(handle.declare(&mut self.code)),
             (Fact::PointsTo(pointee), &Type::Pointer { pointee: None, space }) => self.pointer_to(space, pointee),
@@ -176,6 +194,7 @@ impl Translator<'_> {
         self.types.stored[ty.index()].unwrap_or_else(|| self.new_stored(ty))
     }
 
+    #[inline(never)]
     fn new_stored(&mut self, ty: TypeId) -> Stored {
         let size = self.size_of(ty).ok();
         let stored =
@@ -199,7 +218,7 @@ impl Translator<'_> {
             }
             Type::Struct { ref fields, .. } if fields.len() <= limits::FIELDS => self.faithful_struct(ty, size),
             _ => {
-                let shape = self.shape(ty).ok().filter(|shape| shape.is_native())?;
+                let shape = self.shape_if_any(ty).filter(|shape| shape.is_native())?;
                 (size == u64::from(shape.bits / 8 * shape.lanes.next_power_of_two()))
                     .then(|| plain(self.code.type_for(shape)))
             }

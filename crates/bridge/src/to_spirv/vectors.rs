@@ -59,7 +59,7 @@ impl Translator<'_> {
         let from = vectors[0].shape;
         // The spare bits of an odd integer must not be undefined.
         let undefined = if to.is_native() && from.is_native() && from.lanes > 1 && to.lanes > 1 { u32::MAX } else { 0 };
-        let lanes: Vec<u32> = self
+        let lanes: smallvec::SmallVec<[u32; 16]> = self
             .module
             .shuffle_lanes(mask)
             .map(|lane| lane.filter(|&lane| lane < 2 * from.lanes).unwrap_or(undefined))

@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use kferry_base::graph::Graph;
+
 use super::{Align, Attachment, AttributesId, BlockId, Inst, InstId, Name, TypeId, Value};
 
 ids!(VariableId, FunctionId, AliasId);
@@ -199,6 +201,11 @@ impl Function {
 
     pub fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         self[block].insts.last().into_iter().flat_map(|&last| self[last].op.successors())
+    }
+
+    /// The edges between the blocks.
+    pub fn graph(&self) -> Graph {
+        self.block_ids().map(|block| self.successors(block).map(|next| next.0)).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Instructions.
 
 use super::{
-    Align, Atomic, AtomicOp, Attachment, AttributesId, BinaryOp, CallingConvention, CastOp, Flags, FloatPredicate,
+    Align, Atomic, AtomicOp, AttachmentsId, AttributesId, BinaryOp, CallingConvention, CastOp, Flags, FloatPredicate,
     IntPredicate, MetadataId, Name, Ordering, TypeId, Value,
 };
 
@@ -17,12 +17,14 @@ pub struct Inst {
     /// `!dbg`: a [`super::Metadata::Location`].
     pub location: Option<MetadataId>,
     /// All attachments but `!dbg`.
-    pub attachments: Box<[Attachment]>,
+    pub attachments: AttachmentsId,
 }
+
+const _: () = assert!(size_of::<Inst>() <= 64);
 
 impl Inst {
     pub fn new(ty: TypeId, op: Op) -> Self {
-        Self { ty, op, flags: Flags::NONE, name: Name::EMPTY, location: None, attachments: Box::default() }
+        Self { ty, op, flags: Flags::NONE, name: Name::EMPTY, location: None, attachments: AttachmentsId::default() }
     }
 
     pub fn with_flags(self, flags: Flags) -> Self {
@@ -273,6 +275,7 @@ macro_rules! visit_operands {
 
 impl Op {
     /// Visits the operands in the order of the text.
+    #[inline]
     pub fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
         let mut visit = |value: &Value| visit(*value);
         visit_operands!(self, visit, &)

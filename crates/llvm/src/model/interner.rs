@@ -1,6 +1,6 @@
 //! Tables that hold each thing once, so that equal things have equal indexes.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::hash::{BuildHasher, Hash};
 
 use hashbrown::HashTable;
@@ -12,15 +12,16 @@ pub(super) struct Interner<T> {
     known: HashTable<u32>,
 }
 
-impl<T> Default for Interner<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), known: HashTable::new() }
-    }
-}
-
 impl<T: Hash + Eq> Interner<T> {
-    pub fn find(&self, item: &T) -> Option<u32> {
-        self.known.find(FxBuildHasher.hash_one(item), |&index| self.items[index as usize] == *item).copied()
+    pub fn with_capacity(count: usize) -> Self {
+        Self { items: Vec::with_capacity(count), known: HashTable::with_capacity(count) }
+    }
+
+    pub fn find<K: Hash + Eq + ?Sized>(&self, item: &K) -> Option<u32>
+    where
+        T: Borrow<K>,
+    {
+        self.known.find(FxBuildHasher.hash_one(item), |&index| self.items[index as usize].borrow() == item).copied()
     }
 
     pub fn intern(&mut self, item: T) -> u32 {
@@ -65,7 +66,7 @@ pub struct Names {
 
 impl Default for Names {
     fn default() -> Self {
-        Self { bytes: Vec::new(), bounds: vec![0, 0], known: HashTable::new() }
+        Self { bytes: Vec::with_capacity(4096), bounds: vec![0, 0], known: HashTable::with_capacity(400) }
     }
 }
 
@@ -97,6 +98,7 @@ impl Names {
 
     /// The name, with U+FFFD for what is not UTF-8.
     pub fn text(&self, name: Name) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes(name))
+        // The strict check is much the quicker.
+        str::from_utf8(self.bytes(name)).map_or_else(|_| String::from_utf8_lossy(self.bytes(name)), Cow::Borrowed)
     }
 }

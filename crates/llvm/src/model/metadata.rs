@@ -2,7 +2,11 @@
 
 use super::{DebugNode, Module, Name, TypeId, Value};
 
-ids!(MetadataId);
+ids! {
+    MetadataId,
+    /// The interned attachments of an instruction. The default is none.
+    AttachmentsId,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Metadata {
@@ -41,7 +45,7 @@ pub struct Location {
 }
 
 /// `!kind !node`
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attachment {
     pub kind: Name,
     pub node: MetadataId,
@@ -86,6 +90,15 @@ impl Module {
 
     pub fn add_metadata_node(&mut self, operands: impl IntoIterator<Item = MetadataId>) -> MetadataId {
         self.add_metadata(Metadata::Node { distinct: false, operands: operands.into_iter().map(Some).collect() })
+    }
+
+    pub fn attachments(&mut self, list: &[Attachment]) -> AttachmentsId {
+        AttachmentsId(self.attachments.find(list).unwrap_or_else(|| self.attachments.intern(list.into())))
+    }
+
+    /// Indexed by [`AttachmentsId`].
+    pub(crate) fn attachment_lists(&self) -> &[Box<[Attachment]>] {
+        &self.attachments.items
     }
 
     /// The nodes of `!name`; none if the module lacks it.

@@ -5,9 +5,9 @@ use std::ops::{Index, IndexMut};
 use super::global::tables;
 use super::interner::Interner;
 use super::{
-    Alias, AliasId, Argument, Attributes, AttributesId, CallingConvention, ComdatKind, Constant, ConstantId, Function,
-    FunctionId, Metadata, MetadataId, Name, NamedMetadata, Names, Symbol, Type, TypeId, Types, Value, Variable,
-    VariableId,
+    Alias, AliasId, Argument, Attachment, AttachmentsId, Attributes, AttributesId, CallingConvention, ComdatKind,
+    Constant, ConstantId, Function, FunctionId, Metadata, MetadataId, Name, NamedMetadata, Names, Symbol, Type, TypeId,
+    Types, Value, Variable, VariableId,
 };
 
 #[derive(Clone, Debug)]
@@ -32,12 +32,14 @@ pub struct Module {
     pub named_metadata: Vec<NamedMetadata>,
     pub(super) constants: Interner<Constant>,
     pub(super) attributes: Interner<Attributes>,
+    pub(super) attachments: Interner<Box<[Attachment]>>,
 }
 
 impl Default for Module {
     fn default() -> Self {
-        let mut attributes = Interner::default();
+        let (mut attributes, mut attachments) = (Interner::with_capacity(50), Interner::with_capacity(1));
         attributes.intern(Attributes::default());
+        attachments.intern(Box::default());
         Self {
             producer: Name::EMPTY,
             source_filename: Name::EMPTY,
@@ -53,8 +55,9 @@ impl Default for Module {
             aliases: Vec::new(),
             metadata: Vec::new(),
             named_metadata: Vec::new(),
-            constants: Interner::default(),
+            constants: Interner::with_capacity(200),
             attributes,
+            attachments,
         }
     }
 }
@@ -129,8 +132,12 @@ impl Module {
     }
 
     /// The type of an operand in `function`.
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, function: &Function, value: Value) -> TypeId {
+        if let Value::Inst(id) = value { function[id].ty } else { self.type_of_any(function, value) }
+    }
+
+    fn type_of_any(&self, function: &Function, value: Value) -> TypeId {
         match value {
             Value::Constant(id) => self[id].ty,
             Value::Variable(id) => self[id].symbol.ty,
@@ -171,6 +178,14 @@ impl Index<ConstantId> for Module {
 
     fn index(&self, id: ConstantId) -> &Constant {
         &self.constants.items[id.index()]
+    }
+}
+
+impl Index<AttachmentsId> for Module {
+    type Output = [Attachment];
+
+    fn index(&self, id: AttachmentsId) -> &[Attachment] {
+        &self.attachments.items[id.index()]
     }
 }
 

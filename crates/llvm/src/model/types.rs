@@ -125,7 +125,7 @@ pub struct Types(Interner<Type>);
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self(Interner::default());
+        let mut types = Self(Interner::with_capacity(100));
         let plain = [Type::Void, Type::Label, Type::Metadata, Type::Token];
         let floats = [FloatKind::Half, FloatKind::Float, FloatKind::Double].map(Type::Float);
         for ty in plain.into_iter().chain([1, 8, 16, 32, 64].map(Type::Int)).chain(floats) {

@@ -1,11 +1,14 @@
 //! The rules of a function's body: its blocks, phis and dominance.
 
+use std::cell::OnceCell;
+
 use kferry_base::graph::{Dominators, Graph};
+use smallvec::SmallVec;
 
 use super::operands::Operands;
 use super::{Place, Placed, at, metadata};
-use crate::fault::{Result, require};
-use crate::{BlockId, Function, FunctionId, Inst, InstId, Module, Op, Value};
+use crate::fault::{OrFault, Result, require};
+use crate::{Block, BlockId, Flags, Function, FunctionId, Inst, Module, Op, Value};
 
 /// The block of an instruction that is in none.
 const NOWHERE: u32 = u32::MAX;
@@ -23,93 +26,144 @@ pub fn check(module: &Module, id: FunctionId, sized: &[bool]) -> Placed {
     if function.is_declaration() {
         return Ok(());
     }
-    let mut places = vec![(NOWHERE, 0); function.insts.len()];
-    for block in function.block_ids() {
-        let insts = &function[block].insts;
-        at(Place::Value(Value::Function(id)), require(!insts.is_empty(), "a block is empty"))?;
-        for (position, &inst) in insts.iter().enumerate() {
-            let is_new = std::mem::replace(&mut places[inst.index()], (block.0, position as u32)).0 == NOWHERE;
-            at(Place::Inst(id, inst), require(is_new, "it is placed twice").and(order(function, insts, position)))?;
+    let (places, flow) = (places(function, id)?, OnceCell::new());
+    let body = Body { module, function, types: Operands { module, function: Some(function), sized }, places, flow };
+    for (block, number) in function.blocks.iter().zip(0..) {
+        for (&inst, position) in block.insts.iter().zip(0..) {
+            at(Place::Inst(id, inst), body.instruction(&function[inst], Spot { block: number, position }))?;
         }
     }
-    let graph: Graph = function.block_ids().map(|block| function.successors(block).map(|next| next.0)).collect();
-    let (dominators, predecessors) = (Dominators::new(&graph, [0]), graph.reversed());
-    let mut body = Body { module, function, sized, places, dominators, predecessors, incoming: Vec::new() };
-    function.body().try_for_each(|(inst, data)| at(Place::Inst(id, inst), body.instruction(inst, data)))
+    Ok(())
 }
 
-fn order(function: &Function, block: &[InstId], position: usize) -> Result {
-    let op = &function[block[position]].op;
-    if let Op::Phi(_) = op {
-        require(position == 0 || matches!(function[block[position - 1]].op, Op::Phi(_)), "a phi is not at the top")?;
+/// Where each instruction stands. On the way, it checks that phis and terminators stand where they must.
+fn places(function: &Function, id: FunctionId) -> Placed<Vec<Spot>> {
+    let mut places = vec![Spot { block: NOWHERE, position: 0 }; function.insts.len()];
+    for (Block { insts, .. }, block) in function.blocks.iter().zip(0..) {
+        let &last = at(Place::Value(Value::Function(id)), insts.last().or_fault("a block is empty"))?;
+        let mut is_at_top = true;
+        for (&inst, position) in insts.iter().zip(0..) {
+            let is_new = std::mem::replace(&mut places[inst.index()], Spot { block, position }).block == NOWHERE;
+            let (op, place) = (&function[inst].op, Place::Inst(id, inst));
+            at(place, require(is_new, "it is placed twice"))?;
+            if let Op::Phi(_) = op {
+                at(place, require(is_at_top, "a phi is not at the top"))?;
+            } else {
+                is_at_top = false;
+                at(place, require(!op.is_terminator() || inst == last, "a terminator is in the middle of a block"))?;
+            }
+        }
+        at(Place::Inst(id, last), terminator(function, &function[last].op))?;
     }
-    if position + 1 < block.len() {
-        return require(!op.is_terminator(), "a terminator is in the middle of a block");
-    }
+    Ok(places)
+}
+
+fn terminator(function: &Function, op: &Op) -> Result {
     require(op.is_terminator(), "a block does not end in a terminator")?;
-    require(op.successors().all(|next| next.index() < function.blocks.len()), "its target is not defined")?;
-    require(op.successors().all(|next| next.0 != 0), "its target is the entry block")
+    op.successors().try_for_each(|next| {
+        require(next.index() < function.blocks.len(), "its target is not defined")?;
+        require(next.0 != 0, "its target is the entry block")
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Spot {
+    block: u32,
+    position: u32,
+}
+
+struct Flow {
+    dominators: Dominators,
+    predecessors: Graph,
 }
 
 struct Body<'a> {
     module: &'a Module,
     function: &'a Function,
-    sized: &'a [bool],
-    /// Each instruction's block, and its position there.
-    places: Vec<(u32, u32)>,
-    dominators: Dominators,
-    predecessors: Graph,
-    incoming: Vec<(BlockId, Value)>,
+    types: Operands<'a>,
+    /// By instruction.
+    places: Vec<Spot>,
+    /// Many functions use only the values of the same block and of the entry, and never need it.
+    flow: OnceCell<Flow>,
 }
 
 impl Body<'_> {
-    fn instruction(&mut self, id: InstId, inst: &Inst) -> Result {
-        let (module, function, place) = (self.module, self.function, self.places[id.index()]);
+    #[inline(always)]
+    fn instruction(&self, inst: &Inst, spot: Spot) -> Result {
+        let mut is_plain = true;
+        inst.op.for_each_operand(|operand| is_plain &= self.is_plainly_available(operand, spot));
+        if !is_plain || matches!(inst.op, Op::Phi(_) | Op::DebugRecord { .. }) {
+            self.operands(&inst.op, spot)?;
+        }
+        if inst.flags != Flags::NONE {
+            require(inst.op.allowed_flags().contains(inst.flags), "it has a flag that is not for it")?;
+        }
+        self.types.check(&inst.op, inst.ty)?;
+        require(inst.location.is_none_or(|id| self.module.location(id).is_some()), "its !dbg is not a location")
+    }
+
+    #[inline(always)]
+    fn is_plainly_available(&self, operand: Value, user: Spot) -> bool {
+        match operand {
+            Value::Inst(used) => self.places.get(used.index()).is_some_and(|definition| {
+                if definition.block == user.block { definition.position < user.position } else { definition.block == 0 }
+            }),
+            Value::Argument(index) => (index as usize) < self.function.arguments.len(),
+            _ => !matches!(operand, Value::Metadata(_)),
+        }
+    }
+
+    #[inline(never)]
+    fn operands(&self, op: &Op, spot: Spot) -> Result {
+        let (module, function, is_phi) = (self.module, self.function, matches!(op, Op::Phi(_)));
         let (mut defined, mut available, mut wrapped) = (true, true, Ok(()));
-        inst.op.for_each_operand(|operand| match operand {
+        op.for_each_operand(|operand| match operand {
             Value::Inst(used) => match self.places.get(used.index()) {
-                None | Some((NOWHERE, _)) => defined = false,
-                Some(&definition) => available &= self.reaches(definition, place),
+                None | Some(Spot { block: NOWHERE, .. }) => defined = false,
+                Some(&definition) => available &= is_phi || self.reaches(definition, spot),
             },
             Value::Metadata(node) if wrapped.is_ok() => wrapped = metadata::operand(module, function, node),
             _ => defined &= exists(function, operand),
         });
         require(defined, "an operand is not defined")?;
         wrapped?;
-        require(inst.op.allowed_flags().contains(inst.flags), "it has a flag that is not for it")?;
-        Operands { module, function: Some(function), sized: self.sized }.check(&inst.op, inst.ty)?;
-        match &inst.op {
-            Op::Phi(incoming) => available = self.phi(incoming, place.0)?,
+        match op {
+            Op::Phi(incoming) => available = self.phi(incoming, spot.block)?,
             Op::DebugRecord { operands, .. } => {
                 operands.iter().try_for_each(|&node| metadata::operand(module, function, node))?;
             }
             _ => {}
         }
-        require(available, "an operand's definition does not dominate this use")?;
-        require(inst.location.is_none_or(|id| module.location(id).is_some()), "its !dbg is not a location")?;
-        metadata::attachments(module, &inst.attachments)
+        require(available, "an operand's definition does not dominate this use")
     }
 
-    #[inline]
-    fn reaches(&self, definition: (u32, u32), user: (u32, u32)) -> bool {
-        let dominates = || match definition.0 == user.0 {
-            true => definition.1 < user.1,
-            false => self.dominators.is_reachable(definition.0) && self.dominators.dominates(definition.0, user.0),
+    fn flow(&self) -> &Flow {
+        self.flow.get_or_init(|| {
+            let graph = self.function.graph();
+            Flow { dominators: Dominators::new(&graph, [0]), predecessors: graph.reversed() }
+        })
+    }
+
+    fn reaches(&self, definition: Spot, user: Spot) -> bool {
+        let dominators = &self.flow().dominators;
+        let dominates = match definition.block == user.block {
+            true => definition.position < user.position,
+            false => dominators.dominates(definition.block, user.block),
         };
-        !self.dominators.is_reachable(user.0) || dominates()
+        dominates || !dominators.is_reachable(user.block)
     }
 
     /// Says whether each value is available at the end of its block.
-    fn phi(&mut self, incoming: &[(Value, BlockId)], block: u32) -> Result<bool> {
-        self.incoming.clear();
-        self.incoming.extend(incoming.iter().map(|&(value, from)| (from, value)));
-        self.incoming.sort_unstable();
-        let blocks = self.incoming.iter().map(|entry| &entry.0.0);
-        require(blocks.eq(self.predecessors.successors(block)), "its blocks are not the predecessors of its own")?;
-        let agree = self.incoming.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == pair[1].1);
+    fn phi(&self, incoming: &[(Value, BlockId)], block: u32) -> Result<bool> {
+        let mut sorted = SmallVec::<[_; 8]>::from_slice(incoming);
+        sorted.sort_unstable_by_key(|entry| entry.1);
+        let blocks = sorted.iter().map(|entry| &entry.1.0);
+        let is_complete = blocks.eq(self.flow().predecessors.successors(block));
+        require(is_complete, "its blocks are not the predecessors of its own")?;
+        let agree = sorted.windows(2).all(|pair| pair[0].1 != pair[1].1 || pair[0].0 == pair[1].0);
         require(agree, "it has two values for one block")?;
         Ok(incoming.iter().all(|&(value, from)| match value {
-            Value::Inst(used) => self.reaches(self.places[used.index()], (from.0, u32::MAX)),
+            Value::Inst(used) => self.reaches(self.places[used.index()], Spot { block: from.0, position: u32::MAX }),
             _ => true,
         }))
     }

@@ -3,11 +3,11 @@
 use crate::fault::{Result, require};
 use crate::{Attachment, Function, Metadata, MetadataId, Module, Value};
 
-pub fn is_node(module: &Module, id: MetadataId) -> bool {
+fn is_node(module: &Module, id: MetadataId) -> bool {
     !matches!(module[id], Metadata::String(_) | Metadata::Value { .. } | Metadata::ArgumentList(_))
 }
 
-pub fn attachments(module: &Module, attachments: &[Attachment]) -> Result {
+fn attachments(module: &Module, attachments: &[Attachment]) -> Result {
     let fits = |attachment: &Attachment| !attachment.kind.is_empty() && is_node(module, attachment.node);
     require(attachments.iter().all(fits), "an attachment lacks a kind, or is not a node")
 }
@@ -33,6 +33,7 @@ pub fn check(module: &Module) -> Result {
         let fits = !named.name.is_empty() && named.nodes.iter().all(|&id| is_node(module, id));
         require(fits, "named metadata lacks a name, or holds more than nodes")?;
     }
+    module.attachment_lists().iter().try_for_each(|list| attachments(module, list))?;
     module.globals().try_for_each(|(_, symbol)| attachments(module, &symbol.attachments))
 }
 

@@ -16,12 +16,17 @@ pub struct Operands<'a> {
 const MISMATCH: &str = "its operands' types do not match each other or its result";
 
 impl Operands<'_> {
-    #[inline]
+    #[inline(always)]
     fn of(&self, value: Value) -> TypeId {
         match self.function {
             Some(function) => self.module.type_of(function, value),
-            None => self.module.constant_type(value).unwrap_or(TypeId::VOID),
+            None => self.of_constant(value),
         }
+    }
+
+    #[cold]
+    fn of_constant(&self, value: Value) -> TypeId {
+        self.module.constant_type(value).unwrap_or(TypeId::VOID)
     }
 
     fn is_integer(&self, value: Value) -> bool {
@@ -38,17 +43,29 @@ impl Operands<'_> {
         shape(a) == shape(b)
     }
 
+    #[inline(always)]
     fn points_to(&self, pointer: TypeId, ty: TypeId) -> Result {
         let Type::Pointer { pointee, .. } = self.module[pointer] else { return require(false, "it needs a pointer") };
         require(pointee.is_none_or(|pointee| pointee == ty), "its pointer points to another type")
     }
 
+    #[inline(always)]
     fn access(&self, pointer: Value, ty: TypeId) -> Result {
         require(self.sized[ty.index()], "the type in memory has no size")?;
         self.points_to(self.of(pointer), ty)
     }
 
+    /// Loads and stores are half of unoptimized code, so they take a short way.
+    #[inline(always)]
     pub fn check(&self, op: &Op, ty: TypeId) -> Result {
+        match *op {
+            Op::Load { pointer, .. } => self.access(pointer, ty),
+            Op::Store { pointer, value, .. } if ty == TypeId::VOID => self.access(pointer, self.of(value)),
+            _ => self.check_any(op, ty),
+        }
+    }
+
+    fn check_any(&self, op: &Op, ty: TypeId) -> Result {
         let (module, types) = (self.module, &self.module.types);
         let is_void = matches!(op, Op::Store { .. } | Op::Fence(_) | Op::DebugRecord { .. })
             || op.is_terminator() && !matches!(op, Op::CatchSwitch { .. });
@@ -154,6 +171,7 @@ impl Operands<'_> {
         self.module.types.scalar(ty) == TypeId::I1 && self.same_shape(ty, shape)
     }
 
+    #[inline(never)]
     fn switch(&self, value: Value, cases: &[(Value, BlockId)]) -> Result {
         let is_number =
             |case| matches!(self.module.constant_kind(case), Some(ConstantKind::Int(_) | ConstantKind::Wide(_)));
@@ -164,6 +182,7 @@ impl Operands<'_> {
         require(values.windows(2).all(|pair| pair[0] != pair[1]), "a case comes twice")
     }
 
+    #[inline(never)]
     fn casts(&self, op: CastOp, from: TypeId, to: TypeId) -> bool {
         let types = &self.module.types;
         let (source, target) = (&types[types.scalar(from)], &types[types.scalar(to)]);
@@ -203,6 +222,7 @@ impl Operands<'_> {
         ))
     }
 
+    #[inline(never)]
     fn mask(&self, mask: Value, vector: TypeId) -> Result {
         let lanes = 2 * u64::from(self.module.types.lanes(vector).unwrap_or(0));
         let lane_fits = |&lane: &Value| match self.module.constant_kind(lane) {
@@ -219,6 +239,7 @@ impl Operands<'_> {
         )
     }
 
+    #[inline(never)]
     fn address(&self, source: TypeId, pointer: Value, indexes: &[Value], ty: TypeId) -> Result {
         let (types, base) = (&self.module.types, self.of(pointer));
         self.points_to(types.scalar(base), source)?;
@@ -233,6 +254,7 @@ impl Operands<'_> {
         require(shapes_fit && types.address_space(ty) == types.address_space(base), MISMATCH)
     }
 
+    #[inline(never)]
     fn call(&self, call: &Call, ty: TypeId) -> Result {
         let signature = self.module.types.signature(call.signature);
         let (result, parameters, variadic) = signature.or_fault("its type is not a function type")?;

@@ -62,9 +62,11 @@ impl Writer<'_> {
     }
 
     fn attachments(&mut self, function: &Function) {
+        let module = self.module;
         let own: (Option<u64>, &[Attachment]) = (None, &function.symbol.attachments);
-        let all =
-            [own].into_iter().chain(function.body().zip(0..).map(|((_, it), place)| (Some(place), &*it.attachments)));
+        let all = [own]
+            .into_iter()
+            .chain(function.body().zip(0..).map(|((_, it), place)| (Some(place), &module[it.attachments])));
         let mut all = all.filter(|entry| !entry.1.is_empty()).peekable();
         if all.peek().is_none() {
             return;

@@ -30,7 +30,7 @@ impl Numbers {
         let mut numbers = vec![0; module.metadata.len()];
         order.iter().zip(0..).for_each(|(id, number)| numbers[id.index()] = number);
 
-        let of_code = module.functions.iter().flat_map(|function| &function.insts).flat_map(|inst| &inst.attachments);
+        let of_code = module.attachment_lists().iter().flatten();
         let of_functions = module.functions.iter().flat_map(|function| &function.symbol.attachments);
         let mut kinds: Vec<_> = of_code.chain(of_functions).map(|attachment| attachment.kind).collect();
         kinds.sort_unstable();

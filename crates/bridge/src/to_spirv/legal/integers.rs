@@ -114,12 +114,15 @@ impl Code {
     }
 
     /// Cuts or extends an integer.
+    #[inline]
     pub fn resize(&mut self, number: Number, bits: u32, is_signed: bool) -> Number {
+        if number.shape == number.shape.ints(bits) { number } else { self.change_width(number, bits, is_signed) }
+    }
+
+    fn change_width(&mut self, number: Number, bits: u32, is_signed: bool) -> Number {
         let (from, to) = (number.shape, number.shape.ints(bits));
         let extends_sign = is_signed && bits > from.bits;
-        if from == to {
-            number
-        } else if from.is_spread() || to.is_spread() {
+        if from.is_spread() || to.is_spread() {
             self.map_lanes(to, [number], |code, [lane]| code.resize(lane, bits, is_signed))
         } else if from.is_wide() || to.is_wide() {
             self.wide_resize(number, to, extends_sign)

@@ -121,7 +121,23 @@ impl Code {
         Shape::int(self.address_bits())
     }
 
+    #[inline]
     pub fn type_for(&mut self, shape: Shape) -> Id {
+        match self.known_type(shape) {
+            Some(&mut known @ 1..) => known,
+            _ => self.declare_type(shape),
+        }
+    }
+
+    /// Where the type of a shape is kept, if it is one of the few that are.
+    #[inline(always)]
+    fn known_type(&mut self, shape: Shape) -> Option<&mut Id> {
+        let by_lanes = self.types[usize::from(shape.is_float)].get_mut(shape.bits.trailing_zeros() as usize)?;
+        by_lanes.get_mut(shape.lanes as usize).filter(|_| shape.bits.is_power_of_two())
+    }
+
+    #[inline(never)]
+    fn declare_type(&mut self, shape: Shape) -> Id {
         if shape.is_spread() {
             let lane = self.type_for(shape.scalar());
             return self.array(lane, shape.lanes.into());
@@ -129,17 +145,16 @@ impl Code {
             let limb = self.int(64);
             return self.array(limb, shape.bits.div_ceil(64).into());
         }
-        let bits = if shape.bits == 1 { 1 } else { shape.held().bits };
-        let known = &mut self.types[usize::from(shape.is_float)][bits.ilog2() as usize][shape.lanes as usize];
-        if *known == 0 {
-            let scalar = match bits {
-                1 => self.builder.bool(),
-                _ if shape.is_float => self.builder.float(bits),
-                _ => self.builder.int(bits),
-            };
-            *known = self.builder.vector(scalar, shape.lanes);
+        let scalar = match shape.bits {
+            1 => self.bool(),
+            bits if shape.is_float => self.float(bits),
+            _ => self.int(shape.held().bits),
+        };
+        let ty = self.vector(scalar, shape.lanes);
+        if let Some(known) = self.known_type(shape) {
+            *known = ty;
         }
-        *known
+        ty
     }
 
     /// The builder's, without a search for each variable and each step to a member.

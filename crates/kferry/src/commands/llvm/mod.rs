@@ -112,16 +112,22 @@ fn from_llvm(
     let Ok(input) = kferry_llvm::read(bytes).map_err(|error| diagnostics.push(error)) else { return Ok(None) };
     let translated = to_spirv(&input, settings);
     *diagnostics = translated.diagnostics;
-    if options.inputs.len() == 1 {
-        // The process is about to end, and freeing it piece by piece would be a thirtieth of the run.
-        std::mem::forget(input);
-    }
+    discard(input, options);
     let Some(mut module) = translated.module else { return Ok(None) };
     if translated.has_verbatim_parts && !is_valid(&module.to_words()?, diagnostics) {
         return Ok(None);
     }
     options.flags.level.apply(&mut module)?;
-    Ok(module.to_words().map_err(|error| diagnostics.push(error)).ok())
+    let words = module.to_words().map_err(|error| diagnostics.push(error)).ok();
+    discard(module, options);
+    Ok(words)
+}
+
+/// With one input the process is about to end, and freeing a module piece by piece would be a twentieth of the run.
+fn discard<T>(module: T, options: &Options) {
+    if options.inputs.len() == 1 {
+        std::mem::forget(module);
+    }
 }
 
 /// SPIR-V only changes its form, unless it is optimized.

@@ -39,9 +39,9 @@ fn walk(file: &[u8]) -> Result<BTreeSet<String>> {
 
 fn is_old(block: u32, record: &Record) -> bool {
     match (block, record.code) {
-        (block::MODULE, module::VERSION) => matches!(record.operands[..], [0 | 1]),
+        (block::MODULE, module::VERSION) => matches!(record.fields().0, [0 | 1]),
         // One of even length is a function's own.
-        (block::ATTACHMENTS, metadata::ATTACHMENT) => record.operands.len() % 2 == 1,
+        (block::ATTACHMENTS, metadata::ATTACHMENT) => record.fields().len() % 2 == 1,
         (block::MODULE, 2..=11)
         | (block::ATTRIBUTES | USE_LISTS, 1)
         | (block::TYPES, 1..=21)

@@ -26,7 +26,7 @@ impl Reader<'_> {
             } else if let Some(kind) = self.plain_constant(ty, &record)? {
                 self.values.push((self.module.constant(ty, kind), ty));
             } else {
-                waiting.push((self.values.len(), record.code, record.operands.clone()));
+                waiting.push((self.values.len(), record.code, record.fields().0.to_vec()));
                 self.values.push((WAITING, ty));
             }
         }
@@ -42,6 +42,7 @@ impl Reader<'_> {
             (code::UNDEF, _) => ConstantKind::Undef,
             (code::POISON, _) => ConstantKind::Poison,
             (code::INTEGER, Type::Int(..=64)) => ConstantKind::Int(fields.signed()? as u64),
+            (code::FLOAT, Type::Float(kind)) if kind.bits() <= 64 => ConstantKind::Float(fields.or_zero()),
             (code::INTEGER | code::WIDE_INTEGER | code::FLOAT, _) => {
                 let scalar = self.module.types.scalar(ty);
                 let words = match (record.code, &self.module[scalar], fields.0) {

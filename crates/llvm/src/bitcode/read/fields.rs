@@ -1,7 +1,7 @@
 //! A cursor over a record's operands.
 
 use crate::Align;
-use crate::fault::{OrFault, Result, fault};
+use crate::fault::{Fault, OrFault, Result, fault};
 
 #[derive(Clone, Copy)]
 pub struct Fields<'a>(pub &'a [u64]);
@@ -21,8 +21,14 @@ pub fn to_index(number: u64) -> usize {
 }
 
 /// Decodes a number by a `from_code`.
+#[inline]
 pub fn known<T>(code: u64, decode: impl FnOnce(u64) -> Option<T>, what: &str) -> Result<T> {
-    decode(code).ok_or_else(|| fault(format!("{what} {code} is unknown")))
+    decode(code).ok_or_else(|| unknown(what, code))
+}
+
+#[cold]
+fn unknown(what: &str, code: u64) -> Fault {
+    fault(format!("{what} {code} is unknown"))
 }
 
 pub fn align(code: u64) -> Result<Align> {
@@ -95,8 +101,14 @@ impl<'a> Fields<'a> {
     }
 
     /// Reads items until the record ends.
-    pub fn each<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Box<[T]>> {
-        let mut items = Vec::with_capacity(self.len());
+    #[inline]
+    pub fn each<T>(&mut self, read: impl FnMut(&mut Self) -> Result<T>) -> Result<Box<[T]>> {
+        self.each_of(1, read)
+    }
+
+    /// The same for items that have at least `width` operands.
+    pub fn each_of<T>(&mut self, width: usize, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Box<[T]>> {
+        let mut items = Vec::with_capacity(self.len() / width);
         while !self.is_empty() {
             items.push(read(self)?);
         }

@@ -13,10 +13,26 @@ use crate::{
 /// Marks an instruction id as the number of a value that is defined later in the function.
 const AHEAD: u32 = 1 << 31;
 
+const OUTSIDE: &str = "an instruction is outside every block";
+
 pub fn ahead(number: u64) -> Result<Value> {
     require(number < AHEAD.into(), "a value is not defined")?;
     Ok(Value::Inst(InstId(AHEAD | number as u32)))
 }
+
+/// Lists of a function's instructions, whose room serves the next function too.
+#[derive(Default)]
+pub struct Lists {
+    /// Those of the block that has no terminator yet.
+    open: Vec<InstId>,
+    /// As attachments number them: one for each instruction's record.
+    recorded: Vec<InstId>,
+    /// Those that have an operand from ahead.
+    unresolved: Vec<InstId>,
+}
+
+/// Hardly a function has fewer for each instruction.
+const BITS_OF_AN_INSTRUCTION: u64 = 36;
 
 /// The function being read.
 pub struct Body<'r, 'a> {
@@ -26,10 +42,7 @@ pub struct Body<'r, 'a> {
     blocks: Vec<Block>,
     /// How many blocks have their terminator.
     finished_blocks: usize,
-    /// The instructions as attachments number them: one for each instruction's record.
-    recorded: Vec<InstId>,
-    /// The instructions that have an operand from ahead.
-    unresolved: Vec<InstId>,
+    lists: Lists,
     location: Option<MetadataId>,
     /// For the next call.
     pub bundles: Vec<OperandBundle>,
@@ -40,9 +53,10 @@ impl Reader<'_> {
         let id = self.globals.bodies.pop_front().or_fault("there are more bodies than functions")?;
         let (values, numbered, first_metadata) = (self.values.len(), self.metadata.len(), self.module.metadata.len());
         self.values.extend((0..).zip(&self.module[id].arguments).map(|(index, it)| (Value::Argument(index), it.ty)));
-        let (insts, blocks, recorded, unresolved, bundles) = Default::default();
-        let mut body =
-            Body { reader: self, id, insts, blocks, finished_blocks: 0, recorded, unresolved, location: None, bundles };
+        // Growing would copy the instructions, and leave the memory that they were in touched and idle.
+        let insts = Vec::with_capacity((self.stream.left_in_block() / BITS_OF_AN_INSTRUCTION).min(1 << 16) as usize);
+        let (lists, blocks, bundles) = (std::mem::take(&mut self.lists), Vec::new(), Vec::new());
+        let mut body = Body { reader: self, id, insts, blocks, finished_blocks: 0, lists, location: None, bundles };
         body.read()?;
         body.finish(first_metadata)?;
         self.values.truncate(values);
@@ -66,11 +80,12 @@ impl Body<'_, '_> {
             }
         }
         self.no_bundles()?;
-        require(self.finished_blocks > 0 && self.finished_blocks == self.blocks.len(), "a function ends too early")
+        require(self.finished_blocks > 0 && self.finished_blocks == self.blocks.len(), "a function ends too early")?;
+        require(self.lists.open.is_empty(), OUTSIDE)
     }
 
     fn finish(mut self, first_metadata: usize) -> Result {
-        let Reader { module, values, .. } = self.reader;
+        let Reader { module, values, lists, .. } = self.reader;
         let mut missing = false;
         let mut resolve = |value: &mut Value| match *value {
             Value::Inst(InstId(number)) if number >= AHEAD => match values.get((number - AHEAD) as usize) {
@@ -79,12 +94,15 @@ impl Body<'_, '_> {
             },
             _ => {}
         };
-        self.unresolved.iter().for_each(|id| self.insts[id.index()].op.for_each_operand_mut(&mut resolve));
+        self.lists.unresolved.drain(..).for_each(|id| self.insts[id.index()].op.for_each_operand_mut(&mut resolve));
         for metadata in &mut module.metadata[first_metadata..] {
             if let Metadata::Value { value, .. } = metadata {
                 resolve(value);
             }
         }
+        self.insts.shrink_to_fit();
+        self.lists.recorded.clear();
+        *lists = self.lists;
         (module[self.id].insts, module[self.id].blocks) = (self.insts, self.blocks);
         require(!missing, "a value is used and never defined")
     }
@@ -101,7 +119,7 @@ impl Body<'_, '_> {
                 if record == code::LOCATION {
                     self.location = self.location(fields)?;
                 }
-                let last = self.recorded.last().or_fault("a location comes before any instruction")?;
+                let last = self.lists.recorded.last().or_fault("a location comes before any instruction")?;
                 self.insts[last.index()].location = self.location;
             }
             code::OPERAND_BUNDLE => {
@@ -115,10 +133,9 @@ impl Body<'_, '_> {
                 Some(kind) => self.debug_record(kind, false, fields)?,
                 None => {
                     let inst = self.instruction(record, fields)?;
-                    let ty = inst.ty;
+                    let (ty, id) = (inst.ty, self.append(inst)?);
                     self.no_bundles()?;
-                    let id = self.append(inst)?;
-                    self.recorded.push(id);
+                    self.lists.recorded.push(id);
                     if ty != TypeId::VOID {
                         self.reader.values.push((Value::Inst(id), ty));
                     }
@@ -132,17 +149,28 @@ impl Body<'_, '_> {
         require(self.bundles.is_empty(), "an operand bundle belongs to no call")
     }
 
+    #[inline(always)]
     pub fn append(&mut self, inst: Inst) -> Result<InstId> {
         let id = InstId(self.insts.len() as u32);
-        self.blocks.get_mut(self.finished_blocks).or_fault("an instruction is outside every block")?.insts.push(id);
+        self.insts.push(inst);
+        self.lists.open.push(id);
+        let inst = &self.insts[id.index()];
         self.reader.count_lanes(&inst.op, inst.ty)?;
         if inst.op.is_terminator() {
-            self.finished_blocks += 1;
+            self.finish_block()?;
         }
-        self.insts.push(inst);
         Ok(id)
     }
 
+    #[inline(never)]
+    fn finish_block(&mut self) -> Result {
+        self.blocks.get_mut(self.finished_blocks).or_fault(OUTSIDE)?.insts = self.lists.open.clone();
+        self.lists.open.clear();
+        self.finished_blocks += 1;
+        Ok(())
+    }
+
+    #[inline(never)]
     fn location(&mut self, fields: &mut Fields) -> Result<Option<MetadataId>> {
         let (line, column) = (fields.small()?, fields.small()?);
         let mut node = || fields.number()?.checked_sub(1).map(|number| self.reader.defined_node(number)).transpose();
@@ -155,6 +183,7 @@ impl Body<'_, '_> {
     }
 
     /// Its record follows that of the instruction that it precedes.
+    #[inline(never)]
     fn debug_record(&mut self, kind: DebugRecordKind, direct: bool, fields: &mut Fields) -> Result {
         self.no_bundles()?;
         // For each operand of the text, its place in the record.
@@ -172,15 +201,18 @@ impl Body<'_, '_> {
                 self.reader.defined_node(fields.number()?)?
             };
         }
-        let last = self.recorded.last().or_fault("a debug record comes before any instruction")?;
-        let block = self.finished_blocks - usize::from(self.insts[last.index()].op.is_terminator());
-        let insts = &mut self.blocks[block].insts;
+        let last = self.lists.recorded.last().or_fault("a debug record comes before any instruction")?;
+        let insts = match self.insts[last.index()].op.is_terminator() {
+            true => &mut self.blocks[self.finished_blocks - 1].insts,
+            false => &mut self.lists.open,
+        };
         insts.insert(insts.len() - 1, InstId(self.insts.len() as u32));
         let operands = order.iter().map(|&index| nodes[index]).collect();
         self.insts.push(Inst::new(TypeId::VOID, Op::DebugRecord { kind, operands }));
         Ok(())
     }
 
+    #[inline(never)]
     fn name_block(&mut self) -> Result {
         let mut record = Record::default();
         while self.reader.stream.next_record(&mut record)? {
@@ -199,6 +231,7 @@ impl Body<'_, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn attachment_block(&mut self) -> Result {
         let mut record = Record::default();
         while self.reader.stream.next_record(&mut record)? {
@@ -207,11 +240,12 @@ impl Body<'_, '_> {
                 continue;
             }
             if fields.len().is_multiple_of(2) {
-                let attachments = self.reader.attachments(fields)?;
-                self.reader.module[self.id].symbol.attachments.extend(attachments);
+                self.reader.read_attachments(*fields)?;
+                self.reader.module[self.id].symbol.attachments.extend(&self.reader.attached);
             } else {
-                let id = self.recorded.get(fields.index()?).or_fault("metadata is attached to no instruction")?;
-                self.insts[id.index()].attachments = self.reader.attachments(fields)?;
+                let id = self.lists.recorded.get(fields.index()?).or_fault("metadata is attached to no instruction")?;
+                self.reader.read_attachments(*fields)?;
+                self.insts[id.index()].attachments = self.reader.module.attachments(&self.reader.attached);
             }
         }
         Ok(())
@@ -224,31 +258,36 @@ impl Body<'_, '_> {
         if self.reader.version == 0 { operand as u32 } else { next.wrapping_sub(operand as u32) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn numbered(&mut self, number: u32) -> Result<Value> {
-        if let Some(defined) = self.reader.values.get(number as usize) {
-            return Ok(defined.0);
+        match self.reader.values.get(number as usize) {
+            Some(defined) => Ok(defined.0),
+            None => self.defined_later(number),
         }
+    }
+
+    #[cold]
+    fn defined_later(&mut self, number: u32) -> Result<Value> {
         let user = InstId(self.insts.len() as u32);
-        if self.unresolved.last() != Some(&user) {
-            self.unresolved.push(user);
+        if self.lists.unresolved.last() != Some(&user) {
+            self.lists.unresolved.push(user);
         }
         ahead(number.into())
     }
 
     /// An operand whose type follows from the others.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, fields: &mut Fields) -> Result<Value> {
         self.numbered(self.value_number(fields.number()?))
     }
 
     /// An operand that is followed by its type if it is defined later.
-    #[inline]
+    #[inline(always)]
     pub fn typed(&mut self, fields: &mut Fields) -> Result<(Value, TypeId)> {
         let number = self.value_number(fields.number()?);
         match self.reader.values.get(number as usize) {
             Some(&defined) => Ok(defined),
-            None => Ok((self.numbered(number)?, self.reader.ty(fields)?)),
+            None => Ok((self.defined_later(number)?, self.reader.ty(fields)?)),
         }
     }
 

@@ -10,6 +10,7 @@ use crate::{
 };
 
 /// The flags of the bits that are set, lowest bit first.
+#[inline]
 fn flags(bits: u64, meanings: &[Flags]) -> Flags {
     if bits == 0 {
         return Flags::NONE;
@@ -64,6 +65,7 @@ fn void(op: Op) -> Inst {
 }
 
 impl Body<'_, '_> {
+    #[inline(always)]
     pub fn instruction(&mut self, record: u32, fields: &mut Fields) -> Result<Inst> {
         Ok(match record {
             code::UNARY => {
@@ -99,7 +101,7 @@ impl Body<'_, '_> {
             code::PHI => {
                 let ty = self.reader.ty(fields)?;
                 let mut pairs = fields.take(fields.len() / 2 * 2)?;
-                let incoming = pairs.each(|pair| Ok((self.phi_value(pair)?, target(pair)?)))?;
+                let incoming = pairs.each_of(2, |pair| Ok((self.phi_value(pair)?, target(pair)?)))?;
                 Inst::new(ty, Op::Phi(incoming)).with_flags(fast_math(fields))
             }
             code::EXTRACT_ELEMENT => {
@@ -179,6 +181,7 @@ impl Body<'_, '_> {
     }
 
     /// In an old record, the value's type is the pointee.
+    #[inline(always)]
     fn pointer_and_value(&mut self, old: bool, fields: &mut Fields) -> Result<(Value, (Value, TypeId))> {
         let (pointer, ty) = self.typed(fields)?;
         let value = match old {
@@ -188,6 +191,7 @@ impl Body<'_, '_> {
         Ok((pointer, value))
     }
 
+    #[inline(always)]
     fn access(&self, is_atomic: bool, fields: &mut Fields) -> Result<(Align, Flags, Option<Atomic>)> {
         Ok((align(fields.number()?)?, volatile(fields)?, is_atomic.then(|| self.atomic(fields)).transpose()?))
     }
@@ -227,6 +231,7 @@ impl Body<'_, '_> {
         Ok(Inst::new(ty, Op::GetElementPtr { source, pointer, indexes }).with_flags(flags))
     }
 
+    #[inline(never)]
     fn compare_exchange(&mut self, record: u32, fields: &mut Fields) -> Result<Inst> {
         let (pointer, (expected, ty)) = self.pointer_and_value(record == code::COMPARE_EXCHANGE_OLD, fields)?;
         let (new, flags, atomic) = (self.value(fields)?, volatile(fields)?, self.atomic(fields)?);
@@ -242,6 +247,7 @@ impl Body<'_, '_> {
         Ok(Inst::new(ty, Op::ExtractValue { aggregate: Value::Inst(self.append(inst)?), indexes: [0].into() }))
     }
 
+    #[inline(never)]
     fn switch(&mut self, fields: &mut Fields) -> Result<Op> {
         /// Starts the record in LLVM 3.2 and 3.3, whose cases are lists of ranges.
         const RANGES: u64 = 0x4b5;
@@ -316,6 +322,7 @@ impl Body<'_, '_> {
         Ok(Inst::new(result, op).with_flags(flags))
     }
 
+    #[inline(never)]
     fn exception_handling(&mut self, record: u32, fields: &mut Fields) -> Result<Inst> {
         let unwind = |fields: &mut Fields| (!fields.is_empty()).then(|| target(fields)).transpose();
         Ok(match record {

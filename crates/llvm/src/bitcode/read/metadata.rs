@@ -29,15 +29,15 @@ impl Reader<'_> {
                     self.module.named_metadata.push(NamedMetadata { name, nodes });
                 }
                 code::GLOBAL_ATTACHMENT => {
-                    let (global, attachments) =
-                        (self.defined_value(fields.number()?)?.0, self.attachments(&mut fields)?);
+                    let global = self.defined_value(fields.number()?)?.0;
+                    self.read_attachments(fields)?;
                     let symbol = self.module.symbol_mut(global).or_fault("metadata is attached to a constant")?;
-                    symbol.attachments.extend(attachments);
+                    symbol.attachments.extend(&self.attached);
                 }
                 code::STRINGS => self.strings(&record)?,
                 _ => {
                     let metadata = self.metadata_record(&record, in_function)?;
-                    self.define(metadata)?;
+                    self.define(metadata);
                 }
             }
         }
@@ -110,20 +110,26 @@ impl Reader<'_> {
         let (lengths, mut characters) = record.blob.split_at_checked(offset).or_fault(OUTSIDE)?;
         for length in string_lengths(lengths).take(count) {
             let name = self.module.names.intern(characters.split_off(..to_index(length?)).or_fault(OUTSIDE)?);
-            self.define(Metadata::String(name))?;
+            self.define(Metadata::String(name));
         }
         Ok(())
     }
 
-    fn define(&mut self, metadata: Metadata) -> Result {
-        let id = self.reference(self.defined_metadata as u64)?;
-        self.module[id] = metadata;
+    fn define(&mut self, metadata: Metadata) {
+        match self.metadata.get(self.defined_metadata) {
+            Some(&awaited) => self.module[awaited] = metadata,
+            None => self.metadata.push(self.module.add_metadata(metadata)),
+        }
         self.defined_metadata += 1;
-        Ok(())
     }
 
     /// Metadata that may be defined later in its block.
+    #[inline]
     fn reference(&mut self, number: u64) -> Result<MetadataId> {
+        self.metadata.get(to_index(number)).copied().map_or_else(|| self.reference_ahead(number), Ok)
+    }
+
+    fn reference_ahead(&mut self, number: u64) -> Result<MetadataId> {
         // Checked before any is made, since the number may be huge.
         self.stream.budget.spend(number.saturating_sub(self.metadata.len() as u64).saturating_mul(4))?;
         while self.metadata.len() <= to_index(number) {
@@ -144,10 +150,14 @@ impl Reader<'_> {
         Ok(id)
     }
 
-    pub(super) fn attachments(&mut self, fields: &mut Fields) -> Result<Box<[Attachment]>> {
-        fields.each(|fields| {
+    /// Into [`Self::attached`].
+    pub(super) fn read_attachments(&mut self, mut fields: Fields) -> Result {
+        self.attached.clear();
+        while !fields.is_empty() {
             let kind = *self.metadata_kinds.get(&fields.number()?).or_fault("a kind of metadata is not defined")?;
-            Ok(Attachment { kind, node: self.defined_node(fields.number()?)? })
-        })
+            let node = self.defined_node(fields.number()?)?;
+            self.attached.push(Attachment { kind, node });
+        }
+        Ok(())
     }
 }

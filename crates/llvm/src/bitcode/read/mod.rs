@@ -6,6 +6,7 @@
 
 mod age;
 mod attributes;
+mod bits;
 mod constants;
 mod debug;
 mod fields;
@@ -24,7 +25,7 @@ use self::globals::{Operand, Tables};
 use self::stream::{Entry, Record, Stream};
 use super::codes::{MAGIC, WRAPPER_MAGIC, block, identification, string_table, symbol};
 use crate::fault::{OrFault, Result, fault, require};
-use crate::{Attribute, AttributesId, MetadataId, Module, Name, Op, Slot, TypeId, Value};
+use crate::{Attachment, Attribute, AttributesId, MetadataId, Module, Name, Op, Slot, TypeId, Value};
 
 pub fn read(file: &[u8]) -> Result<Module> {
     let (start, bytes) = without_wrapper(file)?;
@@ -32,7 +33,7 @@ pub fn read(file: &[u8]) -> Result<Module> {
     match reader.file(bytes) {
         Ok(()) => Ok(reader.module),
         Err(mut fault) => {
-            fault.message = format!("bitcode at byte {}: {}", start + reader.stream.place, fault.message);
+            fault.message = format!("bitcode at byte {}: {}", start + reader.stream.place(), fault.message);
             if let Some(major) = reader.llvm_version().filter(|&major| major > NEWEST_LLVM) {
                 fault.advice =
                     Some(format!("LLVM {major} wrote this file, and kferry knows those up to {NEWEST_LLVM}"));
@@ -75,7 +76,10 @@ struct Reader<'a> {
     globals: Tables,
     /// The operands of globals, whose constants come later in the file.
     awaited: Vec<(Operand, u64)>,
+    /// These are kept only for their room.
     text: Vec<u8>,
+    attached: Vec<Attachment>,
+    lists: function::Lists,
 }
 
 impl<'a> Reader<'a> {
@@ -88,7 +92,7 @@ impl<'a> Reader<'a> {
             version: 0,
             string_table: &[],
             types: Vec::new(),
-            values: Vec::new(),
+            values: Vec::with_capacity(1024),
             metadata: Vec::new(),
             defined_metadata: 0,
             metadata_kinds: FxHashMap::default(),
@@ -99,6 +103,8 @@ impl<'a> Reader<'a> {
             globals: Tables::default(),
             awaited: Vec::new(),
             text: Vec::new(),
+            attached: Vec::new(),
+            lists: function::Lists::default(),
         }
     }
 
@@ -136,7 +142,7 @@ impl<'a> Reader<'a> {
         while self.stream.next_record(&mut record)? {
             match record.code {
                 identification::PRODUCER => self.module.producer = self.name(record.fields()),
-                identification::EPOCH => require(record.operands == [0], "the bitcode is of a later epoch")?,
+                identification::EPOCH => require(record.fields().0 == [0], "the bitcode is of a later epoch")?,
                 _ => {}
             }
         }

@@ -102,7 +102,7 @@ impl Parser<'_> {
                 attachment => attachments.push(attachment),
             }
         }
-        inst.attachments = attachments.into();
+        inst.attachments = self.module.attachments(&attachments);
         Ok(())
     }
 

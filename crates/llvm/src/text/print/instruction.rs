@@ -47,6 +47,7 @@ fn unwind(block: Option<BlockId>) -> impl Item {
 
 impl Printer<'_> {
     pub(super) fn block(&mut self, function: &Function, block: BlockId) {
+        let module = self.module;
         match self.locals.blocks[block.index()] {
             Id::Numbered(_) if block.0 == 0 => {}
             id => put!(self, (block.0 > 0).then_some("\n"), id, ":\n"),
@@ -59,7 +60,7 @@ impl Printer<'_> {
             put!(self, "  ", self.locals.insts[id.index()].map(|id| ("%", id, " = ")));
             self.instruction(inst);
             put!(self, inst.location.map(|location| (", !dbg ", location)));
-            self.attachments(&inst.attachments, ", ");
+            self.attachments(&module[inst.attachments], ", ");
             put!(self, "\n");
         }
     }
