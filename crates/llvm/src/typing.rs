@@ -3,6 +3,7 @@
 use crate::fault::{OrFault, Result, require};
 use crate::{CastOp, ConstantKind, Module, Type, TypeId, Value, limits};
 
+#[doc(hidden)]
 impl Module {
     /// The type that a `getelementptr` arrives at. There is none if an index does not fit its aggregate.
     pub fn indexed_type(&self, source: TypeId, indexes: &[Value]) -> Option<TypeId> {

@@ -4,7 +4,7 @@ mod kernels;
 mod rules;
 mod usage;
 
-pub use rules::validate_spir;
+pub use rules::{spir_faults, validate_spir};
 pub use usage::Usage;
 
 pub const EXTENSIONS_NODE: &str = "opencl.used.extensions";

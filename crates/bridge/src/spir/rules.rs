@@ -22,20 +22,41 @@ pub fn validate_spir(file: &[u8]) -> Vec<Diagnostic> {
         Ok(module) => module,
         Err(error) => return vec![error],
     };
-    let mut checker = Checker { module, findings: Vec::new(), said: FxHashSet::default() };
+    let mut checker = Checker::new(module);
     if kferry_llvm::is_bitcode(file) {
         checker.encoding(file);
     }
-    let address_bits = checker.target();
-    checker.types();
-    module.globals().for_each(|(value, symbol)| checker.symbol(value, symbol));
-    module.functions.iter().for_each(|function| checker.function(function, address_bits));
-    checker.constants();
-    checker.metadata();
+    let address_bits = checker.check();
+    for function in module.functions.iter().filter(|function| function.is_declaration()) {
+        checker.mangling(&function.symbol, address_bits);
+    }
+    checker.findings
+}
+
+/// The same for what [`crate::to_spir`] gave, whose encoding and mangling are right whatever the source did.
+#[doc(hidden)]
+pub fn spir_faults(module: &Module) -> Vec<Diagnostic> {
+    let mut checker = Checker::new(module);
+    checker.check();
     checker.findings
 }
 
 impl<'a> Checker<'a> {
+    fn new(module: &'a Module) -> Self {
+        Self { module, findings: Vec::new(), said: FxHashSet::default() }
+    }
+
+    /// Gives the width of pointers.
+    fn check(&mut self) -> u32 {
+        let (module, address_bits) = (self.module, self.target());
+        self.types();
+        module.globals().for_each(|(value, symbol)| self.symbol(value, symbol));
+        module.functions.iter().for_each(|function| self.function(function));
+        self.constants();
+        self.metadata();
+        address_bits
+    }
+
     pub fn refuse(&mut self, code: &'static str, section: &str, message: String) {
         if self.said.insert(message.clone()) {
             self.findings.push(Diagnostic::error(code, format!("{message} (SPIR 1.2, section {section})")));
@@ -47,7 +68,7 @@ impl<'a> Checker<'a> {
     }
 
     fn encoding(&mut self, file: &[u8]) {
-        match kferry_llvm::bitcode::newer_than_3_2(file).map(Vec::from_iter) {
+        match kferry_llvm::newer_than_3_2(file).map(Vec::from_iter) {
             Ok(newer) if newer.is_empty() => {}
             Ok(newer) => self.refuse("spir-encoding", "1.1", format!("LLVM 3.2 cannot read {}", newer.join(", "))),
             Err(error) => self.findings.push(error),
@@ -135,7 +156,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn function(&mut self, function: &Function, address_bits: u32) {
+    fn function(&mut self, function: &Function) {
         let (symbol, name) = (&self.module[function.symbol.name], self.name(&function.symbol));
         if symbol.starts_with(b"llvm.") {
             if !symbol.starts_with(b"llvm.memcpy.") && !symbol.starts_with(b"llvm.memset.") {
@@ -162,9 +183,6 @@ impl<'a> Checker<'a> {
         } else if is_variadic && !matches!(split_symbol(symbol), Some(("printf", _))) && symbol != b"printf" {
             self.refuse("spir-signature", "2.15", format!("{name} is variadic"));
         }
-        if function.is_declaration() {
-            self.mangling(symbol, &name, address_bits);
-        }
         function.body().for_each(|(_, inst)| self.instruction(function, inst, &name));
     }
 
@@ -186,7 +204,8 @@ impl<'a> Checker<'a> {
     }
 
     /// Later versions of clang mangle some built-in functions in other ways.
-    fn mangling(&mut self, symbol: &[u8], shown: &str, address_bits: u32) {
+    fn mangling(&mut self, function: &Symbol, address_bits: u32) {
+        let symbol = &self.module[function.name];
         let Some((name, _)) = split_symbol(symbol).filter(|(_, codes)| codes.contains(['P', '_'])) else { return };
         let mut target = Target::default();
         target.address_bits = address_bits;
@@ -195,7 +214,7 @@ impl<'a> Checker<'a> {
         if let Some(wanted) = meant.map(|overload| mangle_spir_1_2(name, &overload.parameters))
             && wanted.as_bytes() != symbol
         {
-            self.refuse("spir-mangling", "A", format!("{shown} is `@{wanted}` in SPIR"));
+            self.refuse("spir-mangling", "A", format!("{} is `@{wanted}` in SPIR", self.name(function)));
         }
     }
 

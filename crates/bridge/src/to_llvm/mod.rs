@@ -43,6 +43,7 @@ pub fn to_llvm(module: &ir::Module, builtins: Builtins) -> Result<llvm::Module, 
 }
 
 /// Makes SPIR 1.2 of a module that the OpenCL C compiler has shaped for it.
+#[doc(hidden)]
 pub fn to_spir(module: &ir::Module) -> Result<llvm::Module, Diagnostic> {
     Translator::new(module, address_bits(module)?, Builtins::OpenCl1_2, true).run()
 }

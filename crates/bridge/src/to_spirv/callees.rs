@@ -81,9 +81,12 @@ fn by_symbol(name: &str, mangled: &str, target: &Target) -> Option<Callee> {
     // Nearly always the generic type stands among the parameters.
     let quickly = demangle::parameters(mangled, DIALECTS[0]).and_then(|parameters| {
         let is_named = |base| {
-            parameters.iter().any(|given| match *given {
-                Parameter::Handle(handle) => handle.fits(base),
-                other => other == Parameter::Data(base),
+            parameters.iter().any(|given| match (*given, base) {
+                (Parameter::Data(Base::Number(scalar, lanes)), Base::Number(its_scalar, its_lanes)) => {
+                    (scalar, lanes) == (its_scalar, its_lanes)
+                }
+                (Parameter::Handle(handle), Base::Image(..)) => handle.fits(base),
+                _ => false,
             })
         };
         attempt(&builtin.overloads_where(target, is_named), &parameters, true)

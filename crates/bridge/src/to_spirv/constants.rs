@@ -35,11 +35,19 @@ impl Translator<'_> {
             Value::Constant(id) => self.constant(id),
             Value::Variable(id) => self.address_of(id),
             Value::Alias(id) if !self.module[id].indirect => self.value(self.past_aliases(value)),
+            Value::Function(id) if self.is_body_of_block(id) => {
+                self.value_type(self.module[id].symbol.ty).map(|ty| self.code.null(ty))
+            }
             Value::Function(id) => {
                 refuse(format!("the address of the function `{}`", self.module.names.text(self.module[id].symbol.name)))
             }
             _ => refuse("this kind of operand"),
         }
+    }
+
+    /// clang keeps its address in each block of OpenCL C, but calls it by name. What enqueues a block names a kernel.
+    fn is_body_of_block(&self, id: llvm::FunctionId) -> bool {
+        !self.kernels.contains(id) && self.module.names.text(self.module[id].symbol.name).contains("_block_invoke")
     }
 
     fn past_aliases(&self, mut value: Value) -> Value {
@@ -51,13 +59,19 @@ impl Translator<'_> {
         value
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&mut self, value: Value) -> Result<Number> {
         let (shape, id) = (self.shape(self.type_of(value))?, self.value(value)?);
-        if self.facts.has_integer_samplers && self.code.made_by(self.code.type_of(id)).0 == Op::TypeSampler {
-            return refuse("a sampler that is used as a number");
+        if self.facts.has_integer_samplers {
+            self.check_not_sampler(id)?;
         }
         Ok(shape.of(id))
+    }
+
+    #[cold]
+    fn check_not_sampler(&self, id: Id) -> Result<()> {
+        let is_sampler = self.code.made_by(self.code.type_of(id)).0 == Op::TypeSampler;
+        if is_sampler { refuse("a sampler that is used as a number") } else { Ok(()) }
     }
 
     pub(super) fn numbers<const N: usize>(&mut self, values: &[Value]) -> Result<[Number; N]> {

@@ -151,10 +151,13 @@ impl Facts {
     }
 
     /// Of a value of type `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn about(&mut self, function: FunctionId, value: Value, ty: TypeId) -> Fact {
-        let node = self.is_open[ty.index()].then(|| self.node(function, value)).flatten();
-        node.map_or(Fact::Unknown, |node| self.class(node).fact)
+        if self.is_open[ty.index()] { self.about_open(function, value) } else { Fact::Unknown }
+    }
+
+    fn about_open(&mut self, function: FunctionId, value: Value) -> Fact {
+        self.node(function, value).map_or(Fact::Unknown, |node| self.class(node).fact)
     }
 
     pub fn about_result(&mut self, function: FunctionId, ty: TypeId) -> Fact {

@@ -175,8 +175,8 @@ impl Translator<'_> {
 
     /// The type, unless legalizing has changed what its values mean.
     fn plain_type(&mut self, ty: TypeId) -> Result<Id> {
-        match self.shape(ty) {
-            Ok(shape) if !shape.is_native() && (shape.bits != 1 || shape.is_spread()) => {
+        match self.shape_if_any(ty) {
+            Some(shape) if !shape.is_native() && (shape.bits != 1 || shape.is_spread()) => {
                 refuse("a type that SPIR-V lacks")
             }
             _ => self.value_type(ty),
@@ -194,7 +194,7 @@ impl Translator<'_> {
                 let (pointer, pointee) = (self.value(argument)?, base.declare_in_memory(&mut self.code));
                 Ok(self.view(pointer, pointee))
             }
-            _ if self.shape(self.type_of(argument)).is_ok() => {
+            _ if self.shape_if_any(self.type_of(argument)).is_some() => {
                 self.plain_type(self.type_of(argument)).and_then(|_| self.value(argument))
             }
             _ => self.value(argument),
@@ -228,11 +228,11 @@ impl Translator<'_> {
             ty = stated.or(self.module.types.pointee(self.type_of(call.arguments[0]))).unwrap_or(ty);
         }
         let is_test = entry.class() == Some(Class::RelationalAndLogical) && op != Op::Select;
-        let result = match self.shape(ty) {
-            Ok(shape) if is_test => self.code.type_for(shape.ints(1)),
+        let result = match self.shape_if_any(ty) {
+            Some(shape) if is_test => self.code.type_for(shape.ints(1)),
             _ if own == 0 => 0,
             _ if ty == TypeId::VOID => return refuse("no result where the instruction has one"),
-            Err(_) if returned_in.is_none() => self.inferred_type(inst)?,
+            None if returned_in.is_none() => self.inferred_type(inst)?,
             _ => self.plain_type(ty)?,
         };
         let result = self.reconcile(entry, result, &mut ids);

@@ -4,9 +4,12 @@ use std::rc::Rc;
 
 use kferry_ir::{Id, Operand};
 use kferry_llvm::{
-    self as llvm, Align, AttributeKind, FunctionId, Linkage, MetadataId, Module, Name, Slot, Symbol, TypeId, Value,
+    self as llvm, Align, Attribute, AttributeKind, FunctionId, Linkage, MetadataId, Module, Name, Slot, Symbol, TypeId,
+    Value,
 };
-use kferry_spirv::spec::{Capability, Decoration, FunctionControl, FunctionParameterAttribute as Passing, LinkageType};
+use kferry_spirv::spec::{
+    Capability, Decoration, ExecutionMode, FunctionControl, FunctionParameterAttribute as Passing, LinkageType,
+};
 
 use super::callees::Meaning;
 use super::facts::Fact;
@@ -23,6 +26,8 @@ pub struct Functions {
     pub is_called: Vec<bool>,
     /// Those that have an id, and are not translated yet.
     pub pending: Vec<FunctionId>,
+    /// The kernels that run as the program starts or ends.
+    pub duties: Vec<(FunctionId, ExecutionMode)>,
     pub has_freeze: bool,
 }
 
@@ -43,7 +48,8 @@ impl Functions {
                 }
             }
         }
-        Self { ids: vec![0; count], signatures: vec![None; count], is_called, pending: Vec::new(), has_freeze }
+        let (pending, duties) = Default::default();
+        Self { ids: vec![0; count], signatures: vec![None; count], is_called, pending, duties, has_freeze }
     }
 }
 
@@ -68,10 +74,13 @@ impl Translator<'_> {
             return refuse(format!("`{}`, which has more than {} parameters", name(), limits::PARAMETERS));
         }
         let result = self.facts.about_result(id, function.result);
-        let mut types = vec![self.type_given(function.result, result)?];
+        let mut types = Vec::with_capacity(1 + function.arguments.len());
+        types.push(self.type_given(function.result, result)?);
         for (argument, place) in function.arguments.iter().zip(0..) {
-            let kinds = [AttributeKind::ByVal, AttributeKind::SRet, AttributeKind::ByRef];
-            let passed = kinds.iter().find_map(|&kind| attributes.ty(Slot::Parameter(place), kind));
+            let passed = attributes.of(Slot::Parameter(place)).find_map(|attribute| match *attribute {
+                Attribute::Type(AttributeKind::ByVal | AttributeKind::SRet | AttributeKind::ByRef, ty) => Some(ty),
+                _ => None,
+            });
             let is_opaque = matches!(self.module[argument.ty], llvm::Type::Pointer { pointee: None, .. });
             let fact = match (passed, is_opaque.then(|| self.kernels.parameter(self.module, id, place as usize))) {
                 (Some(pointee), _) => Fact::PointsTo(pointee),
@@ -132,6 +141,9 @@ impl Translator<'_> {
             _ => self.module[function].result,
         };
         let is_narrow = matches!(llvm_type, TypeId::I1 | TypeId::I8 | TypeId::I16);
+        if !is_narrow && !is_pointer {
+            return;
+        }
         for attribute in attributes.of(slot) {
             let passing = match attribute.kind() {
                 Some(AttributeKind::ZeroExt) if is_narrow => Passing::Zext,
@@ -144,8 +156,7 @@ impl Translator<'_> {
             };
             self.code.decorate(id, Decoration::FuncParamAttr, &[passing.0]);
         }
-        if let Some(alignment @ 1..=0x8000_0000) = attributes.number(slot, AttributeKind::Align).filter(|_| is_pointer)
-        {
+        if is_pointer && let Some(alignment @ 1..=0x8000_0000) = attributes.number(slot, AttributeKind::Align) {
             self.code.decorate(id, Decoration::Alignment, &[alignment as u32]);
         }
     }
@@ -191,8 +202,10 @@ impl Translator<'_> {
 }
 
 pub fn as_string(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    let text = String::from_utf8_lossy(bytes);
-    if text.contains('\0') { text.replace('\0', "\u{FFFD}").into() } else { text }
+    match str::from_utf8(bytes) {
+        Ok(text) if !bytes.contains(&0) => text.into(),
+        _ => String::from_utf8_lossy(bytes).replace('\0', "\u{FFFD}").into(),
+    }
 }
 
 /// The numbers and strings among a node's operands, as words.

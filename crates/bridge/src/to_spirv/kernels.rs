@@ -3,7 +3,8 @@
 use kferry_builtins::{Base, Scalar};
 use kferry_ir::{Id, Operand, Section};
 use kferry_llvm::{
-    self as llvm, BinaryOp, CallingConvention, Flags, FunctionId, Metadata, MetadataId, Module, Name, Value,
+    self as llvm, BinaryOp, CallingConvention, ConstantKind, Flags, FunctionId, Metadata, MetadataId, Module, Name,
+    Value, VariableId,
 };
 use kferry_spirv::spec::{ExecutionMode, Op, SourceLanguage};
 use rustc_hash::FxHashMap;
@@ -11,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::facts::{Fact, origin};
 use super::functions::{as_string, literals};
 use super::handles::Handle;
-use super::{Result, Translator};
+use super::{Result, Translator, refuse};
 
 /// Each kernel, with its node of `!opencl.kernels` if it has one. Since LLVM 3.9 the facts are attachments instead.
 pub struct Kernels(FxHashMap<FunctionId, Option<MetadataId>>);
@@ -96,8 +97,31 @@ impl Translator<'_> {
         self.code.add(Section::Sources, Op::Source, Operand::literals(&source));
     }
 
+    /// Each entry of the list is a priority, and a function that the program runs as it starts or ends.
+    pub(super) fn note_program_duties(&mut self, list: VariableId, mode: ExecutionMode) -> Result<()> {
+        let module = self.module;
+        let members = |whole: Value| match module.constant_kind(whole) {
+            Some(ConstantKind::Aggregate(members)) => &members[..],
+            _ => &[],
+        };
+        let entries = module[list].initializer.map_or(&[][..], members);
+        for &entry in entries {
+            let priority = |entry| members(entry).first();
+            match members(entry).get(1).map(|&function| origin(module, FunctionId::default(), function, |_| true)) {
+                _ if priority(entry) != priority(entries[0]) => {
+                    return refuse("constructors or destructors in an order");
+                }
+                Some(Value::Function(id)) if self.kernels.contains(id) && module[id].arguments.is_empty() => {
+                    self.functions.duties.push((id, mode));
+                }
+                _ => return refuse("a constructor or a destructor of the program that is not a kernel"),
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn add_kernels(&mut self) {
-        let may_contract = self.may_contract();
+        let may_contract = self.options.may_contract.unwrap_or_else(|| self.may_contract());
         for id in (0..self.module.functions.len() as u32).map(FunctionId).filter(|&id| self.kernels.contains(id)) {
             if self.errors() == 0 {
                 let outcome = self.add_kernel(id, may_contract);
@@ -129,7 +153,7 @@ impl Translator<'_> {
             self.code.name(entry, name.as_bytes());
         }
         if module[id].result != llvm::TypeId::VOID {
-            return super::refuse("a kernel that returns a value");
+            return refuse("a kernel that returns a value");
         }
         self.code.kernel(entry, name.as_bytes());
         self.execution_modes(id, entry, may_contract);
@@ -159,6 +183,7 @@ impl Translator<'_> {
             (ExecutionMode::VecTypeHint, self.vector_hint(id).map(|hint| vec![hint])),
             (ExecutionMode::ContractionOff, (!may_contract).then(Vec::new)),
         ];
+        modes.extend(self.functions.duties.iter().filter(|duty| duty.0 == id).map(|duty| (duty.1, Some(Vec::new()))));
         for &node in module.named_nodes("spirv.ExecutionMode").iter().filter(|&&node| subject(module, node) == Some(id))
         {
             if let [mode, rest @ ..] = &literals(module, module.operands(node))[..] {

@@ -39,9 +39,11 @@ pub use self::options::ToSpirv;
 use self::target::Target;
 
 /// What [`to_spirv`] gives.
+#[non_exhaustive]
 pub struct Translated {
     /// Absent after an error.
     pub module: Option<Module>,
+    /// Errors and warnings.
     pub diagnostics: Vec<Diagnostic>,
     /// Whether the input spelt out instructions or decorations, which were written as they came and may not be valid.
     pub has_verbatim_parts: bool,
@@ -79,7 +81,7 @@ struct Translator<'a> {
     has_verbatim_parts: bool,
 }
 
-/// Translates a module that [`kferry_llvm::verify`] accepts. Each function that cannot be translated gets an error.
+/// Translates a module that [`kferry_llvm::read`] gave. Each function that cannot be translated gets an error.
 pub fn to_spirv(module: &llvm::Module, options: &ToSpirv) -> Translated {
     let target = match Target::of(module, options) {
         Ok(target) => target,

@@ -2,6 +2,7 @@
 
 use kferry_spirv::Version;
 
+/// The options of [`to_spirv`](super::to_spirv()).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ToSpirv {
@@ -14,11 +15,19 @@ pub struct ToSpirv {
     pub extensions: Vec<(bool, String)>,
     /// Keep the types and qualifiers of kernels' parameters even where the module has not kept their names.
     pub keeps_argument_types: bool,
+    /// Whether the driver may fuse multiplications with additions. By default the module's flags decide.
+    pub may_contract: Option<bool>,
 }
 
 impl Default for ToSpirv {
     fn default() -> Self {
-        Self { triple: None, max_version: Version::LATEST, extensions: Vec::new(), keeps_argument_types: false }
+        Self {
+            triple: None,
+            max_version: Version::LATEST,
+            extensions: Vec::new(),
+            keeps_argument_types: false,
+            may_contract: None,
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 
 use kferry_ir::{Id, Operand};
 use kferry_llvm::{self as llvm, CastOp, ConstantKind, FunctionId, Linkage, Module, Type, TypeId, Value, VariableId};
-use kferry_spirv::spec::{Decoration, Op, StorageClass};
+use kferry_spirv::spec::{Decoration, ExecutionMode, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::origin;
@@ -89,13 +89,10 @@ fn is_private_to_constant(module: &Module, ty: TypeId, op: &llvm::Op) -> bool {
 
 impl Translator<'_> {
     pub(super) fn export_variable(&mut self, id: VariableId) -> Result<()> {
-        let (variable, name) = (&self.module[id], &self.module[self.module[id].symbol.name]);
-        let is_empty =
-            variable.initializer.and_then(|list| self.module.constant_kind(list)).is_some_and(ConstantKind::is_zero);
+        let name = &self.module[self.module[id].symbol.name];
         match name {
-            b"llvm.global_ctors" | b"llvm.global_dtors" if !is_empty => {
-                refuse("a constructor or a destructor of the program")
-            }
+            b"llvm.global_ctors" => self.note_program_duties(id, ExecutionMode::Initializer),
+            b"llvm.global_dtors" => self.note_program_duties(id, ExecutionMode::Finalizer),
             _ if name.starts_with(b"llvm.") || self.is_copied(id) => Ok(()),
             _ => self.address_of(id).map(drop),
         }

@@ -82,6 +82,7 @@ impl Attributes {
     }
 }
 
+#[doc(hidden)]
 impl Module {
     pub fn attributes(&mut self, entries: impl IntoIterator<Item = (Slot, Attribute)>) -> AttributesId {
         let mut entries: Vec<_> = entries.into_iter().collect();

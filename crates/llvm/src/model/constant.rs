@@ -101,6 +101,7 @@ impl ConstantKind {
     }
 }
 
+#[doc(hidden)]
 impl Module {
     /// Interns a constant in its one form. A number of any kind is cut or zero-extended to its type.
     pub fn constant(&mut self, ty: TypeId, kind: ConstantKind) -> Value {

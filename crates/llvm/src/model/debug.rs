@@ -40,6 +40,7 @@ impl DebugNode {
     }
 }
 
+#[doc(hidden)]
 impl Module {
     pub fn debug_node(&self, id: MetadataId) -> Option<&DebugNode> {
         if let Metadata::Debug(node) = &self[id] { Some(node) } else { None }

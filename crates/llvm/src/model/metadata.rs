@@ -71,6 +71,7 @@ impl Metadata {
     }
 }
 
+#[doc(hidden)]
 impl Module {
     pub fn add_metadata(&mut self, metadata: Metadata) -> MetadataId {
         self.metadata.push(metadata);

@@ -10,25 +10,40 @@ use super::{
     Types, Value, Variable, VariableId,
 };
 
+/// A module of LLVM IR, which [`read`](crate::read) gives.
 #[derive(Clone, Debug)]
 pub struct Module {
     /// What wrote the bitcode, such as `LLVM15.0.7`; empty for text, and before LLVM 3.8.
+    #[doc(hidden)]
     pub producer: Name,
+    #[doc(hidden)]
     pub source_filename: Name,
+    #[doc(hidden)]
     pub triple: Name,
     /// See [`crate::Layout`].
+    #[doc(hidden)]
     pub data_layout: Name,
     /// `module asm`
+    #[doc(hidden)]
     pub assembly: Name,
     /// Whether every pointer has a pointee. Otherwise none has.
+    #[doc(hidden)]
     pub typed_pointers: bool,
+    #[doc(hidden)]
     pub names: Names,
+    #[doc(hidden)]
     pub types: Types,
+    #[doc(hidden)]
     pub comdats: Vec<(Name, ComdatKind)>,
+    #[doc(hidden)]
     pub variables: Vec<Variable>,
+    #[doc(hidden)]
     pub functions: Vec<Function>,
+    #[doc(hidden)]
     pub aliases: Vec<Alias>,
+    #[doc(hidden)]
     pub metadata: Vec<Metadata>,
+    #[doc(hidden)]
     pub named_metadata: Vec<NamedMetadata>,
     pub(super) constants: Interner<Constant>,
     pub(super) attributes: Interner<Attributes>,
@@ -62,6 +77,7 @@ impl Default for Module {
     }
 }
 
+#[doc(hidden)]
 impl Module {
     /// `pointee addrspace(space)*`, or `ptr addrspace(space)` if the module's pointers are opaque.
     pub fn pointer_to(&mut self, pointee: TypeId, space: u32) -> TypeId {

@@ -24,6 +24,7 @@ use crate::{ConstantKind, FunctionId, InstId, Layout, Module, Op, Type, TypeId, 
 /// - globals' names differ, and aliases form no cycle.
 ///
 /// It does not check intrinsics, attributes or debug information against LLVM's rules for them.
+#[doc(hidden)]
 pub fn verify(module: &Module) -> std::result::Result<(), Diagnostic> {
     check(module).map_err(|(place, fault)| place.describe(module, *fault))
 }

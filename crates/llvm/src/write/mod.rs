@@ -27,7 +27,9 @@ struct Writer<'a> {
     stream: Stream,
 }
 
-/// The module must have typed pointers. What kernels have no need of, such as exceptions and aliases, is refused.
+/// The module as bitcode, in the oldest records that can hold it.
+///
+/// It must have typed pointers. What kernels have no need of, such as exceptions and aliases, is refused.
 pub fn write_bitcode(module: &Module) -> Result<Vec<u8>, Diagnostic> {
     if !module.typed_pointers {
         return refuse("opaque pointers");

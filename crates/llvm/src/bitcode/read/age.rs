@@ -10,6 +10,7 @@ use crate::fault::Result;
 const USE_LISTS: u32 = 18;
 
 /// The kinds of blocks and records that came after LLVM 3.2, such as `record 43 of block 12`.
+#[doc(hidden)]
 pub fn newer_than_3_2(file: &[u8]) -> std::result::Result<BTreeSet<String>, kferry_base::Diagnostic> {
     walk(file).map_err(|fault| *fault)
 }

@@ -107,6 +107,7 @@ impl Body<'_, '_> {
         require(!missing, "a value is used and never defined")
     }
 
+    #[inline(always)]
     fn record(&mut self, record: u32, fields: &mut Fields) -> Result {
         match record {
             code::DECLARE_BLOCKS => {

@@ -52,6 +52,7 @@ fn fast_math(fields: &mut Fields) -> Flags {
     flags(fields.or_zero(), &FAST_MATH_BITS)
 }
 
+#[inline(always)]
 fn volatile(fields: &mut Fields) -> Result<Flags> {
     Ok(Flags::VOLATILE.when(fields.number()? != 0))
 }

@@ -78,7 +78,7 @@ impl Reader<'_> {
         Ok(*slot.get_or_insert_with(|| self.module.types.intern(Type::Opaque { name: Name::EMPTY })))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&self, fields: &mut Fields) -> Result<TypeId> {
         self.types.get(fields.index()?).copied().flatten().or_fault("a type is not defined")
     }

@@ -23,7 +23,7 @@ use crate::fault::too_large;
 use crate::text::Id;
 use crate::{Attribute, FunctionId, Layout, Location, MetadataId, Module, Slot, TypeId, Value, limits};
 
-/// The module as text. For a module that passes [`crate::verify`], it fails only beyond [`limits::TEXT_BYTES`].
+/// The module as text, in the syntax of today's LLVM. It fails only beyond 1 GiB.
 pub fn print(module: &Module) -> Result<String, Diagnostic> {
     let mut printer = Printer::new(module, limits::TEXT_BYTES);
     printer.unnamed_globals = names::unnamed_globals(module);
