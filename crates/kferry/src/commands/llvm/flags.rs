@@ -1,6 +1,8 @@
 //! The flags of llvm-spirv and of llc.
 
-use anyhow::{Context, Result, ensure};
+use std::ffi::OsString;
+
+use anyhow::{Context, Result, bail, ensure};
 use kferry_bridge::ToSpirv;
 use kferry_spirv::Version;
 
@@ -29,9 +31,37 @@ pub struct Flags {
     /// Keep the types and qualifiers of kernels' parameters
     #[arg(long)]
     preserve_ocl_kernel_arg_type_metadata_through_string: bool,
+    /// Where a multiplication may be fused with an addition: where the module allows it, nowhere, or anywhere
+    #[arg(long, value_name = "WHERE", value_parser = ["on", "off", "fast"])]
+    spirv_fp_contract: Option<String>,
+    /// Validate the result, and write nothing if it is not valid
+    #[arg(long)]
+    pub verify_machineinstrs: bool,
     /// Optimize the SPIR-V: 0, 1, 2, 3, or s for size
     #[arg(short = 'O', value_name = "LEVEL", default_value = "0")]
     pub level: Level,
+}
+
+/// The flags of llvm-spirv 15 and llc 22 that are about SPIR-V and are missing here, with what serves instead.
+const MISSING: &str = "s spec-const-info spirv-text=-S to-text=-S to-binary spirv-mem2reg=-O1 spirv-debug \
+    spirv-allow-extra-diexpressions spirv-debug-info-version spv-emit-nonsemantic-debug-info \
+    spirv-allow-unknown-intrinsics spv-allow-unknown-intrinsics spirv-erase-cl-md spirv-expand-step \
+    spirv-gen-kernel-arg-name-md spirv-lower-const-expr spirv-replace-fmuladd-with-ocl-mad \
+    spirv-verify-regularize-passes=--verify-machineinstrs spirv-emit-op-names spv-dump-deps avoid-spirv-capabilities \
+    mattr mcpu";
+
+/// For an alias, whose user must not think that such a flag is misspelt.
+pub fn refuse_missing(arguments: &[OsString]) -> Result<()> {
+    let words = arguments.iter().filter_map(|argument| argument.to_str()).take_while(|&word| word != "--");
+    for flag in words.filter(|word| word.starts_with('-')).filter_map(|word| word.split('=').next()) {
+        let mut missing = MISSING.split(' ').map(|entry| entry.split_once('=').unwrap_or((entry, "")));
+        match missing.find(|entry| entry.0 == flag.trim_start_matches('-')) {
+            Some((_, "")) => bail!("{flag} is not implemented"),
+            Some((_, other)) => bail!("{flag} is not implemented; {other} comes nearest"),
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 fn version(text: &str) -> Result<Version> {
@@ -40,6 +70,7 @@ fn version(text: &str) -> Result<Version> {
 }
 
 fn rule(text: &str) -> Result<(bool, String)> {
+    let text = if text == "all" { "+all" } else { text };
     let name = text.strip_prefix(['+', '-']).context("each name has + or - before it")?;
     ensure!(name == "all" || name.starts_with("SPV_"), "a name is `all`, or starts with SPV_");
     Ok((text.starts_with('+'), name.to_owned()))
@@ -60,6 +91,8 @@ impl Flags {
         settings.max_version = self.spirv_max_version.unwrap_or(settings.max_version);
         settings.extensions.clone_from(&self.spirv_ext);
         settings.keeps_argument_types = self.preserve_ocl_kernel_arg_type_metadata_through_string;
+        settings.may_contract =
+            self.spirv_fp_contract.as_deref().filter(|&mode| mode != "on").map(|mode| mode == "fast");
         settings
     }
 }

@@ -48,17 +48,24 @@ struct Habits {
     extensions: [&'static str; 2],
 }
 
+const KFERRY: Habits = Habits { writes_text: false, extensions: ["spv", "spvasm"] };
+const LLC: Habits = Habits { writes_text: true, extensions: ["o", "s"] };
+
 pub fn run(options: &Options) -> Result<ExitCode> {
-    translate(options, &Habits { writes_text: false, extensions: ["spv", "spvasm"] })
+    translate(options, &KFERRY)
 }
 
 pub fn llvm_spirv(arguments: Vec<OsString>) -> Result<ExitCode> {
-    dashes::parse(arguments).map_or_else(Ok, |Alias { options }| run(&options))
+    run_alias(arguments, &KFERRY)
 }
 
 pub fn llc(arguments: Vec<OsString>) -> Result<ExitCode> {
-    let habits = Habits { writes_text: true, extensions: ["o", "s"] };
-    dashes::parse(arguments).map_or_else(Ok, |Alias { options }| translate(&options, &habits))
+    run_alias(arguments, &LLC)
+}
+
+fn run_alias(arguments: Vec<OsString>, habits: &Habits) -> Result<ExitCode> {
+    flags::refuse_missing(&arguments)?;
+    dashes::parse(arguments).map_or_else(Ok, |Alias { options }| translate(&options, habits))
 }
 
 fn translate(options: &Options, habits: &Habits) -> Result<ExitCode> {
@@ -87,6 +94,7 @@ fn run_job(job: &Job, options: &Options, settings: &ToSpirv, writes_text: bool) 
     } else {
         from_llvm(&bytes, options, settings, &mut diagnostics)?
     };
+    let words = words.filter(|words| !options.flags.verify_machineinstrs || is_valid(words, &mut diagnostics));
     words.as_ref().map(|words| job.write_module(words, writes_text)).transpose()?;
     let messages = kferry_base::render(&diagnostics, &job.input_name(), &bytes);
     Ok(Outcome { messages, failure: words.is_none().then_some("llvm") })
