@@ -75,7 +75,8 @@ pub struct Warnings {
 
 impl Warnings {
     /// Gives the diagnostic its severity, and says whether it is shown.
-    pub(crate) fn apply(&self, diagnostic: &mut Diagnostic) -> bool {
+    #[doc(hidden)]
+    pub fn apply(&self, diagnostic: &mut Diagnostic) -> bool {
         if diagnostic.severity == Severity::Error {
             return true;
         }

@@ -1,9 +1,11 @@
 //! The flags that choose between SPIR-V and SPIR 1.2, and between a binary and text.
 
 use anyhow::Result;
-use kferry_bridge::{Builtins, to_llvm, to_spir};
+use kferry_base::{Diagnostic, Severity};
+use kferry_bridge::{Builtins, spir_faults, to_llvm, to_spir};
 
 use crate::batch::Job;
+use crate::loaded::Rendered;
 
 #[derive(clap::Args)]
 #[group(id = "format")]
@@ -43,13 +45,36 @@ impl Flags {
         }
     }
 
-    pub fn write(&self, job: &Job, module: &kferry_ir::Module, is_shaped_for_spir: bool) -> Result<()> {
-        if is_shaped_for_spir {
-            job.write_llvm(&to_spir(module)?, self.is_text())
-        } else if self.is_spir() {
-            job.write_llvm(&to_llvm(module, Builtins::OpenCl2_0)?, self.is_text())
-        } else {
-            job.write_module(&module.to_words()?, self.is_text())
+    /// Gives a warning, if there is one.
+    pub fn write(&self, job: &Job, module: &kferry_ir::Module, settings: &kferry_opencl::Options) -> Result<String> {
+        if !self.is_spir() {
+            return job.write_module(&module.to_words()?, self.is_text()).map(|()| String::new());
         }
+        let (translated, fault) = if settings.for_spir {
+            let translated = to_spir(module)?;
+            let fault = spir_faults(&translated).into_iter().next().map(|fault| fault.message);
+            (translated, fault)
+        } else {
+            (
+                to_llvm(module, Builtins::OpenCl2_0)?,
+                Some(format!("the source needs OpenCL C {}", settings.target.standard)),
+            )
+        };
+        let warning = fault.map(|fault| not_spir(job, &fault, settings)).transpose()?;
+        job.write_llvm(&translated, self.is_text()).map(|()| warning.unwrap_or_default())
+    }
+}
+
+/// Drivers often take such a module all the same. `-w` does not hide this, since hosts pass it out of habit.
+fn not_spir(job: &Job, fault: &str, settings: &kferry_opencl::Options) -> Result<String> {
+    let mut diagnostic = Diagnostic::warning("not-spir", format!("the output is LLVM IR, but not SPIR 1.2: {fault}"));
+    let mut warnings = settings.warnings.clone();
+    warnings.are_hidden = false;
+    match warnings.apply(&mut diagnostic) {
+        true if diagnostic.severity == Severity::Error => {
+            Err(Rendered::new(&[diagnostic], &job.input_name(), &[]).into())
+        }
+        true => Ok(kferry_base::render(&[diagnostic], &job.input_name(), &[])),
+        false => Ok(String::new()),
     }
 }

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use kferry_base::Diagnostic;
 use kferry_opencl::{Compiled, Files, Goal, Product, compile};
 use kferry_port::MAX_SOURCE_BYTES;
 
@@ -104,15 +103,8 @@ fn compile_file(path: &Path, choices: &[&kferry_opencl::Options], goal: Goal) ->
 fn run_job(job: &Job, options: &Options, choices: &[&kferry_opencl::Options], goal: Goal) -> Result<Outcome> {
     let (compiled, place) = compile_file(&job.input, choices, goal)?;
     let mut outcome = Outcome { messages: compiled.messages, failure: None };
-    if place > 0 && compiled.product.is_some() {
-        let message = format!(
-            "this needs OpenCL C {}, so the output is later LLVM IR, not SPIR 1.2",
-            choices[place].target.standard
-        );
-        outcome.messages += &kferry_base::render(&[Diagnostic::warning("not-spir", message)], &job.input_name(), &[]);
-    }
     let written = compiled.product.map(|product| {
-        write(job, product, options, choices[place])?;
+        outcome.messages += &write(job, product, options, choices[place])?;
         options.dependencies.write(job, &compiled.included)
     });
     match written {
@@ -125,13 +117,14 @@ fn run_job(job: &Job, options: &Options, choices: &[&kferry_opencl::Options], go
     Ok(outcome)
 }
 
-fn write(job: &Job, product: Product, options: &Options, settings: &kferry_opencl::Options) -> Result<()> {
+/// Gives a warning, if there is one.
+fn write(job: &Job, product: Product, options: &Options, settings: &kferry_opencl::Options) -> Result<String> {
     match product {
-        Product::Text(text) => job.write(|sink| sink.write_all(&text)),
+        Product::Text(text) => job.write(|sink| sink.write_all(&text)).map(|()| String::new()),
         Product::Module(mut module) => {
             options.flags.level().apply(&mut module)?;
-            options.format.write(job, &module, settings.for_spir)
+            options.format.write(job, &module, settings)
         }
-        _ => Ok(()),
+        _ => Ok(String::new()),
     }
 }
