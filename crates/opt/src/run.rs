@@ -16,11 +16,12 @@ pub struct Step {
     /// The flag without its argument.
     pub flag: String,
     /// In the order in which they run.
+    #[doc(hidden)]
     pub passes: Vec<Pass>,
 }
 
 impl Step {
-    /// Takes a flag such as `-O` or `--scalar-replacement=20`.
+    /// Takes a flag such as `-O` or `--scalar-replacement=20`. `kferry opt --help` lists them.
     pub fn parse(flag: &str) -> Result<Self, Diagnostic> {
         Ok(Self { passes: parse_flag(flag)?, flag: flag.split('=').next().unwrap_or_default().to_owned() })
     }
