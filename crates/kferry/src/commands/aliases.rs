@@ -30,15 +30,19 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         );
     }
     output::create_directory(&options.directory)?;
+    // Links beside kferry are relative, so that their directory can be moved.
+    let is_beside =
+        program.parent().and_then(|home| home.canonicalize().ok()) == Some(options.directory.canonicalize()?);
+    let target = program.file_name().filter(|_| is_beside).map_or(&*program, Path::new);
     for link in links {
-        make_alias(&link, &program)?;
+        make_alias(&link, target, &program)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// On Windows, most users may make no symbolic links. A hard link serves within one volume, and else a copy.
-fn make_alias(link: &Path, program: &Path) -> Result<()> {
-    output::write_link(link, program).or_else(|error| match () {
+fn make_alias(link: &Path, target: &Path, program: &Path) -> Result<()> {
+    output::write_link(link, target).or_else(|error| match () {
         () if !cfg!(windows) => Err(error),
         () if is_copy(link, program) || fs::hard_link(program, link).is_ok() => Ok(()),
         () => fs::copy(program, link).map(drop).with_context(|| format!("cannot write {}", link.display())),
