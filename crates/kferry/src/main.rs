@@ -13,7 +13,7 @@ mod porting;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{Args, Parser};
+use clap::{Args, CommandFactory, Parser};
 
 /// Carries GPU kernels between vendors.
 #[derive(Parser)]
@@ -33,6 +33,8 @@ enum Command {
     Objdump(commands::objdump::Options),
     Reduce(Box<commands::reduce::Options>),
     Aliases(commands::aliases::Options),
+    #[command(hide = true)]
+    Manuals(commands::manuals::Options),
 }
 
 fn main() -> ExitCode {
@@ -54,6 +56,7 @@ fn main() -> ExitCode {
             Command::Objdump(options) => commands::objdump::run(&options),
             Command::Reduce(options) => commands::reduce::run(&options),
             Command::Aliases(options) => commands::aliases::run(&options),
+            Command::Manuals(options) => commands::manuals::run(&options, Command::command()),
         },
     };
     outcome.unwrap_or_else(|error| {

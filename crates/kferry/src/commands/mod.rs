@@ -12,6 +12,7 @@ pub mod hipify_tree;
 pub mod link;
 pub mod lint;
 pub mod llvm;
+pub mod manuals;
 pub mod objdump;
 pub mod optimize;
 pub mod port;
