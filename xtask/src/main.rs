@@ -8,7 +8,9 @@ mod driver;
 mod generated;
 mod grammar;
 mod inspect;
+mod install;
 mod lanes;
+mod library;
 mod link;
 mod llvm;
 mod miscompiled;
@@ -37,7 +39,10 @@ enum Task {
     Grammar(grammar::Options),
     /// Check cfg, diff and lint on real modules, and beside the peers.
     Inspect(inspect::Options),
+    Install(install::Options),
     Lanes(lanes::Options),
+    /// Install kferry outside the checkout, and compare its C and C++ library with SPIRV-Tools'.
+    Library(install::Builds),
     /// Run linked programs on a driver, and link real modules with libclc.
     Link(link::Options),
     #[command(subcommand)]
@@ -67,6 +72,8 @@ fn main() -> anyhow::Result<()> {
         Task::Generated(options) => generated::run(&options),
         Task::Grammar(options) => grammar::run(&options),
         Task::Inspect(options) => inspect::run(&options),
+        Task::Install(options) => install::run(&options),
+        Task::Library(builds) => library::run(&builds),
         Task::Link(options) => link::run(&options),
         Task::Lanes(options) => lanes::run(&options),
         Task::Llvm(check) => llvm::run(&check),

@@ -47,7 +47,7 @@ fn through_pip(maturin_arguments: &[&str], extension: &str) -> Result<()> {
 }
 
 /// Ports a file, compiles a kernel and validates it, with nothing but `bin` on the path.
-fn try_out(bin: &Path) -> Result<()> {
+pub fn try_out(bin: &Path) -> Result<()> {
     let work = TempDir::new()?;
     for name in ["vector_add.cu", "blur.cl"] {
         fs::copy(peers::workspace().join("examples").join(name), work.path().join(name))?;

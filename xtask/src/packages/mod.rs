@@ -10,6 +10,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::peers;
+pub use installs::try_out;
 
 /// Check the crates, the wheel, and the builds for other systems.
 #[derive(clap::Args)]

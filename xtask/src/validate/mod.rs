@@ -14,6 +14,7 @@ use kferry_spirv::TargetEnv;
 use kferry_validate::{Flag, Report};
 
 use peer::Peer;
+pub use rules::rule_tests;
 
 /// Compare the validator's verdicts with spirv-val's.
 #[derive(clap::Args)]
