@@ -28,6 +28,9 @@ pub enum Meaning {
     Friendly(Friendly),
 }
 
+/// How the names of extensions' built-in functions start.
+const FAMILIES: [&str; 6] = ["intel_", "amd_", "arm_", "ndrange_", "sub_group_", "work_group_"];
+
 /// One for each of the module's functions.
 pub fn classify(module: &Module, address_bits: u32) -> Vec<Callee> {
     let mut target = Target::default();
@@ -58,8 +61,9 @@ fn callee(module: &Module, function: &Function, target: &Target) -> Callee {
     };
     found.unwrap_or_else(|| {
         let parameters = mangled.and_then(|rest| demangle::parameters(rest, DIALECTS[0])).unwrap_or_default();
-        let is_reserved =
-            name.starts_with("__spirv_") || mangled.is_some() && Builtin::named(name.as_bytes()).is_some();
+        let starts = |families: &[&str]| families.iter().any(|family| name.starts_with(family));
+        let is_reserved = starts(&["__spirv_", "__builtin_spirv_"])
+            || mangled.is_some() && (Builtin::named(name.as_bytes()).is_some() || starts(&FAMILIES));
         let unknown = if is_reserved { Meaning::UnknownBuiltIn } else { Meaning::Function };
         let friendly = Friendly::named(name);
         let result = friendly.as_ref().map_or(Fact::Unknown, |friendly| friendly.result(&parameters));

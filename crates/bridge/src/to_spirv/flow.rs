@@ -10,7 +10,7 @@ use kferry_spirv::spec::{LoopControl, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::functions::as_string;
+use super::decorations::as_string;
 use super::handles::is_unselectable;
 use super::legal::Shape;
 use super::{Result, Translator, limits, refuse};
@@ -77,7 +77,11 @@ impl Translator<'_> {
             for &id in code {
                 let inst = &function[id];
                 self.set_line(inst);
+                let first_new = self.code.bound();
                 self.body.results[id.index()] = self.instruction(id, inst)?;
+                if self.functions.has_decorations {
+                    self.decorate_result(self.body.results[id.index()], first_new, inst)?;
+                }
                 self.check_size()?;
             }
             self.set_line(terminator);

@@ -176,6 +176,7 @@ impl Translator<'_> {
     /// The type, unless legalizing has changed what its values mean.
     fn plain_type(&mut self, ty: TypeId) -> Result<Id> {
         match self.shape_if_any(ty) {
+            _ if self.is_bfloat(ty) => refuse("SPIR-V's own instructions on `bfloat`"),
             Some(shape) if !shape.is_native() && (shape.bits != 1 || shape.is_spread()) => {
                 refuse("a type that SPIR-V lacks")
             }
@@ -212,6 +213,13 @@ impl Translator<'_> {
     ) -> Result<Id> {
         let (op, mut ty) = (op_of(entry), self.module[self.body.function][inst].ty);
         let mut ids = self.friendly_arguments(callee, &call.arguments)?;
+        for (id, place) in ids.iter_mut().zip(0..) {
+            if let Some(copied) = self.pointee_by(call, place, AttributeKind::ByVal) {
+                let ty = self.plain_type(self.unwrapped(copied))?;
+                let pointer = self.view(*id, ty);
+                *id = self.code.value(Op::Load, ty, &[pointer]);
+            }
+        }
         let own = entry
             .operands()
             .iter()
@@ -220,12 +228,8 @@ impl Translator<'_> {
         // A structure comes back through a first argument.
         let returned_in = (own > 0 && ty == TypeId::VOID && !ids.is_empty()).then(|| ids.remove(0));
         if returned_in.is_some() {
-            let callee_attributes =
-                if let Value::Function(id) = call.callee { self.module[id].attributes } else { call.attributes };
-            let stated = [call.attributes, callee_attributes]
-                .into_iter()
-                .find_map(|list| self.module[list].ty(Slot::Parameter(0), AttributeKind::SRet));
-            ty = stated.or(self.module.types.pointee(self.type_of(call.arguments[0]))).unwrap_or(ty);
+            let stated = self.pointee_by(call, 0, AttributeKind::SRet);
+            ty = self.unwrapped(stated.or(self.module.types.pointee(self.type_of(call.arguments[0]))).unwrap_or(ty));
         }
         let is_test = entry.class() == Some(Class::RelationalAndLogical) && op != Op::Select;
         let result = match self.shape_if_any(ty) {
@@ -247,6 +251,20 @@ impl Translator<'_> {
         let pointer = self.view(pointer, result);
         self.code.effect(Op::Store, &[pointer, made]);
         Ok(0)
+    }
+
+    /// The type that an attribute gives an argument, on the call or on the function.
+    fn pointee_by(&self, call: &Call, place: u32, kind: AttributeKind) -> Option<TypeId> {
+        let declared = if let Value::Function(id) = call.callee { self.module[id].attributes } else { call.attributes };
+        [call.attributes, declared].into_iter().find_map(|list| self.module[list].ty(Slot::Parameter(place), kind))
+    }
+
+    /// SYCL keeps a `half` in a class of its own.
+    fn unwrapped(&self, ty: TypeId) -> TypeId {
+        match &self.module[ty] {
+            Type::Struct { fields, .. } if fields.len() == 1 && self.shape_if_any(fields[0]).is_some() => fields[0],
+            _ => ty,
+        }
     }
 
     /// Makes the types agree where LLVM's say less than SPIR-V needs, and gives that of the result.

@@ -1,19 +1,15 @@
-//! The signatures of functions, and what names, links and decorates functions and variables alike.
+//! The signatures of functions.
 
 use std::rc::Rc;
 
-use kferry_ir::{Id, Operand};
-use kferry_llvm::{
-    self as llvm, Align, Attribute, AttributeKind, FunctionId, Linkage, MetadataId, Module, Name, Slot, Symbol, TypeId,
-    Value,
-};
-use kferry_spirv::spec::{
-    Capability, Decoration, ExecutionMode, FunctionControl, FunctionParameterAttribute as Passing, LinkageType,
-};
+use kferry_ir::Id;
+use kferry_llvm::{self as llvm, Attribute, AttributeKind, FunctionId, Module, Slot, TypeId, Value};
+use kferry_spirv::spec::{Decoration, ExecutionMode, FunctionControl, FunctionParameterAttribute as Passing};
 
 use super::callees::Meaning;
+use super::decorations::DECORATIONS;
 use super::facts::Fact;
-use super::{Result, Translator, is_exported, limits, refuse};
+use super::{Result, Translator, limits, refuse};
 
 /// The result's type, and then those of the parameters.
 pub type Signature = Rc<[Id]>;
@@ -29,6 +25,8 @@ pub struct Functions {
     /// The kernels that run as the program starts or ends.
     pub duties: Vec<(FunctionId, ExecutionMode)>,
     pub has_freeze: bool,
+    /// Whether anything has `!spirv.Decorations`.
+    pub has_decorations: bool,
 }
 
 impl Functions {
@@ -49,7 +47,16 @@ impl Functions {
             }
         }
         let (pending, duties) = Default::default();
-        Self { ids: vec![0; count], signatures: vec![None; count], is_called, pending, duties, has_freeze }
+        let has_decorations = module.names.find(DECORATIONS).is_some();
+        Self {
+            ids: vec![0; count],
+            signatures: vec![None; count],
+            is_called,
+            pending,
+            duties,
+            has_freeze,
+            has_decorations,
+        }
     }
 }
 
@@ -106,6 +113,7 @@ impl Translator<'_> {
         } else if !self.functions.is_called[id.index()] {
             self.name(made, function.symbol.name);
         }
+        self.decorate_as_stated(made, self.module.attachment(&function.symbol.attachments, DECORATIONS));
         if !function.is_declaration() {
             self.blocks()?;
         }
@@ -160,60 +168,4 @@ impl Translator<'_> {
             self.code.decorate(id, Decoration::Alignment, &[alignment as u32]);
         }
     }
-
-    pub(super) fn align(&mut self, variable: Id, stated: Align, ty: TypeId) {
-        let alignment = stated.bytes().unwrap_or_else(|| self.alignment_of(ty));
-        self.code.decorate(variable, Decoration::Alignment, &[alignment.min(1 << 31) as u32]);
-    }
-
-    /// SPIR-V's strings end at a zero, and are UTF-8.
-    pub(super) fn name(&mut self, id: Id, name: Name) {
-        if !name.is_empty() {
-            self.code.name(id, as_string(&self.module[name]).as_bytes());
-        }
-    }
-
-    pub(super) fn link(&mut self, id: Id, symbol: &Symbol, is_defined: bool) {
-        let may_repeat = matches!(symbol.linkage, Linkage::LinkOnceOdr | Linkage::WeakOdr);
-        let linkage = match () {
-            () if !is_defined => LinkageType::Import,
-            () if !is_exported(symbol) => return,
-            () if may_repeat && self.options.allows("SPV_KHR_linkonce_odr") == Some(true) => {
-                self.code.require_extension("SPV_KHR_linkonce_odr");
-                LinkageType::LinkOnceODR
-            }
-            () => LinkageType::Export,
-        };
-        self.code.require(Capability::Linkage);
-        self.code.link(id, as_string(&self.module[symbol.name]).as_bytes(), linkage);
-    }
-
-    /// Each node of the list is a decoration's number and its literals.
-    pub(super) fn decorate_as_stated(&mut self, id: Id, list: Option<MetadataId>) {
-        for &node in list.iter().flat_map(|&list| self.module.operands(list)).flatten() {
-            let words = literals(self.module, self.module.operands(node));
-            let Some((&decoration, rest)) = words.split_first() else { continue };
-            if self.code.decoration(id, Decoration(decoration)).is_none() {
-                self.code.decorate(id, Decoration(decoration), rest);
-                self.has_verbatim_parts = true;
-            }
-        }
-    }
-}
-
-pub fn as_string(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    match str::from_utf8(bytes) {
-        Ok(text) if !bytes.contains(&0) => text.into(),
-        _ => String::from_utf8_lossy(bytes).replace('\0', "\u{FFFD}").into(),
-    }
-}
-
-/// The numbers and strings among a node's operands, as words.
-pub fn literals(module: &Module, operands: &[Option<MetadataId>]) -> Vec<u32> {
-    let mut words = Vec::new();
-    for &operand in operands.iter().flatten() {
-        words.extend(module.metadata_number(operand).map(|number| number as u32));
-        words.extend(module.metadata_string(operand).into_iter().flat_map(Operand::string).map(Operand::word));
-    }
-    words
 }

@@ -31,6 +31,11 @@ impl Translator<'_> {
         Ok(match *op {
             Binary { op, left, right } => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
+                if op.is_float() && !left.shape.is_float {
+                    let operands = [left, right].map(|operand| self.code.as_float(operand));
+                    let result = self.code.binary(op, operands[0], operands[1]);
+                    return Ok(self.code.float_as(result, left.shape).id);
+                }
                 let result = self.code.binary(op, left, right);
                 if flags != Flags::NONE && inst.is_some_and(|inst| !self.body.frozen.contains(&inst)) {
                     self.promise(op, result, flags);
@@ -39,7 +44,10 @@ impl Translator<'_> {
             }
             Negate(value) => {
                 let value = self.number(value)?;
-                self.code.apply(Op::FNegate, value.shape, [value]).id
+                match value.shape.is_float {
+                    true => self.code.apply(Op::FNegate, value.shape, [value]).id,
+                    false => self.code.with(BinaryOp::Xor, value, 0x8000).id,
+                }
             }
             CompareInts { predicate, left, right } => {
                 let (left, right) = (self.number_or_address(left)?, self.number_or_address(right)?);
@@ -47,6 +55,7 @@ impl Translator<'_> {
             }
             CompareFloats { predicate, left, right } => {
                 let (left, right) = (self.number(left)?, self.number(right)?);
+                let [left, right] = [left, right].map(|operand| self.code.as_float(operand));
                 self.code.compare_floats(predicate, left, right).id
             }
             Cast { op, value } => self.cast(op, value, ty, inst)?,
@@ -134,9 +143,17 @@ impl Translator<'_> {
         }
         let to = self.shape(ty)?;
         let result = match op {
-            CastOp::FpToUi | CastOp::FpToSi => self.code.float_to_int(number, to, op == CastOp::FpToSi),
+            CastOp::FpToUi | CastOp::FpToSi => {
+                let float = self.code.as_float(number);
+                self.code.float_to_int(float, to, op == CastOp::FpToSi)
+            }
+            CastOp::UiToFp | CastOp::SiToFp if !to.is_float => self.code.int_to_bfloat(number, op == CastOp::SiToFp),
             CastOp::UiToFp | CastOp::SiToFp => self.code.int_to_float(number, to, op == CastOp::SiToFp),
-            CastOp::FpTrunc | CastOp::FpExt => self.code.apply(Op::FConvert, to, [number]),
+            CastOp::FpTrunc if !to.is_float => self.code.float_as(number, to),
+            CastOp::FpTrunc | CastOp::FpExt => match self.code.as_float(number) {
+                float if float.shape == to => float,
+                float => self.code.apply(Op::FConvert, to, [float]),
+            },
             CastOp::Bitcast => self.code.reinterpret(number, to),
             _ => self.code.resize(number, to.bits, op == CastOp::SExt),
         };

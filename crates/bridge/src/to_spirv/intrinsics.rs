@@ -16,7 +16,10 @@ pub fn stem(name: &str) -> &str {
     let is_type = |rest: &str| {
         matches!(
             rest.as_bytes(),
-            [b'i' | b'f' | b'p' | b'v' | b'a', b'0'..=b'9', ..] | [b's', b'_', ..] | [b's', b'l', b'_', ..]
+            [b'i' | b'f' | b'p' | b'v' | b'a', b'0'..=b'9', ..]
+                | [b's', b'_', ..]
+                | [b's', b'l', b'_', ..]
+                | [b'b', b'f', b'1', b'6', ..]
         )
     };
     name.match_indices('.')
@@ -118,6 +121,8 @@ impl Translator<'_> {
         let (ty, arguments) = (self.module[self.body.function][inst].ty, &*call.arguments);
         match (stem, arguments) {
             _ if is_remark(stem) => Ok(0),
+            _ if stem.starts_with("constrained.") => self.constrained(&stem["constrained.".len()..], call, inst),
+            _ if stem.starts_with("masked.") => self.masked(&stem["masked.".len()..], call, ty),
             ("memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline", _) => {
                 self.memory_intrinsic(stem, call).map(|()| 0)
             }
@@ -151,12 +156,24 @@ impl Translator<'_> {
                 });
                 if is_as_declared { Ok(self.code.assemble(whole, &parts.map(|part| part.id))) } else { wrong_types() }
             }
-            _ if self.module.types.int_bits(ty).is_none() && self.module.types.float_kind(ty).is_none() => unknown(),
-            _ => {
-                let shape = self.shape(ty)?;
-                let result = self.number_intrinsic(stem, arguments, shape)?;
-                if result.shape == shape { Ok(result.id) } else { wrong_types() }
-            }
+            _ => self.number_intrinsic(stem, arguments, ty),
+        }
+    }
+
+    /// Those that give one number.
+    pub(super) fn number_intrinsic(&mut self, stem: &str, arguments: &[Value], ty: TypeId) -> Result<Id> {
+        let is_bfloat = self.is_bfloat(ty);
+        if self.module.types.int_bits(ty).is_none() && self.module.types.float_kind(ty).is_none() {
+            return unknown();
+        } else if is_bfloat && stem == "fma" {
+            return refuse("a `bfloat` that is rounded only once");
+        }
+        let shape = self.shape(ty)?;
+        let computed = if is_bfloat { shape.floats() } else { shape };
+        match self.compute(stem, arguments, computed)? {
+            result if result.shape != computed => wrong_types(),
+            result if is_bfloat => Ok(self.code.float_as(result, shape).id),
+            result => Ok(result.id),
         }
     }
 
@@ -167,7 +184,12 @@ impl Translator<'_> {
 
     /// The first arguments, which must all have one shape.
     fn alike<const N: usize>(&mut self, arguments: &[Value], is_float: bool) -> Result<[Number; N]> {
-        let numbers = self.numbers::<N>(arguments)?;
+        let mut numbers = self.numbers::<N>(arguments)?;
+        for (number, &argument) in numbers.iter_mut().zip(arguments).filter(|_| is_float) {
+            if !number.shape.is_float && self.is_bfloat(self.type_of(argument)) {
+                *number = self.code.as_float(*number);
+            }
+        }
         if numbers.iter().all(|number| number.shape == Shape { is_float, ..numbers[0].shape }) {
             Ok(numbers)
         } else {
@@ -175,7 +197,7 @@ impl Translator<'_> {
         }
     }
 
-    fn number_intrinsic(&mut self, stem: &str, arguments: &[Value], shape: Shape) -> Result<Number> {
+    fn compute(&mut self, stem: &str, arguments: &[Value], shape: Shape) -> Result<Number> {
         if let Some((instruction, count)) = math(stem) {
             return match count {
                 1 => self.alike::<1>(arguments, true).map(|operands| self.code.extended(instruction, operands)),
@@ -363,10 +385,10 @@ fn split_float(code: &mut Code, stem: &str, number: Number) -> [Number; 2] {
     [number.shape.of(first), second.of(code.value(Op::Load, second_type, &[slot]))]
 }
 
-fn unknown<T>() -> Result<T> {
+pub fn unknown<T>() -> Result<T> {
     refuse("an intrinsic that has no counterpart")
 }
 
-fn wrong_types<T>() -> Result<T> {
+pub fn wrong_types<T>() -> Result<T> {
     refuse("other types than the intrinsic has")
 }

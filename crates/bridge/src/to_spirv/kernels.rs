@@ -9,8 +9,9 @@ use kferry_llvm::{
 use kferry_spirv::spec::{ExecutionMode, Op, SourceLanguage};
 use rustc_hash::FxHashMap;
 
+use super::callees::{Callee, Meaning};
+use super::decorations::{as_string, literals};
 use super::facts::{Fact, origin};
-use super::functions::{as_string, literals};
 use super::handles::Handle;
 use super::{Result, Translator, refuse};
 
@@ -136,8 +137,11 @@ impl Translator<'_> {
             matches!(inst.op, llvm::Op::Binary { op: BinaryOp::FAdd | BinaryOp::FSub | BinaryOp::FMul, .. })
                 && !inst.flags.contains(Flags::CONTRACT)
         };
+        let is_constrained =
+            |callee: &Callee| matches!(&callee.meaning, Meaning::Intrinsic(stem) if stem.starts_with("constrained."));
         self.module.names.find("opencl.enable.FP_CONTRACT").is_some()
-            || !self.module.functions.iter().any(|function| function.insts.iter().any(is_strict))
+            || !self.callees.iter().any(is_constrained)
+                && !self.module.functions.iter().any(|function| function.insts.iter().any(is_strict))
     }
 
     fn add_kernel(&mut self, id: FunctionId, may_contract: bool) -> Result<()> {

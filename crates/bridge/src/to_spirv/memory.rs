@@ -114,7 +114,7 @@ impl Translator<'_> {
         if is_sampler { refuse("a sampler that is kept in memory as a number") } else { Ok(()) }
     }
 
-    fn read_as(&mut self, place: Place, ty: Id) -> Id {
+    pub(super) fn read_as(&mut self, place: Place, ty: Id) -> Id {
         let pointer = self.view(place.pointer, ty);
         self.read_pointee(Place { pointer, ..place }, ty)
     }
@@ -186,7 +186,7 @@ impl Translator<'_> {
         matches!(self.module[ty], Type::Pointer { .. }) || self.stored(ty).is_faithful
     }
 
-    fn write_as_it_is(&mut self, place: Place, id: Id) {
+    pub(super) fn write_as_it_is(&mut self, place: Place, id: Id) {
         let pointer = self.view(place.pointer, self.code.type_of(id));
         self.write_pointee(Place { pointer, ..place }, id);
     }

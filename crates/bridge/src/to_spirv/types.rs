@@ -47,6 +47,7 @@ fn shape_of(module: &Module, ty: TypeId, address_bits: u32) -> Option<Shape> {
         Type::Float(kind @ (FloatKind::Half | FloatKind::Float | FloatKind::Double)) => {
             Some(Shape { is_float: true, bits: kind.bits(), lanes: 1 })
         }
+        Type::Float(FloatKind::BFloat) => Some(Shape::int(16)),
         Type::Vector { element, count: lanes @ ..=limits::LANES } => {
             let is_pointer = matches!(module[element], Type::Pointer { .. });
             let lane = if is_pointer { Shape::int(address_bits) } else { shape_of(module, element, address_bits)? };
@@ -84,6 +85,10 @@ impl Translator<'_> {
     #[inline(always)]
     pub(super) fn shape(&self, ty: TypeId) -> Result<Shape> {
         self.shape_if_any(ty).ok_or_else(|| self.refuse_type(ty))
+    }
+
+    pub(super) fn is_bfloat(&self, ty: TypeId) -> bool {
+        self.module.types.float_kind(ty) == Some(FloatKind::BFloat)
     }
 
     #[cold]

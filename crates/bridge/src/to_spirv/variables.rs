@@ -9,6 +9,7 @@ use kferry_llvm::{self as llvm, CastOp, ConstantKind, FunctionId, Linkage, Modul
 use kferry_spirv::spec::{Decoration, ExecutionMode, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::decorations::DECORATIONS;
 use super::facts::origin;
 use super::friendly::built_in_variable;
 use super::types::storage_class;
@@ -226,7 +227,7 @@ impl Translator<'_> {
         }
         self.name(made, symbol.name);
         self.link(made, symbol, is_defined);
-        self.decorate_as_stated(made, self.module.attachment(&symbol.attachments, "spirv.Decorations"));
+        self.decorate_as_stated(made, self.module.attachment(&symbol.attachments, DECORATIONS));
         self.variables.ids[id.index()] = if space == 4 { self.move_to_space(made, space)? } else { made };
         self.check_size()
     }

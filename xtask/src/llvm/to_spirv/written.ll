@@ -122,3 +122,72 @@ define internal void @case(ptr addrspace(1) %in, ptr addrspace(1) %out) {
   store i32 %sum, ptr addrspace(1) %out
   ret void
 }
+
+; Atomic operations on 8 and 16 bits, at each place in a word.
+define internal void @case(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  call void @llvm.memcpy.p1.p1.i64(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 64, i1 false)
+  %value = load i16, ptr addrspace(1) %in
+  %p1 = getelementptr i8, ptr addrspace(1) %out, i64 1
+  %p3 = getelementptr i8, ptr addrspace(1) %out, i64 3
+  %p6 = getelementptr i8, ptr addrspace(1) %out, i64 6
+  %p8 = getelementptr i8, ptr addrspace(1) %out, i64 8
+  %p10 = getelementptr i8, ptr addrspace(1) %out, i64 10
+  %p14 = getelementptr i8, ptr addrspace(1) %out, i64 14
+  %p17 = getelementptr i8, ptr addrspace(1) %out, i64 17
+  %a = atomicrmw add ptr addrspace(1) %p6, i16 %value seq_cst
+  %b = atomicrmw min ptr addrspace(1) %p8, i16 %a monotonic
+  %byte = load atomic i8, ptr addrspace(1) %p3 acquire, align 1
+  %c = atomicrmw umax ptr addrspace(1) %p1, i8 %byte monotonic
+  %d = atomicrmw sub ptr addrspace(1) %p3, i8 %c monotonic
+  %e = cmpxchg ptr addrspace(1) %p10, i16 %b, i16 -2 seq_cst monotonic
+  %found = extractvalue {i16, i1} %e, 0
+  store atomic i16 %found, ptr addrspace(1) %p14 release, align 2
+  store atomic i8 %d, ptr addrspace(1) %p17 monotonic, align 1
+  ret void
+}
+
+; Masked lanes.
+define internal void @case(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %bytes = load <4 x i8>, ptr addrspace(1) %in, align 1
+  %mask = icmp slt <4 x i8> %bytes, zeroinitializer
+  %places = and <4 x i8> %bytes, splat (i8 31)
+  %sources = getelementptr i32, ptr addrspace(1) %in, <4 x i8> %places
+  %targets = getelementptr i32, ptr addrspace(1) %out, <4 x i8> %places
+  %row = call <4 x i32> @llvm.masked.load.v4i32.p1(ptr addrspace(1) %in, i32 4, <4 x i1> %mask, <4 x i32> splat (i32 5))
+  %other = xor <4 x i1> %mask, <i1 1, i1 0, i1 1, i1 0>
+  %picked = call <4 x i32> @llvm.masked.gather.v4i32.v4p1(<4 x ptr addrspace(1)> %sources, i32 4, <4 x i1> %other, <4 x i32> %row)
+  call void @llvm.masked.scatter.v4i32.v4p1(<4 x i32> %picked, <4 x ptr addrspace(1)> %targets, i32 4, <4 x i1> %mask)
+  %last = getelementptr i8, ptr addrspace(1) %out, i64 128
+  call void @llvm.masked.store.v4i32.p1(<4 x i32> %picked, ptr addrspace(1) %last, i32 4, <4 x i1> %other)
+  ret void
+}
+
+; `bfloat` at ties, just past them, and at the ends of its range. LLVM folds these, as it has no library for them.
+define internal void @case(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+  %floats = fptrunc <4 x float> <float 1.00390625, float 1.01171875, float 0x47EFFFFFE0000000, float 0x7FF8000000000000> to <4 x bfloat>
+  %doubles = fptrunc <4 x double> <double 0x3FF0100000000001, double 0xBFF02FFFFFFFFFFF, double 1.0e300, double -0.0> to <4 x bfloat>
+  %ints = sitofp <4 x i32> <i32 1077936129, i32 -1086324735, i32 -2147483648, i32 257> to <4 x bfloat>
+  %longs = uitofp <4 x i64> <i64 -1, i64 4629700416936869889, i64 0, i64 259> to <4 x bfloat>
+  %sums = fadd <4 x bfloat> <bfloat 0xR4380, bfloat 0xR4381, bfloat 0xR7F7F, bfloat 0xRBF80>, <bfloat 0xR3F80, bfloat 0xR3F80, bfloat 0xR7F7F, bfloat 0xR3F80>
+  %negated = fneg <4 x bfloat> %sums
+  %wide = fpext <4 x bfloat> %ints to <4 x double>
+  %less = fcmp olt <4 x bfloat> %ints, %longs
+  %chosen = select <4 x i1> %less, <4 x bfloat> %negated, <4 x bfloat> %doubles
+  %whole = fptosi <4 x bfloat> <bfloat 0xRC0F0, bfloat 0xR3F00, bfloat 0xR4381, bfloat 0xR8000> to <4 x i16>
+  %p0 = getelementptr i64, ptr addrspace(1) %out, i64 5
+  store <4 x bfloat> %floats, ptr addrspace(1) %p0
+  %p1 = getelementptr i64, ptr addrspace(1) %out, i64 6
+  store <4 x bfloat> %doubles, ptr addrspace(1) %p1
+  %p2 = getelementptr i64, ptr addrspace(1) %out, i64 7
+  store <4 x bfloat> %ints, ptr addrspace(1) %p2
+  %p3 = getelementptr i64, ptr addrspace(1) %out, i64 8
+  store <4 x bfloat> %longs, ptr addrspace(1) %p3
+  %p4 = getelementptr i64, ptr addrspace(1) %out, i64 9
+  store <4 x bfloat> %negated, ptr addrspace(1) %p4
+  %p5 = getelementptr i64, ptr addrspace(1) %out, i64 10
+  store <4 x bfloat> %chosen, ptr addrspace(1) %p5
+  %after = getelementptr i64, ptr addrspace(1) %out, i64 4
+  store <4 x i16> %whole, ptr addrspace(1) %after
+  store <4 x double> %wide, ptr addrspace(1) %out
+  ret void
+}

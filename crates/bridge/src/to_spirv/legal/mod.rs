@@ -5,11 +5,13 @@
 //! | `i1` | A truth value |
 //! | Another odd width under 64 | The next of 8, 16, 32 and 64 bits. The spare bits are always zero |
 //! | Over 64 bits | An array of 64-bit limbs, the lowest first. Here too the spare bits are zero |
+//! | `bfloat` | A 16-bit integer |
 //! | One lane | The scalar |
 //! | Other lanes than 2, 3, 4, 8 or 16, or lanes over 64 bits | An array of the lanes |
 //!
 //! So every value is one id, and phis, calls and variables need no rules of their own.
 
+mod bfloat;
 mod bits;
 mod floats;
 mod integers;
