@@ -1,16 +1,14 @@
-//! The blocks of a function, the edges between them, and source lines.
+//! The blocks of a function, and the edges between them.
 
 use kferry_base::graph::Graph;
 use kferry_ir::{Id, Operand};
 use kferry_llvm::{
     self as llvm, BlockId, Function, FunctionId, Inst, InstId, IntPredicate, MetadataId, Value, VariableId,
 };
-use kferry_spirv::Version;
-use kferry_spirv::spec::{LoopControl, Op};
+use kferry_spirv::spec::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::decorations::as_string;
 use super::handles::is_unselectable;
 use super::legal::Shape;
 use super::{Result, Translator, limits, refuse};
@@ -26,7 +24,7 @@ pub struct Body {
     /// The instructions whose results reach a `freeze`.
     pub frozen: FxHashSet<InstId>,
     pub block: BlockId,
-    graph: Graph,
+    pub graph: Graph,
     labels: Vec<Id>,
     /// Sorted: each block, with each phi that it gives a value.
     departures: Vec<(BlockId, InstId, Value)>,
@@ -35,9 +33,9 @@ pub struct Body {
     /// For the phis of images and samplers, which only memory can merge.
     slots: FxHashMap<InstId, Id>,
     /// By a loop's first block: its merge block, its last block and its hint.
-    hints: FxHashMap<BlockId, (BlockId, BlockId, Vec<u32>)>,
-    location: Option<MetadataId>,
-    files: FxHashMap<MetadataId, Option<Id>>,
+    pub hints: FxHashMap<BlockId, (BlockId, BlockId, Vec<u32>)>,
+    pub location: Option<MetadataId>,
+    pub files: FxHashMap<MetadataId, Option<Id>>,
 }
 
 impl Body {
@@ -238,81 +236,6 @@ impl Translator<'_> {
         }
         Ok(operands)
     }
-
-    /// The `LoopControl` that `!llvm.loop` asks for, with its operand.
-    fn unroll_hint(&mut self, branch: &Inst) -> Option<Vec<u32>> {
-        let module = self.module;
-        module.operands(module.attachment(&module[branch.attachments], "llvm.loop")?).iter().flatten().find_map(
-            |&hint| {
-                let count = module.operand(hint, 1).and_then(|count| module.metadata_number(count));
-                match (module.metadata_string(module.operand(hint, 0)?)?.strip_prefix(b"llvm.loop.unroll.")?, count) {
-                    (b"disable", _) | (b"count", Some(1)) => Some(vec![LoopControl::DontUnroll.0]),
-                    (b"count", Some(count)) if self.use_version(Version::new(1, 4)) => {
-                        Some(vec![LoopControl::PartialCount.0, count as u32])
-                    }
-                    (b"enable" | b"full" | b"count", _) => Some(vec![LoopControl::Unroll.0]),
-                    _ => None,
-                }
-            },
-        )
-    }
-
-    /// Raises the module's version, if that is allowed.
-    pub(super) fn use_version(&mut self, version: Version) -> bool {
-        if self.max_version >= version {
-            self.code.require_version(version);
-        }
-        self.max_version >= version
-    }
-
-    /// A hint stands on an `OpLoopMerge`, so it needs a loop with one way back, whose first or last block leaves it.
-    fn place_hints(&mut self, latches: Vec<(BlockId, Vec<u32>)>) {
-        let graph = &self.body.graph;
-        let (dominators, backward) = (kferry_base::graph::Dominators::new(graph, [0]), graph.reversed());
-        let mut merges = FxHashSet::default();
-        for (BlockId(last), control) in latches {
-            let Some(&head) = graph.successors(last).iter().find(|&&next| dominators.dominates(next, last)) else {
-                continue;
-            };
-            let (mut inside, mut pending) = (FxHashSet::from_iter([head]), vec![last]);
-            while let Some(block) = pending.pop() {
-                pending.extend(backward.successors(block).iter().filter(|_| !inside.contains(&block)));
-                inside.insert(block);
-            }
-            let has_one_way_back =
-                backward.successors(head).iter().all(|&from| from == last || !dominators.dominates(head, from));
-            let exits = [last, head].into_iter().flat_map(|block| graph.successors(block));
-            let merge = exits.copied().find(|&next| !inside.contains(&next) && dominators.dominates(head, next));
-            if let Some(merge) = merge.filter(|&merge| has_one_way_back && merges.insert(merge)) {
-                self.body.hints.insert(BlockId(head), (BlockId(merge), BlockId(last), control));
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn set_line(&mut self, inst: &Inst) {
-        if let Some(location) = inst.location {
-            self.locate(location);
-        }
-    }
-
-    #[inline(never)]
-    fn locate(&mut self, id: MetadataId) {
-        let Some(location) = self.module.location(id).filter(|location| location.line != 0) else { return };
-        self.body.location = Some(id);
-        let file =
-            *self.body.files.entry(location.scope).or_insert_with(|| {
-                source_path(self.module, location.scope).map(|path| self.code.string(path.as_bytes()))
-            });
-        file.inspect(|&file| self.code.set_line(file, location.line, location.column));
-    }
-
-    /// For a message: where the last instruction came from, if that is known.
-    pub(super) fn source_line(&self) -> String {
-        let location = self.body.location.and_then(|id| self.module.location(id));
-        let line = location.and_then(|location| Some((source_path(self.module, location.scope)?, location.line)));
-        line.map(|(path, line)| format!(", at {path}:{line}")).unwrap_or_default()
-    }
 }
 
 /// A block's phis, what follows them, and its terminator.
@@ -321,10 +244,4 @@ fn parts(function: &Function, block: BlockId) -> (&[InstId], &[InstId], &Inst) {
     let (phis, code) =
         rest.split_at(rest.iter().take_while(|&&id| matches!(function[id].op, llvm::Op::Phi(_))).count());
     (phis, code, &function[last])
-}
-
-fn source_path(module: &llvm::Module, scope: MetadataId) -> Option<String> {
-    let (directory, name) = module.source_file(scope)?;
-    let is_whole = directory.is_empty() || name.starts_with(b"/") || name.get(1) == Some(&b':');
-    Some(if is_whole { as_string(name).into_owned() } else { format!("{}/{}", as_string(directory), as_string(name)) })
 }

@@ -11,6 +11,7 @@ use super::callees::Callee;
 use super::demangle::Parameter;
 use super::facts::Fact;
 use super::handles::Handle;
+use super::inputs::built_in_named;
 use super::legal::Shape;
 use super::{Result, Translator, refuse};
 
@@ -20,15 +21,6 @@ pub enum Friendly {
     /// With what follows the instruction's name, such as `_Ruchar_sat_rte`.
     Core(&'static Entry, String),
     Extended(&'static Entry),
-}
-
-/// The built-in that a variable of this name stands for.
-pub fn built_in_variable(name: &[u8]) -> Option<BuiltIn> {
-    built_in_named(name.strip_prefix(b"__spirv_BuiltIn")?)
-}
-
-fn built_in_named(name: &[u8]) -> Option<BuiltIn> {
-    OperandKind::BuiltIn.enumerants().named(name).map(|entry| BuiltIn(entry.number()))
 }
 
 /// OpenCL C's functions on device events and queues are single instructions too.
@@ -88,7 +80,7 @@ impl Friendly {
     }
 }
 
-fn op_of(entry: &Entry) -> Op {
+pub fn op_of(entry: &Entry) -> Op {
     Op(entry.number() as u16)
 }
 
@@ -115,39 +107,6 @@ fn can_be_called(entry: &Entry) -> bool {
 }
 
 impl Translator<'_> {
-    /// `lane` is a number, or the index that the call computes.
-    pub(super) fn read_built_in(&mut self, built_in: BuiltIn, lane: Option<Id>, ty: TypeId) -> Result<Id> {
-        use BuiltIn as B;
-        let size = self.code.address_shape();
-        let shape = match built_in {
-            B::NumWorkgroups
-            | B::WorkgroupSize
-            | B::WorkgroupId
-            | B::LocalInvocationId
-            | B::GlobalInvocationId
-            | B::GlobalSize
-            | B::EnqueuedWorkgroupSize
-            | B::GlobalOffset => Shape { lanes: 3, ..size },
-            B::GlobalLinearId | B::LocalInvocationIndex => size,
-            B::SubgroupEqMask | B::SubgroupGeMask | B::SubgroupGtMask | B::SubgroupLeMask | B::SubgroupLtMask => {
-                self.code.require(Capability::GroupNonUniformBallot);
-                Shape { lanes: 4, ..Shape::int(32) }
-            }
-            _ => Shape::int(32),
-        };
-        let stored = self.code.type_for(shape);
-        let variable = self.code.built_in(built_in, stored);
-        let all = self.code.value(Op::Load, stored, &[variable]);
-        let value = match lane.filter(|_| shape.lanes > 1).map(|lane| (lane, self.code.constant_bits(lane))) {
-            None => all,
-            Some((_, Some(known))) if known < shape.lanes.into() => self.code.extract(all, known as u32),
-            Some((lane, _)) => {
-                self.code.apply(Op::VectorExtractDynamic, shape.scalar(), [shape.of(all), size.of(lane)]).id
-            }
-        };
-        self.result_as(value, ty)
-    }
-
     pub(super) fn friendly(&mut self, friendly: &Friendly, callee: &Callee, call: &Call, inst: InstId) -> Result<Id> {
         let ty = self.module[self.body.function][inst].ty;
         match *friendly {
@@ -174,7 +133,7 @@ impl Translator<'_> {
     }
 
     /// The type, unless legalizing has changed what its values mean.
-    fn plain_type(&mut self, ty: TypeId) -> Result<Id> {
+    pub(super) fn plain_type(&mut self, ty: TypeId) -> Result<Id> {
         match self.shape_if_any(ty) {
             _ if self.is_bfloat(ty) => refuse("SPIR-V's own instructions on `bfloat`"),
             Some(shape) if !shape.is_native() && (shape.bits != 1 || shape.is_spread()) => {
@@ -396,42 +355,6 @@ impl Translator<'_> {
             .first_version()
             .filter(|_| enumerant.extensions().len() == 0)
             .inspect(|&version| self.code.require_version(version));
-    }
-
-    /// `__spirv_SpecConstant` takes its id and its default, and `__spirv_SpecConstantComposite` its members.
-    fn specialization(&mut self, op: Op, arguments: &[Value], ty: TypeId) -> Result<Id> {
-        let made = self.plain_type(ty)?;
-        let ids = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<Vec<_>>>()?;
-        let is_constant = |&id: &Id| {
-            self.code
-                .made_by(id)
-                .0
-                .entry()
-                .is_some_and(|entry| entry.class() == Some(Class::ConstantCreation) || op_of(entry) == Op::Undef)
-        };
-        self.has_verbatim_parts = true;
-        if op == Op::SpecConstantComposite
-            && ids.iter().all(is_constant)
-            && self.code.part_count(made) == Some(ids.len() as u32)
-        {
-            return Ok(self.code.declare(op, made, &Operand::ids(&ids).collect::<Vec<_>>()));
-        }
-        let known: Option<Vec<u64>> = ids.iter().map(|&id| self.code.constant_bits(id)).collect();
-        let (Op::SpecConstant, Some(&[number, bits]), Type::Int(_) | Type::Float(_)) =
-            (op, known.as_deref(), &self.module[ty])
-        else {
-            return refuse("a specialization constant that is not made of constants");
-        };
-        let (op, words) = match self.shape(ty)?.bits {
-            1 => (if bits == 0 { Op::SpecConstantFalse } else { Op::SpecConstantTrue }, 0),
-            width => (op, width.div_ceil(32) as usize),
-        };
-        Ok(*self.specializations.entry((number, made)).or_insert_with(|| {
-            let id =
-                self.code.declare_distinct(op, made, Operand::literals(&[bits as u32, (bits >> 32) as u32][..words]));
-            self.code.decorate(id, Decoration::SpecId, &[number as u32]);
-            id
-        }))
     }
 }
 

@@ -3,11 +3,10 @@
 use kferry_ir::{Id, Operand};
 use kferry_llvm::BinaryOp::{self, Add, And, FAdd, FMul, Mul, Or, Shl, Sub, Xor};
 use kferry_llvm::IntPredicate::{Sgt, Slt, Ugt, Ult};
-use kferry_llvm::{AttributeKind, Call, InstId, Slot, TypeId, Value};
+use kferry_llvm::{Call, InstId, TypeId, Value};
 use kferry_spirv::spec::{Op, OpenClStd};
 
 use super::legal::{Code, Number, Shape};
-use super::memory::Place;
 use super::{Result, Translator, refuse};
 
 /// The name without `llvm.`, and without the types that follow it.
@@ -178,12 +177,12 @@ impl Translator<'_> {
     }
 
     /// A number that must have this shape. The verifier does not know the intrinsics' signatures.
-    fn like(&mut self, value: Value, shape: Shape) -> Result<Number> {
+    pub(super) fn like(&mut self, value: Value, shape: Shape) -> Result<Number> {
         self.number(value).and_then(|number| if number.shape == shape { Ok(number) } else { wrong_types() })
     }
 
     /// The first arguments, which must all have one shape.
-    fn alike<const N: usize>(&mut self, arguments: &[Value], is_float: bool) -> Result<[Number; N]> {
+    pub(super) fn alike<const N: usize>(&mut self, arguments: &[Value], is_float: bool) -> Result<[Number; N]> {
         let mut numbers = self.numbers::<N>(arguments)?;
         for (number, &argument) in numbers.iter_mut().zip(arguments).filter(|_| is_float) {
             if !number.shape.is_float && self.is_bfloat(self.type_of(argument)) {
@@ -332,34 +331,6 @@ impl Translator<'_> {
             _ => return unknown(),
         };
         self.alike(arguments, false).map(|operands| self.code.overflowing(op, stem.starts_with('s'), operands))
-    }
-
-    /// Before LLVM 7 the alignment was an argument, and since then it is an attribute of each pointer.
-    fn memory_intrinsic(&mut self, stem: &str, call: &Call) -> Result<()> {
-        let [to, second, size, ref alignment @ .., is_volatile] = *call.arguments else { return wrong_types() };
-        let place = |translator: &mut Self, pointer, slot| -> Result<Place> {
-            let stated = translator.module[call.attributes].number(Slot::Parameter(slot), AttributeKind::Align);
-            let alignment = stated.or(alignment.first().and_then(|&old| translator.module.as_unsigned(old)));
-            let is_volatile = translator.module.as_unsigned(is_volatile) != Some(0);
-            Ok(Place {
-                pointer: translator.pointer(pointer)?,
-                alignment: alignment.filter(|it| it.is_power_of_two()).unwrap_or(1),
-                is_volatile,
-            })
-        };
-        let (to, [size], bits) = (place(self, to, 0)?, self.alike(&[size], false)?, self.code.address_bits());
-        let size = if size.shape.lanes == 1 { self.code.resize(size, bits, false) } else { wrong_types()? };
-        if stem.starts_with("memset") {
-            let byte = self.like(second, Shape::int(8))?;
-            return self.fill(to, byte, size);
-        }
-        let from = place(self, second, 1)?;
-        if stem == "memmove" {
-            self.move_bytes(to, from, size)
-        } else {
-            self.copy(to, from, size)
-        }
-        Ok(())
     }
 }
 

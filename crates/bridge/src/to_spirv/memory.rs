@@ -1,17 +1,13 @@
-//! Variables of functions, loads and stores, and filling and copying memory.
+//! Variables of functions, loads and stores.
 
 use kferry_ir::{Id, Operand};
-use kferry_llvm::{Align, BinaryOp, Flags, Inst, InstId, IntPredicate, Type, TypeId, Value};
-use kferry_spirv::spec::{Decoration, MemoryAccess, Op, StorageClass};
+use kferry_llvm::{Align, Flags, Inst, InstId, Type, TypeId, Value};
+use kferry_spirv::spec::{MemoryAccess, Op};
 
 use super::facts::Fact;
-use super::friendly::built_in_variable;
-use super::legal::{Number, Shape};
+use super::inputs::built_in_variable;
+use super::legal::Shape;
 use super::{Result, Translator, refuse};
-
-/// Up to these sizes, memory is filled by a copy of a constant and moved through a variable. Beyond them loops do it.
-const LONGEST_PATTERN: u64 = 4096;
-const LONGEST_DETOUR: u64 = 256;
 
 /// A place in memory, and how to access it.
 #[derive(Clone, Copy)]
@@ -22,7 +18,7 @@ pub struct Place {
 }
 
 impl Place {
-    fn access(self) -> [Operand; 2] {
+    pub fn access(self) -> [Operand; 2] {
         let mask = MemoryAccess::Aligned.0 | if self.is_volatile { MemoryAccess::Volatile.0 } else { 0 };
         [mask, self.alignment.clamp(1, 1 << 31) as u32].map(Operand::Literal)
     }
@@ -223,86 +219,6 @@ impl Translator<'_> {
             self.write_as_it_is(place, part.id);
         }
         Ok(())
-    }
-
-    pub(super) fn copy(&mut self, to: Place, from: Place, size: Number) {
-        if self.code.constant_bits(size.id) != Some(0) {
-            let byte = self.code.int(8);
-            let operands = [self.view(to.pointer, byte), self.view(from.pointer, byte), size.id];
-            let access = Place { alignment: to.alignment.min(from.alignment), ..to }.access();
-            self.code.effect_with(Op::CopyMemorySized, Operand::ids(&operands).chain(access));
-        }
-    }
-
-    pub(super) fn fill(&mut self, to: Place, byte: Number, size: Number) -> Result<()> {
-        let (Some(bits), Some(length @ 1..=LONGEST_PATTERN)) =
-            (self.code.constant_bits(byte.id), self.code.constant_bits(size.id))
-        else {
-            self.each_byte(size, |translator, index| {
-                let place = translator.byte_at(to, index);
-                translator.write_as_it_is(place, byte.id);
-            });
-            return Ok(());
-        };
-        let pattern = self.constant_bytes(&vec![bits as u8; length as usize])?;
-        let (ty, alignment) = (self.code.type_of(pattern), to.alignment.clamp(1, 16));
-        let pointer = *self.variables.patterns.entry(pattern).or_insert_with(|| {
-            let variable = self.code.global(StorageClass::UniformConstant, ty, Some(pattern));
-            self.code.decorate(variable, Decoration::Alignment, &[16]);
-            self.code.decorate(variable, Decoration::Constant, &[]);
-            variable
-        });
-        self.copy(to, Place { pointer, alignment, is_volatile: false }, size);
-        Ok(())
-    }
-
-    /// The two may overlap.
-    pub(super) fn move_bytes(&mut self, to: Place, from: Place, size: Number) {
-        let classes = [to, from].map(|place| self.code.target(place.pointer).map(|target| target.0));
-        let generic = Some(StorageClass::Generic);
-        if classes[0] != classes[1]
-            && (!classes.contains(&generic) || classes[1] == Some(StorageClass::UniformConstant))
-        {
-            return self.copy(to, from, size);
-        } else if let Some(length @ 1..=LONGEST_DETOUR) = self.code.constant_bits(size.id) {
-            let byte = self.code.int(8);
-            let ty = self.code.array(byte, length);
-            let detour = Place { pointer: self.code.variable(ty), alignment: 16, ..to };
-            self.code.decorate(detour.pointer, Decoration::Alignment, &[16]);
-            self.copy(detour, from, size);
-            return self.copy(to, detour, size);
-        }
-        let [target, source] = [to, from].map(|place| self.comparable(place.pointer, classes[0] != classes[1]));
-        let (is_backward, last) =
-            (self.code.compare(IntPredicate::Ugt, target, source), self.code.with(BinaryOp::Sub, size, 1));
-        self.each_byte(size, |translator, index| {
-            let mirrored = translator.code.binary(BinaryOp::Sub, last, index);
-            let index = translator.code.select(is_backward, mirrored, index);
-            let ([to, from], byte) = ([to, from].map(|place| translator.byte_at(place, index)), translator.code.int(8));
-            let byte = translator.read_as(from, byte);
-            translator.write_as_it_is(to, byte);
-        });
-    }
-
-    fn comparable(&mut self, mut pointer: Id, as_generic: bool) -> Number {
-        if let Some((_, pointee)) =
-            self.code.target(pointer).filter(|target| as_generic && target.0 != StorageClass::Generic)
-        {
-            let ty = self.code.pointer(StorageClass::Generic, pointee);
-            pointer = self.code.value(Op::PtrCastToGeneric, ty, &[pointer]);
-        }
-        let shape = self.code.address_shape();
-        self.code.apply(Op::ConvertPtrToU, shape, [shape.of(pointer)])
-    }
-
-    fn byte_at(&mut self, whole: Place, index: Number) -> Place {
-        Place { pointer: self.step_by_bytes(Op::InBoundsPtrAccessChain, whole.pointer, index), alignment: 1, ..whole }
-    }
-
-    fn each_byte(&mut self, size: Number, body: impl FnOnce(&mut Self, Number)) {
-        let counting = self.code.begin_counting(size, []);
-        body(self, counting.index);
-        self.code.end_counting(counting, []);
     }
 }
 

@@ -10,6 +10,7 @@ mod callees;
 mod calls;
 mod constants;
 mod constrained;
+mod copying;
 mod decorations;
 mod demangle;
 mod facts;
@@ -17,17 +18,22 @@ mod flow;
 mod friendly;
 mod functions;
 mod handles;
+mod initializers;
+mod inputs;
 mod instructions;
 mod intrinsics;
 mod kernels;
 mod legal;
 mod limits;
+mod lines;
 mod masked;
 mod memory;
 mod options;
 mod pointers;
+mod specialization;
 mod target;
 mod types;
+mod unrolling;
 mod variables;
 mod vectors;
 
@@ -155,6 +161,14 @@ impl Translator<'_> {
         } else {
             Ok(())
         }
+    }
+
+    /// Raises the module's version, if that is allowed.
+    fn use_version(&mut self, version: Version) -> bool {
+        if self.max_version >= version {
+            self.code.require_version(version);
+        }
+        self.max_version >= version
     }
 
     fn report(&mut self, outcome: Result<()>, global: Value) {

@@ -51,10 +51,8 @@ pub struct CallingConvention(pub u32);
 impl CallingConvention {
     pub const C: Self = Self(0);
     pub const FAST: Self = Self(8);
-    pub const PTX_KERNEL: Self = Self(71);
     pub const SPIR_FUNC: Self = Self(75);
     pub const SPIR_KERNEL: Self = Self(76);
-    pub const AMDGPU_KERNEL: Self = Self(91);
 }
 
 /// What variables, functions and aliases all have.
