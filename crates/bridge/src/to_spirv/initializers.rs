@@ -86,7 +86,9 @@ impl Translator<'_> {
             }
             _ => {
                 let width = self.layout.stored_size_of(&self.module.types, ty).unwrap_or_default();
-                image.addresses.push((start as usize / 8, self.value(value)?, width as usize));
+                let address = self.value(value)?;
+                self.check_unmoved(address, ty)?;
+                image.addresses.push((start as usize / 8, address, width as usize));
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 //!
 //! SPIR-V has no private variable outside a function, and OpenCL 1.2 has no global one, yet optimizers put their
 //! tables in both spaces. A constant that is only read through moves to constant memory. A private one whose address
-//! goes elsewhere is copied into each function that names it.
+//! goes elsewhere is copied into each function that names it. One that may be written, as in C, is global.
 
 use kferry_ir::Id;
 use kferry_llvm::{self as llvm, CastOp, ConstantKind, FunctionId, Linkage, Module, TypeId, Value, VariableId};
@@ -187,7 +187,8 @@ impl Translator<'_> {
         let class = match storage_class(space)? {
             StorageClass::Function if !self.escapes(id) => StorageClass::UniformConstant,
             StorageClass::Function => {
-                return refuse(format!("`{name}`, a variable in private memory outside any function"));
+                self.warn(format!("`{name}` has no address space, so it is global, and all work-items share it"));
+                StorageClass::CrossWorkgroup
             }
             StorageClass::Generic => StorageClass::CrossWorkgroup,
             StorageClass::CrossWorkgroup if variable.constant && !is_exported(symbol) && !self.escapes(id) => {
