@@ -3,13 +3,18 @@
 /// What a finding means for the ported project, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Impact {
+    /// The file was not ported.
     Failure,
+    /// The result may build and be wrong.
     WrongResult,
+    /// The result may not build.
     Build,
+    /// It is worth a look.
     Review,
 }
 
 impl Impact {
+    /// Worst first.
     pub const ALL: [Self; 4] = [Self::Failure, Self::WrongResult, Self::Build, Self::Review];
 
     /// Its stable name, as in JSON.
@@ -22,6 +27,7 @@ impl Impact {
         }
     }
 
+    /// A heading for people.
     pub fn title(self) -> &'static str {
         match self {
             Self::Failure => "Not ported",
@@ -36,7 +42,9 @@ impl Impact {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Code {
+    /// As in [`crate::Diagnostic::code`], such as `inline-ptx`.
     pub name: &'static str,
+    /// What each finding of this kind means for the project.
     pub impact: Impact,
     /// One line.
     pub summary: &'static str,
@@ -45,11 +53,13 @@ pub struct Code {
 }
 
 impl Code {
+    /// Every code that porting can give.
     pub fn all() -> impl Iterator<Item = Self> {
         let blocks = include_str!("../data/codes.txt").split("\n[").skip(1);
         blocks.map(|block| Self::read(block).expect("the tests have read every block"))
     }
 
+    /// The code of this name.
     pub fn find(name: &str) -> Option<Self> {
         Self::all().find(|code| code.name == name)
     }

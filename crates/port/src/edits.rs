@@ -6,11 +6,13 @@ use std::ops::Range;
 
 type Text = Cow<'static, [u8]>;
 
-/// One change: `range` of the input becomes `text`.
+/// One change to the input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Edit {
+    /// The bytes that go. It is empty for an insertion.
     pub range: Range<usize>,
+    /// What takes their place.
     pub text: Text,
 }
 

@@ -8,7 +8,6 @@ static NO_INSIGHT: Insight = Insight::NONE;
 pub struct File<'a> {
     pub(crate) path: &'a Path,
     pub(crate) text: &'a [u8],
-    pub(crate) depth: usize,
     pub(crate) project: Option<(&'a Project, &'a Path)>,
     pub(crate) insight: &'a Insight,
     pub(crate) lanes: Option<&'a LanePlan>,
@@ -18,7 +17,7 @@ pub struct File<'a> {
 impl<'a> File<'a> {
     /// The path's extension tells whether only a GPU compiler builds the file.
     pub fn new(path: &'a Path, text: &'a [u8]) -> Self {
-        Self { path, text, depth: 0, project: None, insight: &NO_INSIGHT, lanes: None, read: &|_| None }
+        Self { path, text, project: None, insight: &NO_INSIGHT, lanes: None, read: &|_| None }
     }
 
     /// Lets the porter read the project's headers, to tell them from the SDK's of the same name and
@@ -28,12 +27,6 @@ impl<'a> File<'a> {
         Self { read, ..self }
     }
 
-    /// Says how many folders lie between the project's top, which gets the helper header, and the file.
-    #[must_use]
-    pub fn at_depth(self, depth: usize) -> Self {
-        Self { depth, ..self }
-    }
-
     /// Places the file at `path` in a project. If the project has a build file there, the file is ported as one.
     #[must_use]
     pub fn in_project(self, project: &'a Project, path: &'a Path) -> Self {
@@ -41,15 +34,22 @@ impl<'a> File<'a> {
     }
 
     /// Gives the file what its [`Project`] has learnt from the other files.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_insight(self, insight: &'a Insight) -> Self {
         Self { insight, ..self }
     }
 
     /// Without a plan, the file's warp code is judged alone.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_lanes(self, lanes: Option<&'a LanePlan>) -> Self {
         Self { lanes, ..self }
+    }
+
+    /// The `../` that lead from its folder to the top of its project, where the supplied files go.
+    pub(crate) fn way_to_top(&self) -> String {
+        self.project.map(|(_, path)| crate::project::way_to_top(path)).unwrap_or_default()
     }
 
     pub(crate) fn has_extension(&self, extensions: &[&str]) -> bool {

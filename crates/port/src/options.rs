@@ -15,12 +15,15 @@ pub struct Options {
     pub hipdnn: bool,
     /// Also convert names whose counterparts AMD calls experimental.
     pub experimental: bool,
+    /// The default is none, while that of `kferry port` is the safe ones.
     pub rewrites: Rewrites,
     /// Write launches as `hipLaunchKernelGGL`.
     pub launch_macro: bool,
     /// Leave the `x` and `y` of a `half2` without their cast.
+    #[doc(hidden)]
     pub keep_half2_members: bool,
     /// Warn at each such member, cast or not.
+    #[doc(hidden)]
     pub warn_of_half2_members: bool,
     /// Leave alone the branches that a CUDA build with these macros skips.
     pub active_branches_only: Option<Vec<MacroSetting>>,
@@ -54,5 +57,6 @@ pub enum Rewrites {
 pub enum MacroSetting {
     /// `NAME` or `NAME=VALUE`.
     Define(String),
+    /// `NAME`.
     Undefine(String),
 }

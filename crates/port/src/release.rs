@@ -14,6 +14,7 @@ impl Rocm {
     /// The last release that the name table mentions.
     pub const NEWEST: Self = crate::table::NEWEST;
 
+    /// The release `major.minor`.
     pub const fn new(major: u8, minor: u8) -> Self {
         Self { major, minor }
     }

@@ -3,7 +3,6 @@
 use crate::findings::Findings;
 use crate::job::Job;
 use crate::rewrites::includes;
-use crate::table::Target;
 
 /// A library or a CMake package that a file of a project asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,11 +21,7 @@ const FOLDERS: &str = "hipblas hipblaslt hipcub hipfft hiprand hipsolver hipspar
 /// Notes those that a source's includes show.
 pub fn check(job: &Job, findings: &mut Findings) {
     for &at in job.mentions.headers.iter().filter(|_| job.file.project.is_some()) {
-        let header = match includes::sdk_header(job, at).map(|entry| entry.target(job.options)) {
-            Some(Target::Renamed(target)) => target.as_bytes(),
-            _ => job.source.header(at).unwrap_or_default().0,
-        };
-        if let Some(package) = package_of(header) {
+        if let Some(package) = includes::ported_name(job, at).and_then(package_of) {
             findings.require(package, job.source.span(at).start);
         }
     }

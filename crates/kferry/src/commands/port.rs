@@ -185,12 +185,9 @@ impl Options {
                 tree::code_kind(&entry).is_some() || entry.file_type().is_file() && project.has_build_file(&inner);
             if is_ported && !exclusions.cover(&real_root, &inner) {
                 let destination = self.destination(mirrored).unwrap_or(Destination::Nowhere);
-                let (depth, project) = (entry.depth() - 1, Some((project.clone(), inner)));
-                plan.steps.push(Step::Port(Task {
-                    depth,
-                    project,
-                    ..Task::new(entry.into_path(), destination, port_options)
-                }));
+                let project = Some((project.clone(), inner));
+                plan.steps
+                    .push(Step::Port(Task { project, ..Task::new(entry.into_path(), destination, port_options) }));
             } else if let Some(to) = mirrored {
                 if entry.file_type().is_dir() {
                     plan.directories.push((entry.into_path(), to));

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kferry_port::{FileFacts, Insight, LanePlan, MAX_SOURCE_BYTES, Project};
+use kferry_port::{MAX_SOURCE_BYTES, Project};
 
 use super::mirror::Mirror;
-use super::{Destination, Outcome, Task};
+use super::{Destination, Outcome, Task, rounds};
 use crate::{batch, input};
 
 pub enum Step<'a> {
@@ -36,14 +36,11 @@ pub fn run_all(steps: &mut [Step], mirror: Option<&Mirror>) -> Vec<Outcome> {
     let goes_first = |index: &usize| steps[*index].place().is_some_and(|(_, path)| Project::goes_first(path));
     let (first, rest): (Vec<_>, Vec<_>) = (0..steps.len()).partition(goes_first);
     run_some(&first, &mut outcomes, |index| runner.try_step(&steps[index]));
-    let guesses = guesses(steps, &outcomes);
-    teach(steps, guesses);
+    rounds::guess(steps, &outcomes);
     run_some(&rest, &mut outcomes, |index| runner.try_step(&steps[index]));
 
-    let corrections = corrections(steps, &outcomes);
-    let mut unfinished: Vec<_> = corrections.iter().map(|correction| correction.0).collect();
-    teach(steps, corrections);
-    unfinished.extend(plan_lanes(steps, &outcomes));
+    let mut unfinished = rounds::correct(steps, &outcomes);
+    unfinished.extend(rounds::plan_lanes(steps, &outcomes));
     unfinished.extend((0..steps.len()).filter(|&index| runner.is_unwritten(&steps[index], &outcomes[index])));
     unfinished.sort_unstable();
     unfinished.dedup();
@@ -106,74 +103,9 @@ impl Runner<'_> {
     }
 }
 
-/// A step's index, and the path of its file in its project.
-type Member<'a> = (usize, &'a Path);
-
-/// The steps whose files are in a project, by project.
-fn by_project<'a>(steps: &'a [Step]) -> Vec<(&'a Arc<Project>, Vec<Member<'a>>)> {
-    let mut projects: Vec<(&Arc<Project>, Vec<_>)> = Vec::new();
-    for (index, (project, path)) in steps.iter().enumerate().filter_map(|(index, step)| Some((index, step.place()?))) {
-        match projects.last_mut() {
-            Some((last, members)) if Arc::ptr_eq(last, project) => members.push((index, path)),
-            _ => projects.push((project, vec![(index, path)])),
-        }
-    }
-    projects
-}
-
-fn facts<'a>(members: &[Member<'a>], outcomes: &'a [Outcome]) -> Vec<(&'a Path, &'a FileFacts)> {
-    members.iter().map(|&(index, path)| (path, &outcomes[index].facts)).collect()
-}
-
-fn guesses(steps: &[Step], outcomes: &[Outcome]) -> Vec<(usize, Arc<Insight>)> {
-    let mut all = Vec::new();
-    for (_, members) in by_project(steps) {
-        let (ported, others): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| Project::goes_first(member.1));
-        let paths: Vec<_> = others.iter().map(|member| member.1).collect();
-        let guesses = Project::guesses(&facts(&ported, outcomes), &paths);
-        all.extend(others.iter().zip(guesses).filter_map(|(member, guess)| Some((member.0, guess?))));
-    }
-    all
-}
-
-fn corrections(steps: &[Step], outcomes: &[Outcome]) -> Vec<(usize, Arc<Insight>)> {
-    let mut all = Vec::new();
-    for (project, members) in by_project(steps) {
-        let corrections = project.corrections(&facts(&members, outcomes));
-        all.extend(corrections.into_iter().map(|(number, insight)| (members[number].0, Arc::new(insight))));
-    }
-    all
-}
-
-fn teach(steps: &mut [Step], insights: Vec<(usize, Arc<Insight>)>) {
-    for (index, insight) in insights {
-        if let Step::Port(task) = &mut steps[index] {
-            task.insight = Some(insight);
-        }
-    }
-}
-
-/// Gives each step the lanes that its warp code must have to agree with the other files', and names those that got any.
-fn plan_lanes(steps: &mut [Step], outcomes: &[Outcome]) -> Vec<usize> {
-    if steps.len() < 2 || !outcomes.iter().any(|outcome| outcome.facts.uses_warp_size()) {
-        return Vec::new();
-    }
-    let facts = batch::each(steps, |step| step.task().and_then(Task::lane_facts).unwrap_or_default());
-    let mut planned = Vec::new();
-    for (index, plan) in LanePlan::for_files(&facts).into_iter().enumerate() {
-        if let Step::Port(task) = &mut steps[index]
-            && plan != LanePlan::default()
-        {
-            task.lanes = Some(Box::new(plan));
-            planned.push(index);
-        }
-    }
-    planned
-}
-
 impl Step<'_> {
     /// The project that its file is in, and the path there.
-    fn place(&self) -> Option<(&Arc<Project>, &Path)> {
+    pub fn place(&self) -> Option<(&Arc<Project>, &Path)> {
         self.task()?.project.as_ref().map(|(project, path)| (project, path.as_path()))
     }
 

@@ -33,11 +33,12 @@ pub fn helpers<'a>(ported: impl Iterator<Item = (&'a Task<'a>, &'a Outcome)>) ->
 fn top_folder(task: &Task) -> Option<PathBuf> {
     let path = task.destination.path().unwrap_or(&task.input);
     let is_stream = matches!(task.destination, Destination::Stdout) || !path.is_file();
-    path.ancestors().nth(task.depth + 1).filter(|_| !is_stream && !path.starts_with("/dev")).map(Path::to_owned)
+    let depth = task.project.as_ref().map_or(1, |(_, inner)| inner.components().count());
+    path.ancestors().nth(depth).filter(|_| !is_stream && !path.starts_with("/dev")).map(Path::to_owned)
 }
 
 /// Writes, shows or only checks a file, as the `destination` of a ported file says.
-pub fn file(path: &Path, text: &str, destination: &Destination) -> Outcome {
+fn file(path: &Path, text: &str, destination: &Destination) -> Outcome {
     let mut outcome = Outcome { name: path.display().to_string(), ..Outcome::default() };
     if let Err(error) = supply(path, text, destination, &mut outcome) {
         outcome.fail(&error);

@@ -150,11 +150,6 @@ impl BuildJob<'_> {
     }
 }
 
-/// The `../` that lead from a file's directory to the top of the tree.
-fn to_root(path: &Path) -> String {
-    "../".repeat(path.components().count() - 1)
-}
-
 fn report_other(job: &mut BuildJob) {
     let text = &job.script.text;
     let is_code = |at: usize| !text[job.script.line_start(at)..at].trim_start().starts_with('#');

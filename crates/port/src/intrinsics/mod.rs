@@ -97,7 +97,7 @@ impl Claims {
             return;
         }
         findings.needs = Some(crate::SuppliedFile { name: HELPER_NAME, text: HELPER_TEXT });
-        let include = format!("#include \"{}{HELPER_NAME}\"", "../".repeat(job.file.depth));
+        let include = format!("#include \"{}{HELPER_NAME}\"", job.file.way_to_top());
         // A host compiler may read a header too, whose device code it then skips or never expands.
         let lines = if job.file.has_extension(&["cu", "hip"]) {
             &[&*include][..]

@@ -87,7 +87,7 @@ fn read(job: &Job) -> HeaderFacts {
     let source = job.source;
     let mut facts = HeaderFacts::default();
     for &(at, header) in &job.mentions.c_functions {
-        if source.is_macro_name(at) || source.declaration_at(at, false).is_some() {
+        if source.introduces(at) {
             facts.provided.0 |= header.0;
         }
     }

@@ -62,11 +62,13 @@ pub struct Includes {
 
 impl Project {
     /// Whether a file is among those to port before [`Self::guesses`] is asked about the others.
+    #[doc(hidden)]
     pub fn goes_first(path: &Path) -> bool {
         path.extension().is_some_and(|found| found == "h" || found == "hpp")
     }
 
     /// The insight that each of the `others` is likely to need, judged by the files that have been `ported`.
+    #[doc(hidden)]
     pub fn guesses(ported: &[(&Path, &FileFacts)], others: &[&Path]) -> Vec<Option<Arc<Insight>>> {
         let mut definers =
             ported.iter().filter(|(_, facts)| (1..STAND_IN).contains(&facts.definitions.len())).peekable();
@@ -87,6 +89,7 @@ impl Project {
     }
 
     /// Of all the project's ported `files`, the indices of those to port again, each with the insight that it needs.
+    #[doc(hidden)]
     pub fn corrections(&self, files: &[(&Path, &FileFacts)]) -> Vec<(usize, Insight)> {
         if files.iter().all(|(_, facts)| facts.definitions.is_empty() && !facts.c_headers.awaits_project()) {
             return Vec::new();

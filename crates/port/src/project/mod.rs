@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub use c_headers::Headers;
 pub use insight::{FileFacts, Insight};
 pub use own_names::{Definition, Reach};
-pub use tree::Tree;
+pub use tree::{Tree, way_to_top};
 
 use crate::buildfiles::{self, BuildFiles};
 use crate::{File, Options, Ported};
@@ -23,13 +23,14 @@ pub struct Project {
 }
 
 impl Project {
-    /// Of the `paths`, only the build files are read.
+    /// Of the `paths`, only the build files are given to `read`.
     pub fn new(paths: Vec<PathBuf>, read: &dyn Fn(&Path) -> Option<Vec<u8>>) -> Self {
         let tree = Tree::new(paths);
         Self { build_files: BuildFiles::new(&tree, read), tree }
     }
 
     /// Whether a file is a build file by its name alone.
+    #[doc(hidden)]
     pub fn names_build_file(path: &Path) -> bool {
         buildfiles::system_of(path).is_some()
     }

@@ -72,6 +72,11 @@ impl Tree {
     }
 }
 
+/// The `../` that lead from a file's folder to the top of the tree.
+pub fn way_to_top(path: &Path) -> String {
+    "../".repeat(path.components().skip(1).count())
+}
+
 fn name_of(path: &[u8]) -> &[u8] {
     &path[path.iter().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |slash| slash + 1)..]
 }

@@ -44,7 +44,6 @@ pub fn apply(job: &Job, findings: &mut Findings) {
     };
     let has_forms = |mention: &Mention| mention.entry.call_forms(job.options).next().is_some();
     let mentions: Vec<_> = job.mentions.names.iter().copied().filter(has_forms).filter(is_converted).collect();
-    let is_declared = |at| source.is_macro_name(at) || source.declaration_at(at, false).is_some();
     // A macro of that name takes CUDA's arguments still.
     let intercepted: FxHashSet<_> = mentions
         .iter()
@@ -52,8 +51,10 @@ pub fn apply(job: &Job, findings: &mut Findings) {
         .map(|mention| mention.entry.name())
         .collect();
     // An inner call starts later, and must be rewritten before its text is moved.
-    for &mention in
-        mentions.iter().rev().filter(|mention| !is_declared(mention.at) && !intercepted.contains(mention.entry.name()))
+    for &mention in mentions
+        .iter()
+        .rev()
+        .filter(|mention| !source.introduces(mention.at) && !intercepted.contains(mention.entry.name()))
     {
         let Mention { at, entry } = mention;
         let mut forms = entry.call_forms(job.options);

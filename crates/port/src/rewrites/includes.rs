@@ -96,6 +96,14 @@ pub fn sdk_header(job: &Job, at: usize) -> Option<&'static Entry> {
     (!is_own).then_some(entry)
 }
 
+/// The name that the header at `at` has after porting.
+pub fn ported_name<'a>(job: &Job<'a>, at: usize) -> Option<&'a [u8]> {
+    match sdk_header(job, at).map(|entry| entry.target(job.options)) {
+        Some(Target::Renamed(target)) => Some(target.as_bytes()),
+        _ => job.source.header(at).map(|header| header.0),
+    }
+}
+
 /// Deletes a directive, with its line if no comment shares that.
 pub fn remove(source: &Source, findings: &mut Findings, directive: &Directive) {
     let bytes = source.bytes;

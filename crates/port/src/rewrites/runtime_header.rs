@@ -85,11 +85,7 @@ pub fn insert_lines(job: &Job, findings: &mut Findings, offset: usize, lines: &[
 
 fn provides(job: &Job, at: usize) -> Option<Level> {
     job.source.directive_of(at).filter(|directive| directive.kind == DirectiveKind::Include)?;
-    let name = match includes::sdk_header(job, at).map(|entry| entry.target(job.options)) {
-        Some(Target::Renamed(target)) => target.as_bytes(),
-        _ => job.source.header(at)?.0,
-    };
-    match name {
+    match includes::ported_name(job, at)? {
         b"hip/hip_runtime.h" => Some(Level::Language),
         b"hip/hip_runtime_api.h" => Some(Level::Api),
         _ => None,

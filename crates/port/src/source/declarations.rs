@@ -68,6 +68,11 @@ impl Source<'_> {
         Some(Declaration { name, indirection: found.indirection, ..first })
     }
 
+    /// Whether the name at `at` is given its meaning there, by a declaration or a `#define`.
+    pub fn introduces(&self, at: usize) -> bool {
+        self.is_macro_name(at) || self.declaration_at(at, false).is_some()
+    }
+
     /// Reads the `*`, `&` and `[]` around a name; `type_name` is whatever stands before them.
     fn declarator(&self, name: usize) -> Option<Declaration> {
         use Kind::*;

@@ -10,7 +10,7 @@ impl Mender<'_, '_> {
     /// Casts an argument, unless it is a constant or starts with a cast already.
     pub(super) fn cast_argument(&mut self, call: usize, index: usize, to: &str) {
         let source = self.job.source;
-        let is_call = source.declaration_at(call, false).is_none() && !source.is_macro_name(call);
+        let is_call = !source.introduces(call);
         let Some(tokens) = source.arguments(call + 1).filter(|_| is_call).and_then(|list| list.get(index).cloned())
         else {
             return;
@@ -48,8 +48,7 @@ impl Mender<'_, '_> {
     /// HIP's `sincos` and `sincospi` write only to a `double`.
     pub(super) fn float_overload(&mut self, at: usize) {
         let source = self.job.source;
-        let is_call =
-            source.declaration_at(at, false).is_none() && !source.is_macro_name(at) && !source.is(at - 1, "::");
+        let is_call = !source.introduces(at) && !source.is(at - 1, "::");
         let Some([_, sine, _]) = source.arguments(at + 1).and_then(|list| <[_; 3]>::try_from(list).ok()) else {
             return;
         };
@@ -76,10 +75,7 @@ impl Mender<'_, '_> {
         else {
             return;
         };
-        let is_defined = |other: &Mention| {
-            other.entry.name() == entry.name()
-                && (source.is_macro_name(other.at) || source.declaration_at(other.at, false).is_some())
-        };
+        let is_defined = |other: &Mention| other.entry.name() == entry.name() && source.introduces(other.at);
         let is_own =
             *self.own_extremes.entry(entry.name()).or_insert_with(|| job.mentions.names.iter().any(is_defined));
         if is_own || source.kind(at - 1) == Kind::ColonColon || !job.is_device_only(at) {

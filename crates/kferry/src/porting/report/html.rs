@@ -5,7 +5,7 @@ use askama::Template;
 use kferry_base::printable;
 use kferry_port::Impact;
 
-use super::{Group, Run, status};
+use super::run::{Group, Run, status};
 use crate::porting::Outcome;
 
 #[derive(Template)]

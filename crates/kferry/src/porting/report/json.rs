@@ -3,7 +3,7 @@
 use kferry_port::Impact;
 use serde_json::{Map, Value, json};
 
-use super::{Run, status};
+use super::run::{Run, status};
 
 const VERSION: u32 = 1;
 

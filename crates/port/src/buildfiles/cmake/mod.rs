@@ -10,9 +10,10 @@ mod packages;
 
 pub use definitions::Definitions;
 
+use super::BuildJob;
 use super::script::Span;
-use super::{BuildJob, to_root};
 use crate::SuppliedFile;
+use crate::project::way_to_top;
 use commands::Command;
 
 const MODULE: SuppliedFile =
@@ -83,7 +84,7 @@ pub fn port(job: &mut BuildJob, definitions: &Definitions) -> Option<SuppliedFil
         commands.iter().any(|command| command.name == "include" && command.argument(script, 0).ends_with(MODULE.name));
     let first_change = first_change.filter(|_| !is_template)?;
     if !has_module {
-        let line = format!("include(\"${{CMAKE_CURRENT_LIST_DIR}}/{}{}\")", to_root(porter.job.path), MODULE.name);
+        let line = format!("include(\"${{CMAKE_CURRENT_LIST_DIR}}/{}{}\")", way_to_top(porter.job.path), MODULE.name);
         porter.insert_before(&commands[first_change], &line);
     }
     Some(MODULE)

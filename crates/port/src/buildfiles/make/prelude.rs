@@ -8,7 +8,8 @@ use crate::buildfiles::command_line::PLATFORM_FLAG;
 use crate::buildfiles::paths::folder_in_rocm;
 use crate::buildfiles::script::Script;
 use crate::buildfiles::toolkit::{self, Place};
-use crate::buildfiles::{BuildJob, System, to_root};
+use crate::buildfiles::{BuildJob, System};
+use crate::project::way_to_top;
 
 const STEPS: SuppliedFile =
     SuppliedFile { name: "kferry_hipcc.sh", text: include_str!("../../../include/kferry_hipcc.sh") };
@@ -38,7 +39,7 @@ pub fn add(job: &mut BuildJob, unit: &Unit) -> Option<SuppliedFile> {
         }
     }
     let include = folder_in_rocm(Place::Include);
-    let steps = format!(":= bash $(dir $(lastword $(MAKEFILE_LIST))){}{}", to_root(job.path), STEPS.name);
+    let steps = format!(":= bash $(dir $(lastword $(MAKEFILE_LIST))){}{}", way_to_top(job.path), STEPS.name);
     let own = [
         ("HIPCC_STEPS", steps),
         ("HIPCC_DEFAULTS", format!("?= {HIPCC_DEFAULTS}")),
