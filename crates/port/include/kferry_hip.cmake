@@ -240,6 +240,9 @@ function(_kferry_finish)
     # What a C or C++ compiler needs to read HIP's headers.
     set_property(TARGET ${target} APPEND PROPERTY COMPILE_DEFINITIONS "$<$<COMPILE_LANGUAGE:C,CXX>:__HIP_PLATFORM_AMD__=1>")
     set_property(TARGET ${target} APPEND PROPERTY INCLUDE_DIRECTORIES "${ROCM_INCLUDE}")
+    # C++17 warns of each unused hipError_t, which must not stop a project that has -Werror.
+    set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
+      "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-Wno-error=unused-result;-Wno-error=unused-value>")
     get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
     get_directory_property(knows_hip DIRECTORY "${directory}" DEFINITION CMAKE_HIP_INFORMATION_LOADED)
     get_property(linker TARGET ${target} PROPERTY LINKER_LANGUAGE)

@@ -6,10 +6,13 @@ use crate::table::{Category, Library};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Statistics {
+    /// Of the input.
     pub total_bytes: usize,
     /// The input bytes that were replaced or wrapped.
     pub replaced_bytes: usize,
+    /// Of the input.
     pub total_lines: usize,
+    /// Those on which an edit starts.
     pub changed_lines: usize,
     counts: BTreeMap<Reference, usize>,
 }
@@ -18,6 +21,7 @@ pub struct Statistics {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Reference {
+    /// CUDA's.
     pub name: &'static str,
     /// `None` if it was not converted; the name itself if HIP has the same one.
     pub target: Option<&'static str>,
@@ -30,6 +34,7 @@ impl Statistics {
         *self.counts.entry(reference).or_default() += 1;
     }
 
+    /// Adds another file's counts.
     pub fn add(&mut self, other: &Self) {
         self.total_bytes += other.total_bytes;
         self.replaced_bytes += other.replaced_bytes;
@@ -61,6 +66,7 @@ impl Statistics {
         self.sum(converted, |reference| (reference.library, reference.library.label()))
     }
 
+    /// The same by name.
     pub fn by_name(&self, converted: bool) -> Vec<(&'static str, usize)> {
         self.sum(converted, |reference| ((), reference.name))
     }

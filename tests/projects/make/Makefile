@@ -17,4 +17,4 @@ device.o: $(GPU_OBJECTS)
 	$(NVCC) -std=c++14 -c $< -o $@
 
 %.o: %.cpp
-	$(CXX) -I$(CUDA_HOME)/include -c $< -o $@
+	$(CXX) -std=c++17 -Wall -Werror -I$(CUDA_HOME)/include -c $< -o $@

@@ -16,6 +16,9 @@ impl BuildJob<'_> {
                 self.port_commands(&words, inner);
                 return Some(false);
             }
+            if words.len() > 1 && starts_sentence(script.get(&words[0])) {
+                return Some(false);
+            }
             let has_spaces = script.pieces(inside).any(|piece| script.get(&piece) == " ");
             inner.is_quoted = true;
             inner.is_string |= has_spaces;
@@ -124,4 +127,9 @@ impl BuildJob<'_> {
             Context { has_flags: context.has_flags && !toolkit::TOOLS.contains(&program), ..context },
         );
     }
+}
+
+/// A capitalized word is no program or flag, so the quotes hold prose, such as an option's help.
+fn starts_sentence(word: &str) -> bool {
+    matches!(word.as_bytes(), [b'A'..=b'Z', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_lowercase))
 }

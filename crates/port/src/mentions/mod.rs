@@ -80,7 +80,10 @@ impl<'a> Mentions<'a> {
                 let spelling = source.tokens[at - 1].spelling(source.bytes);
                 match table::find(&spelling) {
                     Some(entry) => self.names.push(Mention { at, entry }),
-                    None => self.c_functions.extend(Headers::of_function(&spelling).map(|header| (at, header))),
+                    None if source.kind(at + 1) == Kind::OpenParen || source.is_macro_name(at) => {
+                        self.c_functions.extend(Headers::of_function(&spelling).map(|header| (at, header)));
+                    }
+                    None => {}
                 }
             }
             Kind::String => self.strings.push(at),

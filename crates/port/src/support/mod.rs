@@ -16,7 +16,9 @@ use crate::table::{self, Entry, Target};
 /// A generated file.
 #[non_exhaustive]
 pub struct Document {
+    /// The file's name.
     pub name: String,
+    /// Its content.
     pub text: String,
 }
 

@@ -19,6 +19,7 @@ import collections
 HIP_UNSUPPORTED = "HIP_UNSUPPORTED"
 "#;
 
+/// `cuda_to_hip_mappings.py`.
 pub fn python_map(options: &Options) -> Document {
     let mut constants = BTreeSet::new();
     let mut maps = MAPS.map(|name| format!("\n{name} = collections.OrderedDict([\n"));

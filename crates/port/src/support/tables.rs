@@ -4,14 +4,19 @@ use super::{Document, entries, family, whole_target};
 use crate::table::{Entry, Library, Mark};
 use crate::{Options, Rocm};
 
+/// The kind of file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TableFormat {
+    /// A table for each section.
     Markdown,
+    /// One table, with the section as its last column.
     Csv,
 }
 
+/// Which names get a row.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TableRows {
+    /// All.
     Full,
     /// Only the names that have a counterpart.
     Strict,
@@ -22,8 +27,11 @@ pub enum TableRows {
 /// Where the roc* libraries' names go.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RocTables {
+    /// Nowhere.
     Skip,
+    /// Into files of their own.
     Separate,
+    /// Beside the hip* libraries' names.
     Joint,
 }
 
@@ -50,6 +58,7 @@ fn naming(library: Library) -> Option<(&'static str, Option<&'static str>)> {
     })
 }
 
+/// A file for each library, or two.
 pub fn support_tables(format: TableFormat, rows: TableRows, roc: RocTables, options: &Options) -> Vec<Document> {
     let mut sorted: Vec<_> = entries().iter().collect();
     sorted.sort_by_key(|entry| (entry.library, section_title(entry)));

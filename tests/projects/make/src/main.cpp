@@ -7,4 +7,5 @@ int main() {
   float *values;
   if (cudaMalloc(&values, count() * sizeof(float)) != cudaSuccess) return 1;
   scale(values, count());
+  cudaFree(values);
 }

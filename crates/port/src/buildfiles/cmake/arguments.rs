@@ -15,7 +15,8 @@ impl Porter<'_, '_> {
         let sets_properties = command.name.contains("propert");
         let mut tests_compiler = false;
         for (index, word) in command.arguments.iter().enumerate() {
-            let mut at = word.start;
+            let previous = index.checked_sub(1).map_or("", |index| command.argument(script, index));
+            let (bare, mut at) = (script.bare(word), word.start);
             while at < word.end {
                 let mut length = script.text.as_bytes()[at..word.end].iter().take_while(|byte| is_name(byte)).count();
                 if length > 0 && script.text[at + length..word.end].starts_with("::") {
@@ -28,13 +29,12 @@ impl Porter<'_, '_> {
                 at += length.max(1);
                 let (name, before, after) =
                     (script.get(&span), &script.text[word.start..span.start], &script.text[span.end..word.end]);
-                let is_whole = span == script.bare(word) && command.name != "message";
+                let is_whole = span == bare && command.name != "message";
                 let is_read = before.ends_with("${") || before.ends_with('@') && after.starts_with('@');
                 let is_language = |before: &str| {
                     let list = before.trim_end_matches(|letter: char| letter.is_ascii_alphabetic() || letter == ',');
                     ["_LANGUAGE:", "_LANG_AND_ID:", "CUDA_COMPILER_ID:"].iter().any(|test| list.ends_with(test))
                 };
-                let previous = index.checked_sub(1).map_or("", |index| command.argument(script, index));
                 match name {
                     "" => {}
                     "CUDA"

@@ -12,11 +12,15 @@ use crate::buildfiles::System;
 use crate::buildfiles::script::{Script, Span};
 use crate::project::Tree;
 
+const DEFAULT_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+
 pub struct Makefile {
     pub script: Script,
     pub lines: Vec<Line>,
     includes: Vec<usize>,
     pub included_by: Vec<usize>,
+    /// The nearest Makefile in a folder above, which may run this one.
+    caller: Option<usize>,
 }
 
 #[derive(Default)]
@@ -47,12 +51,18 @@ impl Makefiles {
             let fragments =
                 included_words(&script, &lines).filter_map(|word| find_fragment(tree, path, script.get(&word)));
             let includes = fragments.map(&mut number_of).collect();
-            files.push(Makefile { script, lines, includes, included_by: Vec::new() });
+            files.push(Makefile { script, lines, includes, included_by: Vec::new(), caller: None });
         }
         for number in 0..files.len() {
             for fragment in files[number].includes.clone() {
                 files[fragment].included_by.push(number);
             }
+        }
+        for (number, path) in paths.iter().enumerate() {
+            let above = path.ancestors().skip(2).flat_map(|folder| DEFAULT_NAMES.map(|name| folder.join(name)));
+            let nearest = above.filter_map(|path| numbers.get(&path).copied()).next();
+            // A fragment is surveyed with its includers, which could lead back here.
+            files[number].caller = nearest.filter(|&caller| files[caller].included_by.is_empty());
         }
         let host_folders = if files.is_empty() { FxHashSet::default() } else { host_folders(tree) };
         Self { files, numbers, surveys: Mutex::default(), host_folders }
@@ -65,17 +75,24 @@ impl Makefiles {
     /// The file at `path`, and the survey of all that Make may read together with it.
     pub fn with_survey<T>(&self, path: &Path, work: impl FnOnce(&Makefile, &Survey) -> T) -> Option<T> {
         let number = *self.numbers.get(path)?;
+        Some(work(&self.files[number], self.survey(number)?.get()?))
+    }
+
+    fn survey(&self, number: usize) -> Option<Arc<OnceLock<Survey>>> {
         let mut starts = self.reach(vec![number], |file| &file.included_by);
         // Files that include each other may have none on top.
         if starts.iter().any(|&start| self.files[start].included_by.is_empty()) {
             starts.retain(|&start| self.files[start].included_by.is_empty());
         }
         let shared = self.surveys.lock().ok()?.entry(starts.clone()).or_default().clone();
-        let survey = shared.get_or_init(|| {
-            let numbers = self.reach(starts, |file| &file.includes);
-            Survey::new(&numbers.into_iter().map(|number| &self.files[number]).collect::<Vec<_>>())
+        shared.get_or_init(|| {
+            let caller = self.files[starts[0]].caller.and_then(|caller| self.survey(caller));
+            let inherited = caller.as_ref().and_then(|caller| caller.get()).map(|survey| &survey.exported);
+            let files: Vec<_> =
+                self.reach(starts, |file| &file.includes).into_iter().map(|at| &self.files[at]).collect();
+            Survey::new(&files, inherited.unwrap_or(&FxHashMap::default()))
         });
-        Some(work(&self.files[number], survey))
+        Some(shared)
     }
 
     fn reach(&self, mut pending: Vec<usize>, edges: fn(&Makefile) -> &Vec<usize>) -> Vec<usize> {

@@ -52,6 +52,23 @@ pub fn parse(script: &Script) -> Vec<Line> {
     lines
 }
 
+/// The names after `export`. An empty one stands for all variables.
+pub fn exported(script: &Script) -> impl Iterator<Item = &str> {
+    logical_lines(script).flat_map(move |line| {
+        let code = trimmed(script, without_comment(script, line));
+        let names = match first_word(script, &code) {
+            "export" => trimmed(script, code.start + "export".len()..code.end),
+            ".EXPORT_ALL_VARIABLES:" => code.end..code.end,
+            _ => return Vec::new(),
+        };
+        match assignment(script, &names) {
+            Some(Line::Assignment { name, .. }) => vec![script.get(&name)],
+            _ if names.is_empty() => vec![""],
+            _ => script.words(names, true).iter().map(|name| script.get(name)).collect(),
+        }
+    })
+}
+
 /// Adds an assignment, a rule's head or a canned command. For a rule, it gives the prerequisites.
 fn statement(script: &Script, code: Span, is_canned: bool, lines: &mut Vec<Line>) -> Option<Span> {
     if let Some(line) = assignment(script, &code) {

@@ -18,6 +18,7 @@ use super::{BuildJob, toolkit};
 use crate::SuppliedFile;
 use files::included_words;
 use lines::Line;
+use recipes::Inputs;
 use unit::Unit;
 
 pub fn port(job: &mut BuildJob, makefiles: &Makefiles) -> Option<SuppliedFile> {
@@ -33,13 +34,17 @@ fn port_lines(job: &mut BuildJob, unit: Unit, has_built_in_rules: bool) -> Optio
     let mut context = Context::new(&unit);
     context.needs_library_path = unit.survey.all & unit::LIBRARY_PATH == 0;
     let lines = lines::parse(script);
+    let mut inputs = Inputs::default();
     for line in &lines {
         match line {
             Line::Assignment { value: span, .. } | Line::Recipe { command: span, .. } | Line::Other(span)
                 if job.is_off(span) => {}
             Line::Assignment { name, value } => port_assignment(job, &unit, script.get(name), value.clone(), context),
             Line::Recipe { command, prerequisites } => {
-                recipes::port(job, &unit, command.clone(), prerequisites, context)
+                if inputs.prerequisites != *prerequisites {
+                    inputs = Inputs::new(&unit, script, prerequisites.clone());
+                }
+                recipes::port(job, &unit, command.clone(), &inputs, context)
             }
             Line::Other(span) => drop(job.port_words(&script.words(span.clone(), true), context)),
             Line::Include(_) => {}
@@ -47,17 +52,25 @@ fn port_lines(job: &mut BuildJob, unit: Unit, has_built_in_rules: bool) -> Optio
     }
     if unit.survey.uses_cuda() {
         report_outside_fragments(job, &lines);
-        let is_top = has_built_in_rules && lines.iter().any(|line| matches!(line, Line::Recipe { .. }));
-        let is_told =
-            ["CPPFLAGS", "CXXFLAGS", "CFLAGS"].iter().any(|name| unit.of_variable(name) & unit::INCLUDE_FLAG != 0);
-        if is_top && !is_told && unit.survey.all & unit::OBJECT != 0 {
-            let end = script.line_end();
-            let start = if script.text.ends_with('\n') { "" } else { end };
-            let text = format!("{start}{end}# For Make's built-in rules.{end}CPPFLAGS += $(HIP_HOST_FLAGS){end}");
-            job.findings.edits.suffix(script.text.len(), text.into_bytes());
+        if has_built_in_rules && lines.iter().any(|line| matches!(line, Line::Recipe { .. })) {
+            complete_built_in_rules(job, &unit);
         }
     }
     prelude::add(job, &unit)
+}
+
+/// Gives Make's own rules for host sources what a recipe would get.
+fn complete_built_in_rules(job: &mut BuildJob, unit: &Unit) {
+    let traits = unit.of_variable("CPPFLAGS") | unit.of_variable("CXXFLAGS");
+    let is_told = (traits | unit.of_variable("CFLAGS")) & unit::INCLUDE_FLAG != 0;
+    let headers = if is_told { "" } else { " $(HIP_HOST_FLAGS)" };
+    let warnings = if traits & unit::WARNINGS_STOP != 0 { recipes::UNUSED_STATUS } else { "" };
+    if unit.survey.all & unit::OBJECT != 0 && !(is_told && warnings.is_empty()) {
+        let (script, end) = (job.script, job.script.line_end());
+        let start = if script.text.ends_with('\n') { "" } else { end };
+        let text = format!("{start}{end}# For Make's built-in rules.{end}CPPFLAGS +={headers}{warnings}{end}");
+        job.findings.edits.suffix(script.text.len(), text.into_bytes());
+    }
 }
 
 fn port_assignment(job: &mut BuildJob, unit: &Unit, name: &str, value: Span, context: Context) {

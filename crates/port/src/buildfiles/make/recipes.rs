@@ -6,6 +6,9 @@ use crate::buildfiles::command_line::Context;
 use crate::buildfiles::paths::after_quiet;
 use crate::buildfiles::script::{Script, Span};
 
+/// C++17 warns of each unused `hipError_t`, as it did of no `cudaError_t`.
+pub const UNUSED_STATUS: &str = " -Wno-error=unused-result -Wno-error=unused-value";
+
 /// The words of each simple command, without the `@`, `-` or `+` before the first.
 pub fn commands(script: &Script, line: Span) -> Vec<Vec<Span>> {
     let start = line.end - script.get(&line).trim_start_matches(['\t', ' ', '@', '-', '+']).len();
@@ -32,7 +35,23 @@ pub fn compiler(unit: &Unit, script: &Script, words: &[Span]) -> Option<(usize, 
     None
 }
 
-pub fn port(job: &mut BuildJob, unit: &Unit, line: Span, prerequisites: &Span, context: Context) {
+/// The kinds of file among a rule's prerequisites, read once for all its commands.
+#[derive(Default)]
+pub struct Inputs {
+    pub prerequisites: Span,
+    first: Traits,
+    all: Traits,
+}
+
+impl Inputs {
+    pub fn new(unit: &Unit, script: &Script, prerequisites: Span) -> Self {
+        let words = script.words(script.split(prerequisites.clone(), "|").swap_remove(0), true);
+        let [first, all] = [&words[..words.len().min(1)], &words].map(|words| unit.of_words(script, words) & FILES);
+        Self { prerequisites, first, all }
+    }
+}
+
+pub fn port(job: &mut BuildJob, unit: &Unit, line: Span, inputs: &Inputs, context: Context) {
     let script = job.script;
     for words in commands(script, line) {
         let Some((index, kind)) = compiler(unit, script, &words) else {
@@ -43,17 +62,18 @@ pub fn port(job: &mut BuildJob, unit: &Unit, line: Span, prerequisites: &Span, c
             continue;
         };
         let mut traits = unit.of_words(script, &words[index..]);
-        let inputs = script.words(script.split(prerequisites.clone(), "|").swap_remove(0), true);
-        let used =
-            if traits & ALL_PREREQUISITES != 0 { inputs.len() } else { usize::from(traits & FIRST_PREREQUISITE != 0) };
-        traits |= unit.of_words(script, &inputs[..used.min(inputs.len())]) & FILES;
+        if traits & ALL_PREREQUISITES != 0 {
+            traits |= inputs.all;
+        } else if traits & FIRST_PREREQUISITE != 0 {
+            traits |= inputs.first;
+        }
 
         let is_nvcc = kind & NVCC != 0;
         job.port_words(
             &words,
             Context { is_nvcc, needs_library_path: context.needs_library_path && !is_nvcc, ..context },
         );
-        let is_ported = ["HIPCC_DEFAULTS", "HIP_HOST_FLAGS"]
+        let is_ported = ["HIPCC_DEFAULTS", "HIP_HOST_FLAGS", "-Wno-error=unused-result"]
             .iter()
             .any(|name| words.iter().any(|word| script.get(word).contains(name)));
         if is_nvcc && !is_ported && traits & (FILES | COMPILES_ONLY | OUTPUT) != 0 {
@@ -84,6 +104,9 @@ fn complete_hipcc(job: &mut BuildJob, unit: &Unit, compiler: &Span, kind: Traits
 fn complete_host_compiler(job: &mut BuildJob, unit: &Unit, compiler: &Span, traits: Traits) {
     if traits & (C_SOURCE | CPP_SOURCE | COMPILES_ONLY) != 0 && traits & INCLUDE_FLAG == 0 {
         job.findings.edits.suffix(compiler.end, b" $(HIP_HOST_FLAGS)");
+    }
+    if traits & (CPP_SOURCE | COMPILES_ONLY) != 0 && traits & (C_SOURCE | WARNINGS_STOP) == WARNINGS_STOP {
+        job.findings.edits.suffix(compiler.end, UNUSED_STATUS.as_bytes());
     }
     if traits & CUDA_LIBRARY != 0 && traits & COMPILES_ONLY == 0 && unit.survey.of_nvcc & OPENMP != 0 {
         job.findings.warn(

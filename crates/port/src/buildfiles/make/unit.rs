@@ -34,6 +34,7 @@ pub const LIBRARY_PATH: Traits = 1 << 14;
 pub const INCLUDE_FLAG: Traits = 1 << 15;
 pub const FIRST_PREREQUISITE: Traits = 1 << 16;
 pub const ALL_PREREQUISITES: Traits = 1 << 17;
+pub const WARNINGS_STOP: Traits = 1 << 18;
 
 pub const FILES: Traits = C_SOURCE | CPP_SOURCE | OBJECT;
 const PLACES: [(Place, Traits); 3] = [(Place::Root, ROOT), (Place::Include, INCLUDE_PATH), (Place::Lib, LIBRARY_PATH)];
@@ -187,6 +188,7 @@ fn of_flag(flag: &str) -> Traits {
         "std" => STANDARD,
         "c" | "compile" | "M" | "MM" | "E" => COMPILES_ONLY,
         "o" => OUTPUT,
+        "Werror" if value.is_empty() => WARNINGS_STOP,
         "lcuda" | "lcudart" | "lcudart_static" => CUDA_LIBRARY,
         _ if flag.contains("-fopenmp") => OPENMP,
         _ => 0,
