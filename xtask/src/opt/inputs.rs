@@ -50,7 +50,14 @@ pub struct Set {
 impl Input {
     /// The rules for the output of `flag`.
     pub fn rules_after(&self, flag: &str) -> &'static [&'static str] {
-        if self.rules == ILLEGAL && flag.contains("--legalize-hlsl") { &ILLEGAL[..1] } else { self.rules }
+        let needs_spirv_1_3 = ["--upgrade-memory-model", "--amd-ext-to-khr"].iter().any(|pass| flag.contains(pass));
+        if self.rules == ILLEGAL && flag.contains("--legalize-hlsl") {
+            &ILLEGAL[..1]
+        } else if self.rules == RULES[0] && needs_spirv_1_3 {
+            RULES[1]
+        } else {
+            self.rules
+        }
     }
 }
 

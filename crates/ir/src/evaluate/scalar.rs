@@ -127,7 +127,9 @@ impl Number {
             (Function::Abs, Self::Int(_), &[a]) => Some(self.signed(a).unsigned_abs() & self.mask()),
             (Function::Abs, Self::Float(format), &[a]) => Some(a & !format.sign()),
             (Function::Real(real), Self::Float(format), &[a]) => finite(format, real(format.decode(a))),
-            (Function::Power, Self::Float(format), &[a, b]) if format.decode(a) > 0.0 => {
+            (Function::Power, Self::Float(format), &[a, b])
+                if format.decode(a) > 0.0 || (a == 0 && format.decode(b) > 0.0) =>
+            {
                 finite(format, libm::pow(format.decode(a), format.decode(b)))
             }
             _ => None,

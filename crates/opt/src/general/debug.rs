@@ -71,20 +71,25 @@ impl Editor<'_> {
         self.settle(function);
     }
 
-    /// Drops what speaks of a value or a variable that is gone.
+    /// Drops what speaks of a value or a variable that is gone, and a `DebugValue` that repeats the one before it.
     pub fn drop_stale_debug_values(&mut self, function: &mut Function) {
         for block in &mut function.blocks {
+            let mut said: Option<Inst> = None;
             block.code.retain(|&inst| {
                 let subject = || self.made_by(self.operands(inst).get(SUBJECT).copied().unwrap_or(0)).0;
-                let is_true = match self.debug_kind(inst) {
+                let is_kept = match self.debug_kind(inst) {
                     Some(Debug::DebugDeclare) => matches!(subject(), Op::Variable | Op::FunctionParameter),
-                    Some(Debug::DebugValue) => subject() != Op::Nop,
+                    Some(Debug::DebugValue) => {
+                        subject() != Op::Nop && said.is_none_or(|said| self.operands(said) != self.operands(inst))
+                    }
                     _ => true,
                 };
-                if !is_true {
+                if is_kept {
+                    said = Some(inst).filter(|&inst| self.debug_kind(inst) == Some(Debug::DebugValue));
+                } else {
                     self.remove(inst);
                 }
-                is_true
+                is_kept
             });
         }
     }

@@ -7,6 +7,8 @@ pub struct Facts {
     /// Merge instructions bind. In a kernel they are hints.
     pub is_shader: bool,
     pub has_logical_addressing: bool,
+    /// Pointers may vary, but each only within one buffer.
+    pub has_pointers_within_buffers: bool,
     /// Floats may round or flush in another way than the host's.
     pub has_float_modes: bool,
     pub has_debug_info: bool,
@@ -30,6 +32,8 @@ impl Facts {
             let model = module.operands(inst).first().copied().map(AddressingModel);
             !matches!(model, Some(AddressingModel::Physical32 | AddressingModel::Physical64))
         });
+        facts.has_pointers_within_buffers = module.has_capability(Capability::VariablePointersStorageBuffer)
+            && !module.has_capability(Capability::VariablePointers);
         facts.has_float_modes = section(Section::ExecutionModes).any(|inst| {
             matches!(
                 module.operands(inst).get(1).copied().map(ExecutionMode),

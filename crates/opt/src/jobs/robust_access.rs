@@ -87,6 +87,9 @@ fn array_length(code: &mut Code, mut chain: Inst, mut end: usize) -> Option<Id> 
     let prefix = code.operands(chain)[..end - 1].to_vec();
     let (class, _) = code.target(prefix[0]).filter(|target| target.0 != StorageClass::PhysicalStorageBuffer)?;
     let mut structure = prefix[0];
+    if class == StorageClass::StorageBuffer && may_vary(code, structure) {
+        return None;
+    }
     if prefix.len() > 1 {
         let pointer = code.pointer(class, member.whole);
         structure = code.value(Op::AccessChain, pointer, &prefix);
@@ -95,6 +98,15 @@ fn array_length(code: &mut Code, mut chain: Inst, mut end: usize) -> Option<Id> 
     }
     let (uint, member) = (code.int(32, false), constant_index(code, member.index)?);
     Some(code.value_of(Op::ArrayLength, uint, [Operand::Id(structure), Operand::Literal(member)]))
+}
+
+/// `OpArrayLength` takes no variable pointer, and a caller may pass one.
+fn may_vary(module: &Module, mut pointer: Id) -> bool {
+    while let (Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject, &[base, ..]) = module.made_by(pointer) {
+        pointer = base;
+    }
+    let capabilities = [Capability::VariablePointers, Capability::VariablePointersStorageBuffer];
+    module.made_by(pointer).0 != Op::Variable && capabilities.into_iter().any(|one| module.has_capability(one))
 }
 
 fn texel(code: &mut Code, inst: Inst) -> Option<()> {

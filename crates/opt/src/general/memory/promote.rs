@@ -3,7 +3,7 @@
 
 use kferry_base::graph::{Dominators, Graph};
 use kferry_ir::{Flow, Function, Id, Inst, Operand};
-use kferry_spirv::spec::{Decoration, Op};
+use kferry_spirv::spec::{Decoration, Op, StorageClass};
 use smallvec::SmallVec;
 
 use super::locals::{Local, Locals};
@@ -38,7 +38,9 @@ pub fn promote_locals(
     locals: &Locals,
     is_chosen: impl Fn(&Editor, &Local) -> bool,
 ) -> bool {
-    let is_promoted = |local: &&Local| !local.escapes && local.chains.is_empty() && is_chosen(editor, local);
+    let is_promoted = |local: &&Local| {
+        !local.escapes && local.chains.is_empty() && is_chosen(editor, local) && !chooses_a_buffer(editor, local)
+    };
     let locals: Vec<&Local> = locals.all.iter().filter(is_promoted).collect();
     if locals.is_empty() {
         return false;
@@ -52,6 +54,22 @@ pub fn promote_locals(
     locals.iter().for_each(|local| local.remove(editor));
     editor.settle(function);
     true
+}
+
+/// Without `VariablePointers`, no phi may choose between buffers. Slang does it through a variable, which must stay.
+fn chooses_a_buffer(editor: &Editor, local: &Local) -> bool {
+    let holds_buffer = || {
+        matches!(editor.made_by(local.pointee), (Op::TypePointer | Op::TypeUntypedPointerKHR, &[class, ..])
+            if StorageClass(class) == StorageClass::StorageBuffer)
+    };
+    if !editor.facts.has_pointers_within_buffers || !holds_buffer() {
+        return false;
+    }
+    let stores = local.accesses.iter().filter(|access| editor.op(access.0) == Op::Store);
+    let stored = stores.map(|&(store, place)| (editor.operands(store)[1], place));
+    let all = local.initializer(editor).map(|first| (first, 0)).into_iter().chain(stored);
+    let (roots, places): (Vec<_>, Vec<_>) = all.map(|(pointer, place)| (editor.root(pointer), place)).unzip();
+    places.iter().any(|&place| place != places[0]) && roots.iter().any(|&root| root.is_none() || root != roots[0])
 }
 
 /// For each block, the joins that it leads to and does not strictly dominate.

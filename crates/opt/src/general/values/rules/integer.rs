@@ -71,6 +71,15 @@ fn gathered_constants(editor: &mut Editor, site: &Site, a: Id, d: Id) -> Option<
     let joining = match (inner, site.op) {
         (Op::IAdd, Op::IAdd) | (Op::ISub, Op::ISub) => Op::IAdd,
         (Op::IAdd, Op::ISub) | (Op::ISub, Op::IAdd) => Op::ISub,
+        (Op::BitwiseOr, Op::BitwiseAnd) => {
+            // A test of bits that were all just set, or that were all left alone.
+            let (set, tested) = (editor.splat_bits(c)?, editor.splat_bits(d)?);
+            let is_all_set = set & tested == tested;
+            return match set & tested {
+                0 => form(Op::BitwiseAnd, &[x, d]),
+                _ => is_all_set.then(|| Better::Value(editor.constant(site.ty, tested))),
+            };
+        }
         _ if inner != site.op => return None,
         (Op::IMul | Op::BitwiseAnd | Op::BitwiseOr | Op::BitwiseXor, _) => inner,
         (Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic, _) => {
