@@ -7,7 +7,7 @@ fn main() {
     if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) && !is_static {
         // Loading the unwinder as `libgcc_s.so` takes a tenth of a short run.
         println!("cargo::rustc-link-lib=static:+whole-archive,-bundle=gcc_eh");
-        // So does relocating ten thousand pointers. The program has no unsafe code for a random address to shield.
+        // So does relocating ten thousand pointers. The price is a fixed address for code that is safe Rust.
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
     if env::var("TARGET").is_ok_and(|target| target.ends_with("-windows-msvc")) {
