@@ -42,6 +42,9 @@ pub struct Options {
     pub tensor_descriptor_layout: Option<DescriptorLayout>,
     /// Findings in a binary module call ids by number, not by friendly name.
     pub raw_ids: bool,
+    /// An entry point need not list the variables that it uses.
+    #[doc(hidden)]
+    pub allow_unlisted_variables: bool,
 }
 
 /// The defaults are those of section 2.17, "Universal Limits".

@@ -90,7 +90,7 @@ fn modules(kferry: &Path, every: usize) -> Result<()> {
     let outcomes: Vec<_> = inputs.par_iter().map(outcome).collect();
     let count = |wanted| outcomes.iter().filter(|&&outcome| outcome == wanted).count();
     let [verified, invalid, faults] = [Some(true), Some(false), None].map(count);
-    println!("{verified} modules pass LLVM's verifier, {faults} fail, and {invalid} from peers are not valid SPIR-V");
+    println!("{verified} modules pass LLVM's verifier, {faults} fail, and {invalid} from llc are not valid SPIR-V");
     ensure!(faults == 0 && verified > 0, "a module failed, or there is none");
     Ok(())
 }
@@ -113,7 +113,8 @@ fn check(kferry: &Path, producer: Producer, input: &Path) -> Result<bool> {
         Producer::Installed => drop(std::fs::copy(input, &made)?),
     }
     let validator = peers::installed("khronos", "khronos/bin/spirv-val")?;
-    if !matches!(producer, Producer::Kferry) && !Command::new(validator).arg(&made).output()?.status.success() {
+    // llvm-spirv's modules are invalid only in their interfaces, which is forgiven.
+    if matches!(producer, Producer::Llc) && !Command::new(validator).arg(&made).output()?.status.success() {
         ensure!(translate(&["-r"], &made, &work.path().join("out.bc")).is_err(), "an invalid module is translated");
         return Ok(false);
     }

@@ -170,7 +170,11 @@ fn convert(
 }
 
 fn is_valid(words: &[u32], diagnostics: &mut Vec<Diagnostic>) -> bool {
-    let report = kferry_validate::validate(words, &kferry_validate::Options::default());
+    keeps_to(&kferry_validate::Options::default(), words, diagnostics)
+}
+
+fn keeps_to(rules: &kferry_validate::Options, words: &[u32], diagnostics: &mut Vec<Diagnostic>) -> bool {
+    let report = kferry_validate::validate(words, rules);
     for finding in report.findings.iter().filter(|finding| finding.diagnostic.severity == Severity::Error) {
         let mut diagnostic = finding.diagnostic.clone();
         diagnostic.message.insert_str(0, "the SPIR-V is not valid: ");

@@ -6,7 +6,7 @@ use kferry_bridge::{Builtins, to_llvm};
 use kferry_ir::Module;
 use kferry_opt::Pass;
 
-use super::is_valid;
+use super::keeps_to;
 use crate::batch::{Job, Outcome};
 use crate::commands::optimize::Level;
 use crate::loaded::Loaded;
@@ -46,7 +46,10 @@ fn specialization(text: &str) -> Result<(u32, String)> {
 pub fn run_job(job: &Job, flags: &Flags, level: Level, writes_text: bool) -> Result<Outcome> {
     let (loaded, mut diagnostics) = (Loaded::read(&job.input)?, Vec::new());
     let view = loaded.parse()?;
-    if !is_valid(loaded.words(), &mut diagnostics) {
+    // llvm-spirv 15 leaves constant tables out of a kernel's interface, and LLVM has no such list.
+    let mut rules = kferry_validate::Options::default();
+    rules.allow_unlisted_variables = true;
+    if !keeps_to(&rules, loaded.words(), &mut diagnostics) {
         return Ok(Outcome { messages: kferry_base::render(&diagnostics, &loaded.name, &[]), failure: Some("llvm") });
     }
     let mut module = Module::load(&view)?;

@@ -52,7 +52,7 @@ fn may_be_listed(arg: Arg, is_new: bool) -> Check {
 fn is_listed(i: Inst, listed: &FxHashSet<(usize, u32)>) -> Check {
     let lists = |entry: EntryPoint| listed.contains(&(entry.inst.index(), i.id()));
     // With one entry point that lists it, as is usual, its uses need not be found.
-    if i.cx.entry_points().len() > 1 || !i.cx.entry_points().all(lists) {
+    if !i.cx.options.allow_unlisted_variables && (i.cx.entry_points().len() > 1 || !i.cx.entry_points().all(lists)) {
         for entry in entry_points_using(i) {
             ensure!(i, lists(entry), "interface-missing", "{entry} uses {i}, so it must list it in its interface");
         }
