@@ -1256,13 +1256,13 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(28813, 14), 8388608, [Span(0, 0), Span(176, 1), Span(0, 0)], [0, 0], None), // NoFusionALTERA
     entry(Span(28840, 15), 16777216, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // LoopCountALTERA
     entry(Span(28869, 26), 33554432, [Span(1705, 1), Span(176, 1), Span(0, 0)], [0, 0], None), // MaxReinvocationDelayALTERA
-    entry(Span(28920, 22), 268435456, [Span(1706, 1), Span(177, 1), Span(0, 0)], [0, 0], None), // MultipleWaitQueuesQCOM
+    entry(Span(28920, 22), 268435456, [Span(1706, 1), Span(0, 0), Span(0, 0)], [0, 0], None), // MultipleWaitQueuesQCOM
     entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
     entry(Span(28963, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Inline
     entry(Span(28969, 10), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // DontInline
     entry(Span(28979, 4), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Pure
     entry(Span(28983, 5), 8, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Const
-    entry(Span(28988, 10), 65536, [Span(0, 0), Span(178, 1), Span(0, 0)], [0, 0], None), // OptNoneEXT
+    entry(Span(28988, 10), 65536, [Span(0, 0), Span(177, 1), Span(0, 0)], [0, 0], None), // OptNoneEXT
     entry(Span(29025, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Relaxed
     entry(Span(29032, 7), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Acquire
     entry(Span(29039, 7), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Release
@@ -1272,7 +1272,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(29095, 14), 128, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SubgroupMemory
     entry(Span(29109, 15), 256, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // WorkgroupMemory
     entry(Span(29124, 20), 512, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CrossWorkgroupMemory
-    entry(Span(29144, 19), 1024, [Span(0, 0), Span(179, 1), Span(0, 0)], [10, 0], None), // AtomicCounterMemory
+    entry(Span(29144, 19), 1024, [Span(0, 0), Span(178, 1), Span(0, 0)], [10, 0], None), // AtomicCounterMemory
     entry(Span(29163, 11), 2048, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ImageMemory
     entry(Span(29174, 12), 4096, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // OutputMemory
     entry(Span(29201, 13), 8192, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // MakeAvailable
@@ -1289,22 +1289,22 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(29420, 16), 131072, [Span(1701, 1), Span(136, 1), Span(30, 1)], [0, 0], None), // NoAliasINTELMask
     entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
     entry(Span(29455, 11), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // CmdExecTime
-    entry(Span(29466, 7), 0, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // NoneKHR
-    entry(Span(29473, 9), 1, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // OpaqueKHR
-    entry(Span(29482, 11), 2, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // NoOpaqueKHR
-    entry(Span(29493, 22), 4, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // TerminateOnFirstHitKHR
-    entry(Span(29515, 23), 8, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // SkipClosestHitShaderKHR
-    entry(Span(29538, 26), 16, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullBackFacingTrianglesKHR
-    entry(Span(29564, 27), 32, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullFrontFacingTrianglesKHR
-    entry(Span(29591, 13), 64, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullOpaqueKHR
-    entry(Span(29604, 15), 128, [Span(0, 0), Span(180, 2), Span(0, 0)], [0, 0], None), // CullNoOpaqueKHR
-    entry(Span(29619, 16), 256, [Span(0, 0), Span(182, 1), Span(0, 0)], [0, 0], None), // SkipTrianglesKHR
-    entry(Span(29658, 12), 512, [Span(0, 0), Span(182, 1), Span(0, 0)], [0, 0], None), // SkipAABBsKHR
-    entry(Span(29670, 29), 1024, [Span(0, 0), Span(183, 1), Span(0, 0)], [0, 0], None), // ForceOpacityMicromap2StateKHR
-    entry(Span(29747, 15), 1, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Vertical2Pixels
-    entry(Span(29762, 15), 2, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Vertical4Pixels
-    entry(Span(29777, 17), 4, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Horizontal2Pixels
-    entry(Span(29794, 17), 8, [Span(0, 0), Span(184, 1), Span(0, 0)], [0, 0], None), // Horizontal4Pixels
+    entry(Span(29466, 7), 0, [Span(0, 0), Span(179, 2), Span(0, 0)], [0, 0], None), // NoneKHR
+    entry(Span(29473, 9), 1, [Span(0, 0), Span(179, 2), Span(0, 0)], [0, 0], None), // OpaqueKHR
+    entry(Span(29482, 11), 2, [Span(0, 0), Span(179, 2), Span(0, 0)], [0, 0], None), // NoOpaqueKHR
+    entry(Span(29493, 22), 4, [Span(0, 0), Span(179, 2), Span(0, 0)], [0, 0], None), // TerminateOnFirstHitKHR
+    entry(Span(29515, 23), 8, [Span(0, 0), Span(179, 2), Span(0, 0)], [0, 0], None), // SkipClosestHitShaderKHR
+    entry(Span(29538, 26), 16, [Span(0, 0), Span(179, 2), Span(0, 0)], [0, 0], None), // CullBackFacingTrianglesKHR
+    entry(Span(29564, 27), 32, [Span(0, 0), Span(179, 2), Span(0, 0)], [0, 0], None), // CullFrontFacingTrianglesKHR
+    entry(Span(29591, 13), 64, [Span(0, 0), Span(179, 2), Span(0, 0)], [0, 0], None), // CullOpaqueKHR
+    entry(Span(29604, 15), 128, [Span(0, 0), Span(179, 2), Span(0, 0)], [0, 0], None), // CullNoOpaqueKHR
+    entry(Span(29619, 16), 256, [Span(0, 0), Span(181, 1), Span(0, 0)], [0, 0], None), // SkipTrianglesKHR
+    entry(Span(29658, 12), 512, [Span(0, 0), Span(181, 1), Span(0, 0)], [0, 0], None), // SkipAABBsKHR
+    entry(Span(29670, 29), 1024, [Span(0, 0), Span(182, 1), Span(0, 0)], [0, 0], None), // ForceOpacityMicromap2StateKHR
+    entry(Span(29747, 15), 1, [Span(0, 0), Span(183, 1), Span(0, 0)], [0, 0], None), // Vertical2Pixels
+    entry(Span(29762, 15), 2, [Span(0, 0), Span(183, 1), Span(0, 0)], [0, 0], None), // Vertical4Pixels
+    entry(Span(29777, 17), 4, [Span(0, 0), Span(183, 1), Span(0, 0)], [0, 0], None), // Horizontal2Pixels
+    entry(Span(29794, 17), 8, [Span(0, 0), Span(183, 1), Span(0, 0)], [0, 0], None), // Horizontal4Pixels
     entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
     entry(Span(29833, 24), 1, [Span(0, 0), Span(113, 1), Span(0, 0)], [0, 0], None), // RobustnessPerComponentNV
     entry(Span(29857, 22), 2, [Span(0, 0), Span(113, 1), Span(0, 0)], [0, 0], None), // RobustnessPerElementNV
@@ -1325,8 +1325,8 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(29974, 4), 14, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Pred
     entry(Span(29978, 8), 15, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ApilaJai
     entry(Span(30000, 6), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Vertex
-    entry(Span(30006, 19), 1, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessellationControl
-    entry(Span(30025, 22), 2, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessellationEvaluation
+    entry(Span(30006, 19), 1, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // TessellationControl
+    entry(Span(30025, 22), 2, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // TessellationEvaluation
     entry(Span(30047, 8), 3, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // Geometry
     entry(Span(30055, 8), 4, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Fragment
     entry(Span(30063, 9), 5, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLCompute
@@ -1344,23 +1344,23 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(30255, 7), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Logical
     entry(Span(30262, 10), 1, [Span(0, 0), Span(14, 1), Span(0, 0)], [10, 0], None), // Physical32
     entry(Span(30272, 10), 2, [Span(0, 0), Span(14, 1), Span(0, 0)], [10, 0], None), // Physical64
-    entry(Span(30282, 23), 5348, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBuffer64
+    entry(Span(30282, 23), 5348, [Span(0, 0), Span(185, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBuffer64
     entry(Span(30404, 6), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Simple
     entry(Span(30410, 7), 1, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // GLSL450
     entry(Span(30417, 6), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // OpenCL
     entry(Span(30423, 6), 3, [Span(0, 0), Span(172, 1), Span(32, 1)], [15, 0], None), // Vulkan
     entry(Span(30451, 11), 0, [Span(1707, 1), Span(21, 1), Span(0, 0)], [10, 0], None), // Invocations
-    entry(Span(30484, 12), 1, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // SpacingEqual
-    entry(Span(30496, 21), 2, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // SpacingFractionalEven
-    entry(Span(30517, 20), 3, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // SpacingFractionalOdd
-    entry(Span(30537, 13), 4, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // VertexOrderCw
-    entry(Span(30550, 14), 5, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // VertexOrderCcw
+    entry(Span(30484, 12), 1, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // SpacingEqual
+    entry(Span(30496, 21), 2, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // SpacingFractionalEven
+    entry(Span(30517, 20), 3, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // SpacingFractionalOdd
+    entry(Span(30537, 13), 4, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // VertexOrderCw
+    entry(Span(30550, 14), 5, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // VertexOrderCcw
     entry(Span(30564, 18), 6, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PixelCenterInteger
     entry(Span(30582, 15), 7, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // OriginUpperLeft
     entry(Span(30597, 15), 8, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // OriginLowerLeft
     entry(Span(30612, 18), 9, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // EarlyFragmentTests
-    entry(Span(30630, 9), 10, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // PointMode
-    entry(Span(30639, 3), 11, [Span(0, 0), Span(187, 1), Span(0, 0)], [10, 0], None), // Xfb
+    entry(Span(30630, 9), 10, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // PointMode
+    entry(Span(30639, 3), 11, [Span(0, 0), Span(186, 1), Span(0, 0)], [10, 0], None), // Xfb
     entry(Span(30642, 14), 12, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthReplacing
     entry(Span(30656, 12), 14, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthGreater
     entry(Span(30668, 9), 15, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // DepthLess
@@ -1370,12 +1370,12 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(30731, 11), 19, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputPoints
     entry(Span(30742, 10), 20, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputLines
     entry(Span(30752, 19), 21, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputLinesAdjacency
-    entry(Span(30771, 9), 22, [Span(0, 0), Span(188, 2), Span(0, 0)], [10, 0], None), // Triangles
+    entry(Span(30771, 9), 22, [Span(0, 0), Span(187, 2), Span(0, 0)], [10, 0], None), // Triangles
     entry(Span(30780, 23), 23, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // InputTrianglesAdjacency
-    entry(Span(30803, 5), 24, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // Quads
-    entry(Span(30808, 8), 25, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // Isolines
-    entry(Span(30816, 14), 26, [Span(1711, 1), Span(190, 4), Span(0, 0)], [10, 0], None), // OutputVertices
-    entry(Span(30842, 12), 27, [Span(0, 0), Span(194, 3), Span(0, 0)], [10, 0], None), // OutputPoints
+    entry(Span(30803, 5), 24, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // Quads
+    entry(Span(30808, 8), 25, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // Isolines
+    entry(Span(30816, 14), 26, [Span(1711, 1), Span(189, 4), Span(0, 0)], [10, 0], None), // OutputVertices
+    entry(Span(30842, 12), 27, [Span(0, 0), Span(193, 3), Span(0, 0)], [10, 0], None), // OutputPoints
     entry(Span(30854, 15), 28, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // OutputLineStrip
     entry(Span(30869, 19), 29, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // OutputTriangleStrip
     entry(Span(30888, 11), 30, [Span(1712, 1), Span(2, 1), Span(0, 0)], [10, 0], None), // VecTypeHint
@@ -1391,80 +1391,80 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(31117, 33), 4170, [Span(0, 0), Span(41, 1), Span(0, 0)], [0, 0], None), // NonCoherentDepthAttachmentReadEXT
     entry(Span(31150, 35), 4171, [Span(0, 0), Span(42, 1), Span(0, 0)], [0, 0], None), // NonCoherentStencilAttachmentReadEXT
     entry(Span(31185, 29), 4421, [Span(0, 0), Span(1, 1), Span(35, 1)], [0, 0], None), // SubgroupUniformControlFlowKHR
-    entry(Span(31251, 17), 4446, [Span(0, 0), Span(197, 1), Span(36, 1)], [0, 0], None), // PostDepthCoverage
-    entry(Span(31295, 14), 4459, [Span(1722, 1), Span(198, 1), Span(37, 1)], [14, 0], None), // DenormPreserve
-    entry(Span(31343, 17), 4460, [Span(1722, 1), Span(199, 1), Span(37, 1)], [14, 0], None), // DenormFlushToZero
-    entry(Span(31360, 24), 4461, [Span(1722, 1), Span(200, 1), Span(37, 1)], [14, 0], None), // SignedZeroInfNanPreserve
-    entry(Span(31384, 15), 4462, [Span(1722, 1), Span(201, 1), Span(37, 1)], [14, 0], None), // RoundingModeRTE
-    entry(Span(31399, 15), 4463, [Span(1722, 1), Span(202, 1), Span(37, 1)], [14, 0], None), // RoundingModeRTZ
-    entry(Span(31414, 33), 4489, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // NonCoherentTileAttachmentReadQCOM
-    entry(Span(31447, 19), 4490, [Span(1723, 3), Span(203, 1), Span(0, 0)], [0, 0], None), // TileShadingRateQCOM
-    entry(Span(31484, 20), 4507, [Span(0, 0), Span(204, 1), Span(0, 0)], [0, 0], None), // SubgroupSizeHalfQCOM
-    entry(Span(31504, 20), 4508, [Span(0, 0), Span(204, 1), Span(0, 0)], [0, 0], None), // SubgroupSizeFullQCOM
+    entry(Span(31251, 17), 4446, [Span(0, 0), Span(196, 1), Span(36, 1)], [0, 0], None), // PostDepthCoverage
+    entry(Span(31295, 14), 4459, [Span(1722, 1), Span(197, 1), Span(37, 1)], [14, 0], None), // DenormPreserve
+    entry(Span(31343, 17), 4460, [Span(1722, 1), Span(198, 1), Span(37, 1)], [14, 0], None), // DenormFlushToZero
+    entry(Span(31360, 24), 4461, [Span(1722, 1), Span(199, 1), Span(37, 1)], [14, 0], None), // SignedZeroInfNanPreserve
+    entry(Span(31384, 15), 4462, [Span(1722, 1), Span(200, 1), Span(37, 1)], [14, 0], None), // RoundingModeRTE
+    entry(Span(31399, 15), 4463, [Span(1722, 1), Span(201, 1), Span(37, 1)], [14, 0], None), // RoundingModeRTZ
+    entry(Span(31414, 33), 4489, [Span(0, 0), Span(202, 1), Span(0, 0)], [0, 0], None), // NonCoherentTileAttachmentReadQCOM
+    entry(Span(31447, 19), 4490, [Span(1723, 3), Span(202, 1), Span(0, 0)], [0, 0], None), // TileShadingRateQCOM
+    entry(Span(31484, 20), 4507, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // SubgroupSizeHalfQCOM
+    entry(Span(31504, 20), 4508, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // SubgroupSizeFullQCOM
     entry(Span(31524, 28), 5017, [Span(0, 0), Span(1, 1), Span(38, 1)], [0, 0], None), // EarlyAndLateFragmentTestsAMD
-    entry(Span(31596, 22), 5027, [Span(0, 0), Span(205, 1), Span(39, 1)], [0, 0], None), // StencilRefReplacingEXT
+    entry(Span(31596, 22), 5027, [Span(0, 0), Span(204, 1), Span(39, 1)], [0, 0], None), // StencilRefReplacingEXT
     entry(Span(31647, 14), 5069, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // CoalescingAMDX
     entry(Span(31661, 14), 5070, [Span(1726, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // IsApiEntryAMDX
     entry(Span(31683, 20), 5071, [Span(1727, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // MaxNodeRecursionAMDX
     entry(Span(31723, 23), 5072, [Span(1716, 3), Span(68, 1), Span(0, 0)], [0, 0], None), // StaticNumWorkgroupsAMDX
     entry(Span(31746, 15), 5073, [Span(1728, 1), Span(68, 1), Span(0, 0)], [0, 0], None), // ShaderIndexAMDX
     entry(Span(31773, 20), 5077, [Span(1716, 3), Span(68, 1), Span(0, 0)], [0, 0], None), // MaxNumWorkgroupsAMDX
-    entry(Span(31793, 27), 5079, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefUnchangedFrontAMD
-    entry(Span(31820, 25), 5080, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefGreaterFrontAMD
-    entry(Span(31845, 22), 5081, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefLessFrontAMD
-    entry(Span(31867, 26), 5082, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefUnchangedBackAMD
-    entry(Span(31893, 24), 5083, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefGreaterBackAMD
-    entry(Span(31917, 21), 5084, [Span(0, 0), Span(205, 1), Span(40, 2)], [0, 0], None), // StencilRefLessBackAMD
+    entry(Span(31793, 27), 5079, [Span(0, 0), Span(204, 1), Span(40, 2)], [0, 0], None), // StencilRefUnchangedFrontAMD
+    entry(Span(31820, 25), 5080, [Span(0, 0), Span(204, 1), Span(40, 2)], [0, 0], None), // StencilRefGreaterFrontAMD
+    entry(Span(31845, 22), 5081, [Span(0, 0), Span(204, 1), Span(40, 2)], [0, 0], None), // StencilRefLessFrontAMD
+    entry(Span(31867, 26), 5082, [Span(0, 0), Span(204, 1), Span(40, 2)], [0, 0], None), // StencilRefUnchangedBackAMD
+    entry(Span(31893, 24), 5083, [Span(0, 0), Span(204, 1), Span(40, 2)], [0, 0], None), // StencilRefGreaterBackAMD
+    entry(Span(31917, 21), 5084, [Span(0, 0), Span(204, 1), Span(40, 2)], [0, 0], None), // StencilRefLessBackAMD
     entry(Span(31938, 18), 5088, [Span(0, 0), Span(69, 1), Span(0, 0)], [0, 0], None), // QuadDerivativesKHR
     entry(Span(31956, 19), 5089, [Span(0, 0), Span(69, 1), Span(0, 0)], [0, 0], None), // RequireFullQuadsKHR
     entry(Span(31975, 19), 5102, [Span(1729, 2), Span(68, 1), Span(0, 0)], [0, 0], None), // SharesInputWithAMDX
     entry(Span(32003, 19), 5157, [Span(0, 0), Span(73, 1), Span(0, 0)], [0, 0], None), // ArithmeticPoisonKHR
-    entry(Span(32022, 14), 5269, [Span(0, 0), Span(206, 2), Span(42, 2)], [0, 0], None), // OutputLinesEXT
-    entry(Span(32068, 19), 5270, [Span(1731, 1), Span(206, 2), Span(42, 2)], [0, 0], None), // OutputPrimitivesEXT
-    entry(Span(32120, 23), 5289, [Span(0, 0), Span(208, 1), Span(44, 2)], [0, 0], None), // DerivativeGroupQuadsKHR
-    entry(Span(32232, 24), 5290, [Span(0, 0), Span(209, 1), Span(44, 2)], [0, 0], None), // DerivativeGroupLinearKHR
-    entry(Span(32279, 18), 5298, [Span(0, 0), Span(206, 2), Span(42, 2)], [0, 0], None), // OutputTrianglesEXT
-    entry(Span(32314, 24), 5366, [Span(0, 0), Span(210, 1), Span(23, 1)], [0, 0], None), // PixelInterlockOrderedEXT
-    entry(Span(32338, 26), 5367, [Span(0, 0), Span(210, 1), Span(23, 1)], [0, 0], None), // PixelInterlockUnorderedEXT
-    entry(Span(32364, 25), 5368, [Span(0, 0), Span(211, 1), Span(23, 1)], [0, 0], None), // SampleInterlockOrderedEXT
-    entry(Span(32389, 27), 5369, [Span(0, 0), Span(211, 1), Span(23, 1)], [0, 0], None), // SampleInterlockUnorderedEXT
-    entry(Span(32416, 30), 5370, [Span(0, 0), Span(212, 1), Span(23, 1)], [0, 0], None), // ShadingRateInterlockOrderedEXT
-    entry(Span(32446, 32), 5371, [Span(0, 0), Span(212, 1), Span(23, 1)], [0, 0], None), // ShadingRateInterlockUnorderedEXT
-    entry(Span(32478, 22), 5427, [Span(0, 0), Span(213, 1), Span(0, 0)], [0, 0], None), // Shader64BitIndexingEXT
+    entry(Span(32022, 14), 5269, [Span(0, 0), Span(205, 2), Span(42, 2)], [0, 0], None), // OutputLinesEXT
+    entry(Span(32068, 19), 5270, [Span(1731, 1), Span(205, 2), Span(42, 2)], [0, 0], None), // OutputPrimitivesEXT
+    entry(Span(32120, 23), 5289, [Span(0, 0), Span(207, 1), Span(44, 2)], [0, 0], None), // DerivativeGroupQuadsKHR
+    entry(Span(32232, 24), 5290, [Span(0, 0), Span(208, 1), Span(44, 2)], [0, 0], None), // DerivativeGroupLinearKHR
+    entry(Span(32279, 18), 5298, [Span(0, 0), Span(205, 2), Span(42, 2)], [0, 0], None), // OutputTrianglesEXT
+    entry(Span(32314, 24), 5366, [Span(0, 0), Span(209, 1), Span(23, 1)], [0, 0], None), // PixelInterlockOrderedEXT
+    entry(Span(32338, 26), 5367, [Span(0, 0), Span(209, 1), Span(23, 1)], [0, 0], None), // PixelInterlockUnorderedEXT
+    entry(Span(32364, 25), 5368, [Span(0, 0), Span(210, 1), Span(23, 1)], [0, 0], None), // SampleInterlockOrderedEXT
+    entry(Span(32389, 27), 5369, [Span(0, 0), Span(210, 1), Span(23, 1)], [0, 0], None), // SampleInterlockUnorderedEXT
+    entry(Span(32416, 30), 5370, [Span(0, 0), Span(211, 1), Span(23, 1)], [0, 0], None), // ShadingRateInterlockOrderedEXT
+    entry(Span(32446, 32), 5371, [Span(0, 0), Span(211, 1), Span(23, 1)], [0, 0], None), // ShadingRateInterlockUnorderedEXT
+    entry(Span(32478, 22), 5427, [Span(0, 0), Span(212, 1), Span(0, 0)], [0, 0], None), // Shader64BitIndexingEXT
     entry(Span(32500, 26), 5618, [Span(1732, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // SharedLocalMemorySizeINTEL
-    entry(Span(32526, 20), 5620, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // RoundingModeRTPINTEL
-    entry(Span(32546, 20), 5621, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // RoundingModeRTNINTEL
-    entry(Span(32566, 25), 5622, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // FloatingPointModeALTINTEL
-    entry(Span(32591, 26), 5623, [Span(1722, 1), Span(214, 1), Span(0, 0)], [0, 0], None), // FloatingPointModeIEEEINTEL
-    entry(Span(32617, 21), 5893, [Span(1733, 3), Span(215, 1), Span(46, 1)], [0, 0], None), // MaxWorkgroupSizeINTEL
-    entry(Span(32695, 15), 5894, [Span(1736, 1), Span(215, 1), Span(46, 1)], [0, 0], None), // MaxWorkDimINTEL
-    entry(Span(32724, 19), 5895, [Span(0, 0), Span(215, 1), Span(46, 1)], [0, 0], None), // NoGlobalOffsetINTEL
-    entry(Span(32743, 21), 5896, [Span(1737, 1), Span(216, 1), Span(46, 1)], [0, 0], None), // NumSIMDWorkitemsINTEL
-    entry(Span(32776, 27), 5903, [Span(1738, 1), Span(216, 1), Span(0, 0)], [0, 0], None), // SchedulerTargetFmaxMhzINTEL
+    entry(Span(32526, 20), 5620, [Span(1722, 1), Span(213, 1), Span(0, 0)], [0, 0], None), // RoundingModeRTPINTEL
+    entry(Span(32546, 20), 5621, [Span(1722, 1), Span(213, 1), Span(0, 0)], [0, 0], None), // RoundingModeRTNINTEL
+    entry(Span(32566, 25), 5622, [Span(1722, 1), Span(213, 1), Span(0, 0)], [0, 0], None), // FloatingPointModeALTINTEL
+    entry(Span(32591, 26), 5623, [Span(1722, 1), Span(213, 1), Span(0, 0)], [0, 0], None), // FloatingPointModeIEEEINTEL
+    entry(Span(32617, 21), 5893, [Span(1733, 3), Span(214, 1), Span(46, 1)], [0, 0], None), // MaxWorkgroupSizeINTEL
+    entry(Span(32695, 15), 5894, [Span(1736, 1), Span(214, 1), Span(46, 1)], [0, 0], None), // MaxWorkDimINTEL
+    entry(Span(32724, 19), 5895, [Span(0, 0), Span(214, 1), Span(46, 1)], [0, 0], None), // NoGlobalOffsetINTEL
+    entry(Span(32743, 21), 5896, [Span(1737, 1), Span(215, 1), Span(46, 1)], [0, 0], None), // NumSIMDWorkitemsINTEL
+    entry(Span(32776, 27), 5903, [Span(1738, 1), Span(215, 1), Span(0, 0)], [0, 0], None), // SchedulerTargetFmaxMhzINTEL
     entry(Span(32814, 23), 6023, [Span(0, 0), Span(1, 1), Span(47, 1)], [0, 0], None), // MaximallyReconvergesKHR
     entry(Span(32866, 17), 6028, [Span(1739, 2), Span(175, 1), Span(0, 0)], [0, 0], None), // FPFastMathDefault
-    entry(Span(32908, 20), 6031, [Span(1741, 1), Span(217, 1), Span(0, 0)], [0, 0], None), // OpacityMicromapIdKHR
-    entry(Span(32934, 23), 6154, [Span(1742, 1), Span(216, 1), Span(0, 0)], [0, 0], None), // StreamingInterfaceINTEL
-    entry(Span(32972, 25), 6160, [Span(1743, 1), Span(218, 1), Span(0, 0)], [0, 0], None), // RegisterMapInterfaceINTEL
+    entry(Span(32908, 20), 6031, [Span(1741, 1), Span(216, 1), Span(0, 0)], [0, 0], None), // OpacityMicromapIdKHR
+    entry(Span(32934, 23), 6154, [Span(1742, 1), Span(215, 1), Span(0, 0)], [0, 0], None), // StreamingInterfaceINTEL
+    entry(Span(32972, 25), 6160, [Span(1743, 1), Span(217, 1), Span(0, 0)], [0, 0], None), // RegisterMapInterfaceINTEL
     entry(Span(33013, 22), 6417, [Span(1744, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // NamedBarrierCountINTEL
-    entry(Span(33048, 21), 6461, [Span(1745, 1), Span(219, 1), Span(0, 0)], [0, 0], None), // MaximumRegistersINTEL
-    entry(Span(33088, 23), 6462, [Span(1746, 1), Span(219, 1), Span(0, 0)], [0, 0], None), // MaximumRegistersIdINTEL
-    entry(Span(33111, 26), 6463, [Span(1747, 1), Span(219, 1), Span(0, 0)], [0, 0], None), // NamedMaximumRegistersINTEL
+    entry(Span(33048, 21), 6461, [Span(1745, 1), Span(218, 1), Span(0, 0)], [0, 0], None), // MaximumRegistersINTEL
+    entry(Span(33088, 23), 6462, [Span(1746, 1), Span(218, 1), Span(0, 0)], [0, 0], None), // MaximumRegistersIdINTEL
+    entry(Span(33111, 26), 6463, [Span(1747, 1), Span(218, 1), Span(0, 0)], [0, 0], None), // NamedMaximumRegistersINTEL
     entry(Span(33182, 15), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // UniformConstant
     entry(Span(11620, 5), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Input
     entry(Span(33197, 7), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Uniform
     entry(Span(33204, 6), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Output
     entry(Span(33210, 9), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Workgroup
     entry(Span(33219, 14), 5, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CrossWorkgroup
-    entry(Span(33233, 7), 6, [Span(0, 0), Span(220, 2), Span(0, 0)], [10, 0], None), // Private
+    entry(Span(33233, 7), 6, [Span(0, 0), Span(219, 2), Span(0, 0)], [10, 0], None), // Private
     entry(Span(1094, 8), 7, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Function
-    entry(Span(33240, 7), 8, [Span(0, 0), Span(222, 1), Span(0, 0)], [10, 0], None), // Generic
+    entry(Span(33240, 7), 8, [Span(0, 0), Span(221, 1), Span(0, 0)], [10, 0], None), // Generic
     entry(Span(33247, 12), 9, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PushConstant
-    entry(Span(33259, 13), 10, [Span(0, 0), Span(179, 1), Span(0, 0)], [10, 0], None), // AtomicCounter
+    entry(Span(33259, 13), 10, [Span(0, 0), Span(178, 1), Span(0, 0)], [10, 0], None), // AtomicCounter
     entry(Span(1152, 5), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Image
     entry(Span(33272, 13), 12, [Span(0, 0), Span(1, 1), Span(48, 2)], [13, 0], None), // StorageBuffer
     entry(Span(33346, 12), 4172, [Span(0, 0), Span(40, 1), Span(0, 0)], [0, 0], None), // TileImageEXT
-    entry(Span(33358, 18), 4491, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileAttachmentQCOM
+    entry(Span(33358, 18), 4491, [Span(0, 0), Span(202, 1), Span(0, 0)], [0, 0], None), // TileAttachmentQCOM
     entry(Span(33376, 15), 5068, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // NodePayloadAMDX
     entry(Span(33391, 15), 5328, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // CallableDataKHR
     entry(Span(33420, 23), 5329, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // IncomingCallableDataKHR
@@ -1472,20 +1472,20 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(33490, 15), 5339, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // HitAttributeKHR
     entry(Span(33519, 21), 5342, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // IncomingRayPayloadKHR
     entry(Span(33560, 21), 5343, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // ShaderRecordBufferKHR
-    entry(Span(33601, 21), 5349, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBuffer
+    entry(Span(33601, 21), 5349, [Span(0, 0), Span(185, 1), Span(33, 2)], [15, 0], None), // PhysicalStorageBuffer
     entry(Span(33646, 20), 5385, [Span(0, 0), Span(76, 1), Span(0, 0)], [0, 0], None), // HitObjectAttributeNV
     entry(Span(33666, 23), 5402, [Span(0, 0), Span(84, 1), Span(50, 1)], [14, 0], None), // TaskPayloadWorkgroupEXT
     entry(Span(33689, 21), 5411, [Span(0, 0), Span(88, 1), Span(0, 0)], [0, 0], None), // HitObjectAttributeEXT
     entry(Span(33710, 16), 5605, [Span(0, 0), Span(121, 1), Span(25, 1)], [0, 0], None), // CodeSectionINTEL
     entry(Span(33726, 16), 5936, [Span(0, 0), Span(138, 1), Span(0, 0)], [0, 0], None), // DeviceOnlyALTERA
     entry(Span(33757, 14), 5937, [Span(0, 0), Span(138, 1), Span(0, 0)], [0, 0], None), // HostOnlyALTERA
-    entry(Span(33784, 2), 0, [Span(0, 0), Span(223, 1), Span(0, 0)], [10, 0], None), // 1D
+    entry(Span(33784, 2), 0, [Span(0, 0), Span(222, 1), Span(0, 0)], [10, 0], None), // 1D
     entry(Span(33786, 2), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // 2D
     entry(Span(33788, 2), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // 3D
     entry(Span(33790, 4), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Cube
-    entry(Span(33794, 4), 4, [Span(0, 0), Span(224, 1), Span(0, 0)], [10, 0], None), // Rect
-    entry(Span(10181, 6), 5, [Span(0, 0), Span(225, 1), Span(0, 0)], [10, 0], None), // Buffer
-    entry(Span(33798, 11), 6, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // SubpassData
+    entry(Span(33794, 4), 4, [Span(0, 0), Span(223, 1), Span(0, 0)], [10, 0], None), // Rect
+    entry(Span(10181, 6), 5, [Span(0, 0), Span(224, 1), Span(0, 0)], [10, 0], None), // Buffer
+    entry(Span(33798, 11), 6, [Span(0, 0), Span(225, 1), Span(0, 0)], [10, 0], None), // SubpassData
     entry(Span(33809, 16), 4173, [Span(0, 0), Span(40, 1), Span(0, 0)], [0, 0], None), // TileImageDataEXT
     entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // None
     entry(Span(33846, 11), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // ClampToEdge
@@ -1500,42 +1500,42 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(33937, 4), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // R32f
     entry(Span(33941, 5), 4, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8
     entry(Span(33946, 10), 5, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8Snorm
-    entry(Span(33956, 5), 6, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg32f
-    entry(Span(33961, 5), 7, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16f
-    entry(Span(33966, 12), 8, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R11fG11fB10f
-    entry(Span(33978, 4), 9, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16f
-    entry(Span(33982, 6), 10, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgba16
-    entry(Span(33988, 7), 11, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgb10A2
-    entry(Span(33995, 4), 12, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16
-    entry(Span(33999, 3), 13, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8
-    entry(Span(34002, 3), 14, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16
-    entry(Span(34005, 2), 15, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8
-    entry(Span(34007, 11), 16, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgba16Snorm
-    entry(Span(34018, 9), 17, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16Snorm
-    entry(Span(34027, 8), 18, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8Snorm
-    entry(Span(34035, 8), 19, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16Snorm
-    entry(Span(34043, 7), 20, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8Snorm
+    entry(Span(33956, 5), 6, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg32f
+    entry(Span(33961, 5), 7, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg16f
+    entry(Span(33966, 12), 8, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R11fG11fB10f
+    entry(Span(33978, 4), 9, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R16f
+    entry(Span(33982, 6), 10, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rgba16
+    entry(Span(33988, 7), 11, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rgb10A2
+    entry(Span(33995, 4), 12, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg16
+    entry(Span(33999, 3), 13, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg8
+    entry(Span(34002, 3), 14, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R16
+    entry(Span(34005, 2), 15, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R8
+    entry(Span(34007, 11), 16, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rgba16Snorm
+    entry(Span(34018, 9), 17, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg16Snorm
+    entry(Span(34027, 8), 18, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg8Snorm
+    entry(Span(34035, 8), 19, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R16Snorm
+    entry(Span(34043, 7), 20, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R8Snorm
     entry(Span(34050, 7), 21, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba32i
     entry(Span(34057, 7), 22, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba16i
     entry(Span(34064, 6), 23, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8i
     entry(Span(34070, 4), 24, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // R32i
-    entry(Span(34074, 5), 25, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg32i
-    entry(Span(34079, 5), 26, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16i
-    entry(Span(34084, 4), 27, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8i
-    entry(Span(34088, 4), 28, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16i
-    entry(Span(34092, 3), 29, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8i
+    entry(Span(34074, 5), 25, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg32i
+    entry(Span(34079, 5), 26, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg16i
+    entry(Span(34084, 4), 27, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg8i
+    entry(Span(34088, 4), 28, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R16i
+    entry(Span(34092, 3), 29, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R8i
     entry(Span(34095, 8), 30, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba32ui
     entry(Span(34103, 8), 31, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba16ui
     entry(Span(34111, 7), 32, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Rgba8ui
     entry(Span(34118, 5), 33, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // R32ui
-    entry(Span(34123, 9), 34, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rgb10a2ui
-    entry(Span(34132, 6), 35, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg32ui
-    entry(Span(34138, 6), 36, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg16ui
-    entry(Span(34144, 5), 37, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // Rg8ui
-    entry(Span(34149, 5), 38, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R16ui
-    entry(Span(34154, 4), 39, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R8ui
-    entry(Span(34158, 5), 40, [Span(0, 0), Span(228, 1), Span(0, 0)], [10, 0], None), // R64ui
-    entry(Span(34163, 4), 41, [Span(0, 0), Span(228, 1), Span(0, 0)], [10, 0], None), // R64i
+    entry(Span(34123, 9), 34, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rgb10a2ui
+    entry(Span(34132, 6), 35, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg32ui
+    entry(Span(34138, 6), 36, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg16ui
+    entry(Span(34144, 5), 37, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // Rg8ui
+    entry(Span(34149, 5), 38, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R16ui
+    entry(Span(34154, 4), 39, [Span(0, 0), Span(226, 1), Span(0, 0)], [10, 0], None), // R8ui
+    entry(Span(34158, 5), 40, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R64ui
+    entry(Span(34163, 4), 41, [Span(0, 0), Span(227, 1), Span(0, 0)], [10, 0], None), // R64i
     entry(Span(34184, 1), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // R
     entry(Span(8586, 1), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // A
     entry(Span(34185, 2), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RG
@@ -1586,8 +1586,8 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(34647, 3), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTZ
     entry(Span(34650, 3), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTP
     entry(Span(34653, 3), 3, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // RTN
-    entry(Span(34668, 8), 0, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // Preserve
-    entry(Span(34676, 11), 1, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // FlushToZero
+    entry(Span(34668, 8), 0, [Span(0, 0), Span(228, 1), Span(0, 0)], [0, 0], None), // Preserve
+    entry(Span(34676, 11), 1, [Span(0, 0), Span(228, 1), Span(0, 0)], [0, 0], None), // FlushToZero
     entry(Span(34704, 3), 0, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // TRN
     entry(Span(34707, 8), 1, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // TRN_ZERO
     entry(Span(34715, 3), 2, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND
@@ -1596,23 +1596,23 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(34733, 11), 5, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_MIN_INF
     entry(Span(34744, 8), 6, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_CONV
     entry(Span(34752, 12), 7, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // RND_CONV_ODD
-    entry(Span(34779, 4), 0, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // IEEE
-    entry(Span(34783, 3), 1, [Span(0, 0), Span(229, 1), Span(0, 0)], [0, 0], None), // ALT
+    entry(Span(34779, 4), 0, [Span(0, 0), Span(228, 1), Span(0, 0)], [0, 0], None), // IEEE
+    entry(Span(34783, 3), 1, [Span(0, 0), Span(228, 1), Span(0, 0)], [0, 0], None), // ALT
     entry(Span(34799, 4), 0, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // WRAP
     entry(Span(34803, 3), 1, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // SAT
     entry(Span(34806, 8), 2, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // SAT_ZERO
     entry(Span(34814, 7), 3, [Span(0, 0), Span(137, 1), Span(0, 0)], [0, 0], None), // SAT_SYM
-    entry(Span(34832, 6), 0, [Span(0, 0), Span(230, 1), Span(0, 0)], [10, 0], None), // Export
-    entry(Span(34838, 6), 1, [Span(0, 0), Span(230, 1), Span(0, 0)], [10, 0], None), // Import
-    entry(Span(34844, 11), 2, [Span(0, 0), Span(230, 1), Span(51, 1)], [0, 0], None), // LinkOnceODR
-    entry(Span(34875, 7), 3, [Span(0, 0), Span(231, 1), Span(0, 0)], [0, 0], None), // WeakAMD
+    entry(Span(34832, 6), 0, [Span(0, 0), Span(229, 1), Span(0, 0)], [10, 0], None), // Export
+    entry(Span(34838, 6), 1, [Span(0, 0), Span(229, 1), Span(0, 0)], [10, 0], None), // Import
+    entry(Span(34844, 11), 2, [Span(0, 0), Span(229, 1), Span(51, 1)], [0, 0], None), // LinkOnceODR
+    entry(Span(34875, 7), 3, [Span(0, 0), Span(230, 1), Span(0, 0)], [0, 0], None), // WeakAMD
     entry(Span(34882, 8), 0, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ReadOnly
     entry(Span(34890, 9), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // WriteOnly
     entry(Span(34899, 9), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ReadWrite
-    entry(Span(34927, 9), 0, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // NoneINTEL
-    entry(Span(34936, 9), 1, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // ReadINTEL
-    entry(Span(34945, 10), 2, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // WriteINTEL
-    entry(Span(34955, 14), 3, [Span(0, 0), Span(232, 1), Span(0, 0)], [0, 0], None), // ReadWriteINTEL
+    entry(Span(34927, 9), 0, [Span(0, 0), Span(231, 1), Span(0, 0)], [0, 0], None), // NoneINTEL
+    entry(Span(34936, 9), 1, [Span(0, 0), Span(231, 1), Span(0, 0)], [0, 0], None), // ReadINTEL
+    entry(Span(34945, 10), 2, [Span(0, 0), Span(231, 1), Span(0, 0)], [0, 0], None), // WriteINTEL
+    entry(Span(34955, 14), 3, [Span(0, 0), Span(231, 1), Span(0, 0)], [0, 0], None), // ReadWriteINTEL
     entry(Span(34995, 4), 0, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Zext
     entry(Span(34999, 4), 1, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Sext
     entry(Span(35003, 5), 2, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ByVal
@@ -1621,9 +1621,9 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(35019, 9), 5, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoCapture
     entry(Span(35028, 7), 6, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoWrite
     entry(Span(35035, 11), 7, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NoReadWrite
-    entry(Span(35046, 20), 5940, [Span(0, 0), Span(233, 1), Span(0, 0)], [10, 0], None), // RuntimeAlignedALTERA
+    entry(Span(35046, 20), 5940, [Span(0, 0), Span(232, 1), Span(0, 0)], [10, 0], None), // RuntimeAlignedALTERA
     entry(Span(35095, 16), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // RelaxedPrecision
-    entry(Span(35111, 6), 1, [Span(1748, 1), Span(234, 2), Span(0, 0)], [10, 0], None), // SpecId
+    entry(Span(35111, 6), 1, [Span(1748, 1), Span(233, 2), Span(0, 0)], [10, 0], None), // SpecId
     entry(Span(35143, 5), 2, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Block
     entry(Span(35148, 11), 3, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 13], None), // BufferBlock
     entry(Span(35159, 8), 4, [Span(0, 0), Span(0, 1), Span(0, 0)], [10, 0], None), // RowMajor
@@ -1636,9 +1636,9 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(35238, 7), 11, [Span(1751, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // BuiltIn
     entry(Span(35245, 13), 13, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // NoPerspective
     entry(Span(35258, 4), 14, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Flat
-    entry(Span(35262, 5), 15, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // Patch
+    entry(Span(35262, 5), 15, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // Patch
     entry(Span(35267, 8), 16, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Centroid
-    entry(Span(1167, 6), 17, [Span(0, 0), Span(236, 1), Span(0, 0)], [10, 0], None), // Sample
+    entry(Span(1167, 6), 17, [Span(0, 0), Span(235, 1), Span(0, 0)], [10, 0], None), // Sample
     entry(Span(35275, 9), 18, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Invariant
     entry(Span(35284, 8), 19, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Restrict
     entry(Span(35292, 7), 20, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Aliased
@@ -1647,8 +1647,8 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(35307, 8), 23, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Coherent
     entry(Span(35315, 11), 24, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NonWritable
     entry(Span(35326, 11), 25, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // NonReadable
-    entry(Span(33197, 7), 26, [Span(0, 0), Span(237, 2), Span(0, 0)], [10, 0], None), // Uniform
-    entry(Span(35337, 9), 27, [Span(1752, 1), Span(237, 2), Span(0, 0)], [14, 0], None), // UniformId
+    entry(Span(33197, 7), 26, [Span(0, 0), Span(236, 2), Span(0, 0)], [10, 0], None), // Uniform
+    entry(Span(35337, 9), 27, [Span(1752, 1), Span(236, 2), Span(0, 0)], [14, 0], None), // UniformId
     entry(Span(35346, 19), 28, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // SaturatedConversion
     entry(Span(3637, 6), 29, [Span(1753, 1), Span(22, 1), Span(0, 0)], [10, 0], None), // Stream
     entry(Span(35378, 8), 30, [Span(1754, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Location
@@ -1657,19 +1657,19 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(35386, 7), 33, [Span(1757, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Binding
     entry(Span(35406, 13), 34, [Span(1758, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // DescriptorSet
     entry(Span(3433, 6), 35, [Span(1759, 1), Span(1, 1), Span(0, 0)], [10, 0], None), // Offset
-    entry(Span(35444, 9), 36, [Span(1760, 1), Span(187, 1), Span(0, 0)], [10, 0], None), // XfbBuffer
-    entry(Span(35470, 9), 37, [Span(1761, 1), Span(187, 1), Span(0, 0)], [10, 0], None), // XfbStride
+    entry(Span(35444, 9), 36, [Span(1760, 1), Span(186, 1), Span(0, 0)], [10, 0], None), // XfbBuffer
+    entry(Span(35470, 9), 37, [Span(1761, 1), Span(186, 1), Span(0, 0)], [10, 0], None), // XfbStride
     entry(Span(35489, 13), 38, [Span(1762, 1), Span(2, 1), Span(0, 0)], [10, 0], None), // FuncParamAttr
     entry(Span(34630, 14), 39, [Span(1763, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // FPRoundingMode
-    entry(Span(28240, 14), 40, [Span(1764, 1), Span(239, 2), Span(0, 0)], [10, 0], None), // FPFastMathMode
-    entry(Span(35558, 17), 41, [Span(1765, 2), Span(230, 1), Span(0, 0)], [10, 0], None), // LinkageAttributes
+    entry(Span(28240, 14), 40, [Span(1764, 1), Span(238, 2), Span(0, 0)], [10, 0], None), // FPFastMathMode
+    entry(Span(35558, 17), 41, [Span(1765, 2), Span(229, 1), Span(0, 0)], [10, 0], None), // LinkageAttributes
     entry(Span(35587, 13), 42, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // NoContraction
-    entry(Span(35600, 20), 43, [Span(1767, 1), Span(226, 1), Span(0, 0)], [10, 0], None), // InputAttachmentIndex
+    entry(Span(35600, 20), 43, [Span(1767, 1), Span(225, 1), Span(0, 0)], [10, 0], None), // InputAttachmentIndex
     entry(Span(27738, 9), 44, [Span(1768, 1), Span(2, 1), Span(0, 0)], [10, 0], None), // Alignment
     entry(Span(35636, 13), 45, [Span(1769, 1), Span(14, 1), Span(0, 0)], [11, 0], None), // MaxByteOffset
     entry(Span(35664, 11), 46, [Span(1770, 1), Span(2, 1), Span(0, 0)], [12, 0], None), // AlignmentId
     entry(Span(35675, 15), 47, [Span(1771, 1), Span(14, 1), Span(0, 0)], [12, 0], None), // MaxByteOffsetId
-    entry(Span(35690, 43), 4216, [Span(0, 0), Span(241, 1), Span(0, 0)], [0, 0], None), // SaturatedToLargestFloat8NormalConversionEXT
+    entry(Span(35690, 43), 4216, [Span(0, 0), Span(240, 1), Span(0, 0)], [0, 0], None), // SaturatedToLargestFloat8NormalConversionEXT
     entry(Span(35733, 12), 4469, [Span(0, 0), Span(0, 0), Span(52, 1)], [14, 0], None), // NoSignedWrap
     entry(Span(35779, 14), 4470, [Span(0, 0), Span(0, 0), Span(52, 1)], [14, 0], None), // NoUnsignedWrap
     entry(Span(35793, 17), 4487, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // WeightTextureQCOM
@@ -1687,28 +1687,28 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(36194, 16), 5124, [Span(1777, 1), Span(70, 1), Span(0, 0)], [0, 0], None), // ArrayStrideIdEXT
     entry(Span(36210, 11), 5125, [Span(1778, 1), Span(70, 1), Span(0, 0)], [0, 0], None), // OffsetIdEXT
     entry(Span(36221, 13), 5145, [Span(0, 0), Span(72, 1), Span(0, 0)], [0, 0], None), // UTFEncodedKHR
-    entry(Span(36234, 18), 5248, [Span(0, 0), Span(242, 1), Span(56, 1)], [0, 0], None), // OverrideCoverageNV
-    entry(Span(36288, 13), 5250, [Span(0, 0), Span(243, 1), Span(57, 1)], [0, 0], None), // PassthroughNV
-    entry(Span(36335, 18), 5252, [Span(0, 0), Span(244, 1), Span(0, 0)], [0, 0], None), // ViewportRelativeNV
-    entry(Span(36353, 27), 5256, [Span(1779, 1), Span(245, 1), Span(58, 1)], [0, 0], None), // SecondaryViewportRelativeNV
-    entry(Span(36408, 15), 5271, [Span(0, 0), Span(206, 2), Span(42, 2)], [0, 0], None), // PerPrimitiveEXT
+    entry(Span(36234, 18), 5248, [Span(0, 0), Span(241, 1), Span(56, 1)], [0, 0], None), // OverrideCoverageNV
+    entry(Span(36288, 13), 5250, [Span(0, 0), Span(242, 1), Span(57, 1)], [0, 0], None), // PassthroughNV
+    entry(Span(36335, 18), 5252, [Span(0, 0), Span(243, 1), Span(0, 0)], [0, 0], None), // ViewportRelativeNV
+    entry(Span(36353, 27), 5256, [Span(1779, 1), Span(244, 1), Span(58, 1)], [0, 0], None), // SecondaryViewportRelativeNV
+    entry(Span(36408, 15), 5271, [Span(0, 0), Span(205, 2), Span(42, 2)], [0, 0], None), // PerPrimitiveEXT
     entry(Span(36437, 9), 5272, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PerViewNV
     entry(Span(36446, 9), 5273, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PerTaskNV
-    entry(Span(36455, 12), 5285, [Span(0, 0), Span(246, 1), Span(59, 2)], [0, 0], None), // PerVertexKHR
-    entry(Span(36547, 10), 5300, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // NonUniform
-    entry(Span(36597, 15), 5355, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // RestrictPointer
-    entry(Span(36630, 14), 5356, [Span(0, 0), Span(186, 1), Span(33, 2)], [15, 0], None), // AliasedPointer
-    entry(Span(36661, 14), 5358, [Span(1780, 1), Span(248, 1), Span(0, 0)], [0, 0], None), // MemberOffsetNV
+    entry(Span(36455, 12), 5285, [Span(0, 0), Span(245, 1), Span(59, 2)], [0, 0], None), // PerVertexKHR
+    entry(Span(36547, 10), 5300, [Span(0, 0), Span(246, 1), Span(61, 1)], [15, 0], None), // NonUniform
+    entry(Span(36597, 15), 5355, [Span(0, 0), Span(185, 1), Span(33, 2)], [15, 0], None), // RestrictPointer
+    entry(Span(36630, 14), 5356, [Span(0, 0), Span(185, 1), Span(33, 2)], [15, 0], None), // AliasedPointer
+    entry(Span(36661, 14), 5358, [Span(1780, 1), Span(247, 1), Span(0, 0)], [0, 0], None), // MemberOffsetNV
     entry(Span(36687, 29), 5386, [Span(0, 0), Span(76, 1), Span(0, 0)], [0, 0], None), // HitObjectShaderRecordBufferNV
     entry(Span(36716, 30), 5389, [Span(0, 0), Span(88, 1), Span(0, 0)], [0, 0], None), // HitObjectShaderRecordBufferEXT
-    entry(Span(36746, 6), 5397, [Span(1781, 1), Span(248, 1), Span(0, 0)], [0, 0], None), // BankNV
+    entry(Span(36746, 6), 5397, [Span(1781, 1), Span(247, 1), Span(0, 0)], [0, 0], None), // BankNV
     entry(Span(36756, 17), 5398, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BindlessSamplerNV
     entry(Span(36773, 15), 5399, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BindlessImageNV
     entry(Span(36788, 14), 5400, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BoundSamplerNV
     entry(Span(36802, 12), 5401, [Span(0, 0), Span(112, 1), Span(0, 0)], [0, 0], None), // BoundImageNV
-    entry(Span(36814, 29), 5440, [Span(0, 0), Span(249, 1), Span(0, 0)], [0, 0], None), // CooperativeMatrixTransposeEXT
+    entry(Span(36814, 29), 5440, [Span(0, 0), Span(248, 1), Span(0, 0)], [0, 0], None), // CooperativeMatrixTransposeEXT
     entry(Span(36843, 13), 5599, [Span(1782, 1), Span(145, 1), Span(0, 0)], [0, 0], None), // SIMTCallINTEL
-    entry(Span(36857, 25), 5602, [Span(0, 0), Span(250, 1), Span(25, 1)], [0, 0], None), // ReferencedIndirectlyINTEL
+    entry(Span(36857, 25), 5602, [Span(0, 0), Span(249, 1), Span(25, 1)], [0, 0], None), // ReferencedIndirectlyINTEL
     entry(Span(36882, 12), 5607, [Span(1783, 1), Span(122, 1), Span(0, 0)], [0, 0], None), // ClobberINTEL
     entry(Span(36902, 16), 5608, [Span(0, 0), Span(122, 1), Span(0, 0)], [0, 0], None), // SideEffectsINTEL
     entry(Span(36918, 26), 5624, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // VectorComputeVariableINTEL
@@ -1719,80 +1719,80 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(37033, 13), 5634, [Span(1785, 1), Span(0, 0), Span(0, 1)], [14, 0], None), // CounterBuffer
     entry(Span(37083, 12), 5635, [Span(1786, 1), Span(0, 0), Span(0, 1)], [14, 0], None), // UserSemantic
     entry(Span(37121, 14), 5636, [Span(1787, 1), Span(0, 0), Span(62, 1)], [0, 0], None), // UserTypeGOOGLE
-    entry(Span(37164, 25), 5822, [Span(1788, 2), Span(229, 1), Span(0, 0)], [0, 0], None), // FunctionRoundingModeINTEL
-    entry(Span(37205, 23), 5823, [Span(1790, 2), Span(229, 1), Span(0, 0)], [0, 0], None), // FunctionDenormModeINTEL
-    entry(Span(37242, 14), 5825, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // RegisterALTERA
-    entry(Span(37269, 12), 5826, [Span(1792, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // MemoryALTERA
-    entry(Span(37303, 14), 5827, [Span(1793, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // NumbanksALTERA
-    entry(Span(37335, 15), 5828, [Span(1794, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // BankwidthALTERA
-    entry(Span(37374, 22), 5829, [Span(1795, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // MaxPrivateCopiesALTERA
-    entry(Span(37431, 16), 5830, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // SinglepumpALTERA
-    entry(Span(37462, 16), 5831, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // DoublepumpALTERA
-    entry(Span(37493, 19), 5832, [Span(1796, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // MaxReplicatesALTERA
-    entry(Span(37548, 20), 5833, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // SimpleDualPortALTERA
-    entry(Span(37587, 11), 5834, [Span(1797, 2), Span(251, 1), Span(0, 0)], [0, 0], None), // MergeALTERA
-    entry(Span(37627, 14), 5835, [Span(1799, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // BankBitsALTERA
-    entry(Span(37663, 20), 5836, [Span(1800, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // ForcePow2DepthALTERA
-    entry(Span(37711, 16), 5883, [Span(1801, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // StridesizeALTERA
-    entry(Span(37753, 14), 5884, [Span(1802, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // WordsizeALTERA
-    entry(Span(37789, 18), 5885, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // TrueDualPortALTERA
-    entry(Span(37824, 19), 5899, [Span(0, 0), Span(252, 1), Span(0, 0)], [0, 0], None), // BurstCoalesceALTERA
-    entry(Span(37861, 15), 5900, [Span(1803, 1), Span(252, 1), Span(0, 0)], [0, 0], None), // CacheSizeALTERA
-    entry(Span(37909, 28), 5901, [Span(0, 0), Span(252, 1), Span(0, 0)], [0, 0], None), // DontStaticallyCoalesceALTERA
-    entry(Span(37964, 14), 5902, [Span(1804, 1), Span(252, 1), Span(0, 0)], [0, 0], None), // PrefetchALTERA
-    entry(Span(38015, 17), 5905, [Span(0, 0), Span(253, 1), Span(0, 0)], [0, 0], None), // StallEnableALTERA
-    entry(Span(38048, 25), 5907, [Span(0, 0), Span(254, 1), Span(0, 0)], [0, 0], None), // FuseLoopsInFunctionALTERA
-    entry(Span(38097, 19), 5909, [Span(1805, 2), Span(255, 1), Span(0, 0)], [0, 0], None), // MathOpDSPModeALTERA
+    entry(Span(37164, 25), 5822, [Span(1788, 2), Span(228, 1), Span(0, 0)], [0, 0], None), // FunctionRoundingModeINTEL
+    entry(Span(37205, 23), 5823, [Span(1790, 2), Span(228, 1), Span(0, 0)], [0, 0], None), // FunctionDenormModeINTEL
+    entry(Span(37242, 14), 5825, [Span(0, 0), Span(250, 1), Span(0, 0)], [0, 0], None), // RegisterALTERA
+    entry(Span(37269, 12), 5826, [Span(1792, 1), Span(250, 1), Span(0, 0)], [0, 0], None), // MemoryALTERA
+    entry(Span(37303, 14), 5827, [Span(1793, 1), Span(250, 1), Span(0, 0)], [0, 0], None), // NumbanksALTERA
+    entry(Span(37335, 15), 5828, [Span(1794, 1), Span(250, 1), Span(0, 0)], [0, 0], None), // BankwidthALTERA
+    entry(Span(37374, 22), 5829, [Span(1795, 1), Span(250, 1), Span(0, 0)], [0, 0], None), // MaxPrivateCopiesALTERA
+    entry(Span(37431, 16), 5830, [Span(0, 0), Span(250, 1), Span(0, 0)], [0, 0], None), // SinglepumpALTERA
+    entry(Span(37462, 16), 5831, [Span(0, 0), Span(250, 1), Span(0, 0)], [0, 0], None), // DoublepumpALTERA
+    entry(Span(37493, 19), 5832, [Span(1796, 1), Span(250, 1), Span(0, 0)], [0, 0], None), // MaxReplicatesALTERA
+    entry(Span(37548, 20), 5833, [Span(0, 0), Span(250, 1), Span(0, 0)], [0, 0], None), // SimpleDualPortALTERA
+    entry(Span(37587, 11), 5834, [Span(1797, 2), Span(250, 1), Span(0, 0)], [0, 0], None), // MergeALTERA
+    entry(Span(37627, 14), 5835, [Span(1799, 1), Span(250, 1), Span(0, 0)], [0, 0], None), // BankBitsALTERA
+    entry(Span(37663, 20), 5836, [Span(1800, 1), Span(250, 1), Span(0, 0)], [0, 0], None), // ForcePow2DepthALTERA
+    entry(Span(37711, 16), 5883, [Span(1801, 1), Span(250, 1), Span(0, 0)], [0, 0], None), // StridesizeALTERA
+    entry(Span(37753, 14), 5884, [Span(1802, 1), Span(250, 1), Span(0, 0)], [0, 0], None), // WordsizeALTERA
+    entry(Span(37789, 18), 5885, [Span(0, 0), Span(250, 1), Span(0, 0)], [0, 0], None), // TrueDualPortALTERA
+    entry(Span(37824, 19), 5899, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // BurstCoalesceALTERA
+    entry(Span(37861, 15), 5900, [Span(1803, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // CacheSizeALTERA
+    entry(Span(37909, 28), 5901, [Span(0, 0), Span(251, 1), Span(0, 0)], [0, 0], None), // DontStaticallyCoalesceALTERA
+    entry(Span(37964, 14), 5902, [Span(1804, 1), Span(251, 1), Span(0, 0)], [0, 0], None), // PrefetchALTERA
+    entry(Span(38015, 17), 5905, [Span(0, 0), Span(252, 1), Span(0, 0)], [0, 0], None), // StallEnableALTERA
+    entry(Span(38048, 25), 5907, [Span(0, 0), Span(253, 1), Span(0, 0)], [0, 0], None), // FuseLoopsInFunctionALTERA
+    entry(Span(38097, 19), 5909, [Span(1805, 2), Span(254, 1), Span(0, 0)], [0, 0], None), // MathOpDSPModeALTERA
     entry(Span(38143, 15), 5914, [Span(1807, 1), Span(136, 1), Span(0, 0)], [0, 0], None), // AliasScopeINTEL
     entry(Span(38178, 12), 5915, [Span(1807, 1), Span(136, 1), Span(0, 0)], [0, 0], None), // NoAliasINTEL
-    entry(Span(28520, 24), 5917, [Span(1808, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // InitiationIntervalALTERA
-    entry(Span(28567, 20), 5918, [Span(1809, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // MaxConcurrencyALTERA
-    entry(Span(28647, 20), 5919, [Span(1810, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // PipelineEnableALTERA
-    entry(Span(38196, 20), 5921, [Span(1811, 1), Span(257, 1), Span(0, 0)], [0, 0], None), // BufferLocationALTERA
-    entry(Span(38253, 19), 5944, [Span(1812, 1), Span(258, 1), Span(0, 0)], [0, 0], None), // IOPipeStorageALTERA
-    entry(Span(38300, 30), 6080, [Span(1813, 2), Span(229, 1), Span(0, 0)], [0, 0], None), // FunctionFloatingPointModeINTEL
+    entry(Span(28520, 24), 5917, [Span(1808, 1), Span(255, 1), Span(0, 0)], [0, 0], None), // InitiationIntervalALTERA
+    entry(Span(28567, 20), 5918, [Span(1809, 1), Span(255, 1), Span(0, 0)], [0, 0], None), // MaxConcurrencyALTERA
+    entry(Span(28647, 20), 5919, [Span(1810, 1), Span(255, 1), Span(0, 0)], [0, 0], None), // PipelineEnableALTERA
+    entry(Span(38196, 20), 5921, [Span(1811, 1), Span(256, 1), Span(0, 0)], [0, 0], None), // BufferLocationALTERA
+    entry(Span(38253, 19), 5944, [Span(1812, 1), Span(257, 1), Span(0, 0)], [0, 0], None), // IOPipeStorageALTERA
+    entry(Span(38300, 30), 6080, [Span(1813, 2), Span(228, 1), Span(0, 0)], [0, 0], None), // FunctionFloatingPointModeINTEL
     entry(Span(38347, 24), 6085, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // SingleElementVectorINTEL
     entry(Span(38371, 34), 6087, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // VectorComputeCallableFunctionINTEL
     entry(Span(38405, 17), 6140, [Span(0, 0), Span(145, 1), Span(0, 0)], [0, 0], None), // MediaBlockIOINTEL
-    entry(Span(38422, 15), 6151, [Span(0, 0), Span(259, 1), Span(0, 0)], [0, 0], None), // StallFreeALTERA
-    entry(Span(38451, 25), 6170, [Span(1815, 1), Span(260, 1), Span(0, 0)], [0, 0], None), // FPMaxErrorDecorationINTEL
-    entry(Span(38485, 25), 6172, [Span(1816, 1), Span(261, 1), Span(0, 0)], [0, 0], None), // LatencyControlLabelALTERA
-    entry(Span(38547, 30), 6173, [Span(1817, 3), Span(261, 1), Span(0, 0)], [0, 0], None), // LatencyControlConstraintALTERA
-    entry(Span(38643, 27), 6175, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // ConduitKernelArgumentALTERA
-    entry(Span(38696, 31), 6176, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // RegisterMapKernelArgumentALTERA
-    entry(Span(38757, 33), 6177, [Span(1820, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceAddressWidthALTERA
-    entry(Span(38834, 30), 6178, [Span(1821, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceDataWidthALTERA
-    entry(Span(38902, 28), 6179, [Span(1822, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceLatencyALTERA
-    entry(Span(38964, 34), 6180, [Span(1823, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceReadWriteModeALTERA
-    entry(Span(39044, 29), 6181, [Span(1824, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceMaxBurstALTERA
-    entry(Span(39114, 32), 6182, [Span(1825, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceWaitRequestALTERA
-    entry(Span(39188, 26), 6183, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // StableKernelArgumentALTERA
-    entry(Span(39239, 15), 6188, [Span(1826, 2), Span(232, 1), Span(0, 0)], [0, 0], None), // HostAccessINTEL
-    entry(Span(39260, 14), 6190, [Span(1828, 1), Span(263, 1), Span(0, 0)], [0, 0], None), // InitModeALTERA
-    entry(Span(39294, 28), 6191, [Span(1829, 1), Span(263, 1), Span(0, 0)], [0, 0], None), // ImplementInRegisterMapALTERA
+    entry(Span(38422, 15), 6151, [Span(0, 0), Span(258, 1), Span(0, 0)], [0, 0], None), // StallFreeALTERA
+    entry(Span(38451, 25), 6170, [Span(1815, 1), Span(259, 1), Span(0, 0)], [0, 0], None), // FPMaxErrorDecorationINTEL
+    entry(Span(38485, 25), 6172, [Span(1816, 1), Span(260, 1), Span(0, 0)], [0, 0], None), // LatencyControlLabelALTERA
+    entry(Span(38547, 30), 6173, [Span(1817, 3), Span(260, 1), Span(0, 0)], [0, 0], None), // LatencyControlConstraintALTERA
+    entry(Span(38643, 27), 6175, [Span(0, 0), Span(261, 1), Span(0, 0)], [0, 0], None), // ConduitKernelArgumentALTERA
+    entry(Span(38696, 31), 6176, [Span(0, 0), Span(261, 1), Span(0, 0)], [0, 0], None), // RegisterMapKernelArgumentALTERA
+    entry(Span(38757, 33), 6177, [Span(1820, 1), Span(261, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceAddressWidthALTERA
+    entry(Span(38834, 30), 6178, [Span(1821, 1), Span(261, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceDataWidthALTERA
+    entry(Span(38902, 28), 6179, [Span(1822, 1), Span(261, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceLatencyALTERA
+    entry(Span(38964, 34), 6180, [Span(1823, 1), Span(261, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceReadWriteModeALTERA
+    entry(Span(39044, 29), 6181, [Span(1824, 1), Span(261, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceMaxBurstALTERA
+    entry(Span(39114, 32), 6182, [Span(1825, 1), Span(261, 1), Span(0, 0)], [0, 0], None), // MMHostInterfaceWaitRequestALTERA
+    entry(Span(39188, 26), 6183, [Span(0, 0), Span(261, 1), Span(0, 0)], [0, 0], None), // StableKernelArgumentALTERA
+    entry(Span(39239, 15), 6188, [Span(1826, 2), Span(231, 1), Span(0, 0)], [0, 0], None), // HostAccessINTEL
+    entry(Span(39260, 14), 6190, [Span(1828, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // InitModeALTERA
+    entry(Span(39294, 28), 6191, [Span(1829, 1), Span(262, 1), Span(0, 0)], [0, 0], None), // ImplementInRegisterMapALTERA
     entry(Span(39349, 16), 6247, [Span(1259, 1), Span(158, 1), Span(0, 0)], [0, 0], None), // ConditionalINTEL
-    entry(Span(39365, 21), 6442, [Span(1830, 2), Span(264, 1), Span(0, 0)], [0, 0], None), // CacheControlLoadINTEL
-    entry(Span(39410, 22), 6443, [Span(1832, 2), Span(264, 1), Span(0, 0)], [0, 0], None), // CacheControlStoreINTEL
-    entry(Span(39432, 16), 7040, [Span(1834, 1), Span(265, 1), Span(0, 0)], [0, 0], None), // IntrinsicSAMSUNG
+    entry(Span(39365, 21), 6442, [Span(1830, 2), Span(263, 1), Span(0, 0)], [0, 0], None), // CacheControlLoadINTEL
+    entry(Span(39410, 22), 6443, [Span(1832, 2), Span(263, 1), Span(0, 0)], [0, 0], None), // CacheControlStoreINTEL
+    entry(Span(39432, 16), 7040, [Span(1834, 1), Span(264, 1), Span(0, 0)], [0, 0], None), // IntrinsicSAMSUNG
     entry(Span(39457, 8), 0, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // Position
     entry(Span(39465, 9), 1, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PointSize
-    entry(Span(39474, 12), 3, [Span(0, 0), Span(266, 1), Span(0, 0)], [10, 0], None), // ClipDistance
-    entry(Span(39486, 12), 4, [Span(0, 0), Span(267, 1), Span(0, 0)], [10, 0], None), // CullDistance
+    entry(Span(39474, 12), 3, [Span(0, 0), Span(265, 1), Span(0, 0)], [10, 0], None), // ClipDistance
+    entry(Span(39486, 12), 4, [Span(0, 0), Span(266, 1), Span(0, 0)], [10, 0], None), // CullDistance
     entry(Span(39498, 8), 5, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // VertexId
     entry(Span(10418, 10), 6, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // InstanceId
-    entry(Span(10428, 11), 7, [Span(0, 0), Span(268, 6), Span(0, 0)], [10, 0], None), // PrimitiveId
-    entry(Span(15577, 12), 8, [Span(0, 0), Span(188, 2), Span(0, 0)], [10, 0], None), // InvocationId
-    entry(Span(39506, 5), 9, [Span(0, 0), Span(274, 5), Span(0, 0)], [10, 0], None), // Layer
-    entry(Span(39511, 13), 10, [Span(0, 0), Span(279, 5), Span(0, 0)], [10, 0], None), // ViewportIndex
-    entry(Span(39524, 14), 11, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessLevelOuter
-    entry(Span(39538, 14), 12, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessLevelInner
-    entry(Span(39552, 9), 13, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessCoord
-    entry(Span(39561, 13), 14, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // PatchVertices
+    entry(Span(10428, 11), 7, [Span(0, 0), Span(267, 6), Span(0, 0)], [10, 0], None), // PrimitiveId
+    entry(Span(15577, 12), 8, [Span(0, 0), Span(187, 2), Span(0, 0)], [10, 0], None), // InvocationId
+    entry(Span(39506, 5), 9, [Span(0, 0), Span(273, 5), Span(0, 0)], [10, 0], None), // Layer
+    entry(Span(39511, 13), 10, [Span(0, 0), Span(278, 5), Span(0, 0)], [10, 0], None), // ViewportIndex
+    entry(Span(39524, 14), 11, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // TessLevelOuter
+    entry(Span(39538, 14), 12, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // TessLevelInner
+    entry(Span(39552, 9), 13, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // TessCoord
+    entry(Span(39561, 13), 14, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // PatchVertices
     entry(Span(39574, 9), 15, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // FragCoord
     entry(Span(39583, 10), 16, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // PointCoord
     entry(Span(39593, 11), 17, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // FrontFacing
-    entry(Span(39604, 8), 18, [Span(0, 0), Span(236, 1), Span(0, 0)], [10, 0], None), // SampleId
-    entry(Span(39612, 14), 19, [Span(0, 0), Span(236, 1), Span(0, 0)], [10, 0], None), // SamplePosition
+    entry(Span(39604, 8), 18, [Span(0, 0), Span(235, 1), Span(0, 0)], [10, 0], None), // SampleId
+    entry(Span(39612, 14), 19, [Span(0, 0), Span(235, 1), Span(0, 0)], [10, 0], None), // SamplePosition
     entry(Span(39626, 10), 20, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampleMask
     entry(Span(39636, 9), 22, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // FragDepth
     entry(Span(39645, 16), 23, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // HelperInvocation
@@ -1807,34 +1807,34 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(39770, 21), 32, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // EnqueuedWorkgroupSize
     entry(Span(39791, 12), 33, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // GlobalOffset
     entry(Span(39803, 14), 34, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // GlobalLinearId
-    entry(Span(30933, 12), 36, [Span(0, 0), Span(284, 3), Span(0, 0)], [10, 0], None), // SubgroupSize
+    entry(Span(30933, 12), 36, [Span(0, 0), Span(283, 3), Span(0, 0)], [10, 0], None), // SubgroupSize
     entry(Span(39817, 15), 37, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // SubgroupMaxSize
-    entry(Span(39832, 12), 38, [Span(0, 0), Span(287, 2), Span(0, 0)], [10, 0], None), // NumSubgroups
+    entry(Span(39832, 12), 38, [Span(0, 0), Span(286, 2), Span(0, 0)], [10, 0], None), // NumSubgroups
     entry(Span(39844, 20), 39, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // NumEnqueuedSubgroups
-    entry(Span(39864, 10), 40, [Span(0, 0), Span(287, 2), Span(0, 0)], [10, 0], None), // SubgroupId
-    entry(Span(39874, 25), 41, [Span(0, 0), Span(284, 3), Span(0, 0)], [10, 0], None), // SubgroupLocalInvocationId
+    entry(Span(39864, 10), 40, [Span(0, 0), Span(286, 2), Span(0, 0)], [10, 0], None), // SubgroupId
+    entry(Span(39874, 25), 41, [Span(0, 0), Span(283, 3), Span(0, 0)], [10, 0], None), // SubgroupLocalInvocationId
     entry(Span(39899, 11), 42, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // VertexIndex
     entry(Span(39910, 13), 43, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // InstanceIndex
-    entry(Span(39923, 9), 4160, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // CoreIDARM
-    entry(Span(39932, 12), 4161, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // CoreCountARM
-    entry(Span(39944, 12), 4162, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // CoreMaxIDARM
-    entry(Span(39956, 9), 4163, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // WarpIDARM
-    entry(Span(39965, 12), 4164, [Span(0, 0), Span(289, 1), Span(0, 0)], [10, 0], None), // WarpMaxIDARM
-    entry(Span(39977, 14), 4416, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupEqMask
-    entry(Span(40008, 14), 4417, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupGeMask
-    entry(Span(40039, 14), 4418, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupGtMask
-    entry(Span(40070, 14), 4419, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupLeMask
-    entry(Span(40101, 14), 4420, [Span(0, 0), Span(290, 2), Span(2, 1)], [13, 0], None), // SubgroupLtMask
-    entry(Span(40132, 10), 4424, [Span(0, 0), Span(292, 1), Span(63, 1)], [13, 0], None), // BaseVertex
-    entry(Span(40172, 12), 4425, [Span(0, 0), Span(292, 1), Span(63, 1)], [13, 0], None), // BaseInstance
-    entry(Span(40184, 9), 4426, [Span(0, 0), Span(293, 3), Span(64, 3)], [13, 0], None), // DrawIndex
-    entry(Span(40193, 23), 4432, [Span(0, 0), Span(184, 1), Span(67, 1)], [0, 0], None), // PrimitiveShadingRateKHR
-    entry(Span(40245, 11), 4438, [Span(0, 0), Span(296, 1), Span(68, 1)], [13, 0], None), // DeviceIndex
-    entry(Span(40276, 9), 4440, [Span(0, 0), Span(297, 1), Span(69, 1)], [13, 0], None), // ViewIndex
-    entry(Span(40302, 14), 4444, [Span(0, 0), Span(184, 1), Span(67, 1)], [0, 0], None), // ShadingRateKHR
-    entry(Span(40316, 14), 4492, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileOffsetQCOM
-    entry(Span(40330, 17), 4493, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileDimensionQCOM
-    entry(Span(40347, 17), 4494, [Span(0, 0), Span(203, 1), Span(0, 0)], [0, 0], None), // TileApronSizeQCOM
+    entry(Span(39923, 9), 4160, [Span(0, 0), Span(288, 1), Span(0, 0)], [10, 0], None), // CoreIDARM
+    entry(Span(39932, 12), 4161, [Span(0, 0), Span(288, 1), Span(0, 0)], [10, 0], None), // CoreCountARM
+    entry(Span(39944, 12), 4162, [Span(0, 0), Span(288, 1), Span(0, 0)], [10, 0], None), // CoreMaxIDARM
+    entry(Span(39956, 9), 4163, [Span(0, 0), Span(288, 1), Span(0, 0)], [10, 0], None), // WarpIDARM
+    entry(Span(39965, 12), 4164, [Span(0, 0), Span(288, 1), Span(0, 0)], [10, 0], None), // WarpMaxIDARM
+    entry(Span(39977, 14), 4416, [Span(0, 0), Span(289, 2), Span(2, 1)], [13, 0], None), // SubgroupEqMask
+    entry(Span(40008, 14), 4417, [Span(0, 0), Span(289, 2), Span(2, 1)], [13, 0], None), // SubgroupGeMask
+    entry(Span(40039, 14), 4418, [Span(0, 0), Span(289, 2), Span(2, 1)], [13, 0], None), // SubgroupGtMask
+    entry(Span(40070, 14), 4419, [Span(0, 0), Span(289, 2), Span(2, 1)], [13, 0], None), // SubgroupLeMask
+    entry(Span(40101, 14), 4420, [Span(0, 0), Span(289, 2), Span(2, 1)], [13, 0], None), // SubgroupLtMask
+    entry(Span(40132, 10), 4424, [Span(0, 0), Span(291, 1), Span(63, 1)], [13, 0], None), // BaseVertex
+    entry(Span(40172, 12), 4425, [Span(0, 0), Span(291, 1), Span(63, 1)], [13, 0], None), // BaseInstance
+    entry(Span(40184, 9), 4426, [Span(0, 0), Span(292, 3), Span(64, 3)], [13, 0], None), // DrawIndex
+    entry(Span(40193, 23), 4432, [Span(0, 0), Span(183, 1), Span(67, 1)], [0, 0], None), // PrimitiveShadingRateKHR
+    entry(Span(40245, 11), 4438, [Span(0, 0), Span(295, 1), Span(68, 1)], [13, 0], None), // DeviceIndex
+    entry(Span(40276, 9), 4440, [Span(0, 0), Span(296, 1), Span(69, 1)], [13, 0], None), // ViewIndex
+    entry(Span(40302, 14), 4444, [Span(0, 0), Span(183, 1), Span(67, 1)], [0, 0], None), // ShadingRateKHR
+    entry(Span(40316, 14), 4492, [Span(0, 0), Span(202, 1), Span(0, 0)], [0, 0], None), // TileOffsetQCOM
+    entry(Span(40330, 17), 4493, [Span(0, 0), Span(202, 1), Span(0, 0)], [0, 0], None), // TileDimensionQCOM
+    entry(Span(40347, 17), 4494, [Span(0, 0), Span(202, 1), Span(0, 0)], [0, 0], None), // TileApronSizeQCOM
     entry(Span(40364, 19), 4992, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordNoPerspAMD
     entry(Span(40383, 27), 4993, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordNoPerspCentroidAMD
     entry(Span(40410, 25), 4994, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordNoPerspSampleAMD
@@ -1842,17 +1842,17 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(40453, 26), 4996, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordSmoothCentroidAMD
     entry(Span(40479, 24), 4997, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordSmoothSampleAMD
     entry(Span(40503, 21), 4998, [Span(0, 0), Span(0, 0), Span(55, 1)], [0, 0], None), // BaryCoordPullModelAMD
-    entry(Span(40524, 17), 5014, [Span(0, 0), Span(205, 1), Span(39, 1)], [0, 0], None), // FragStencilRefEXT
+    entry(Span(40524, 17), 5014, [Span(0, 0), Span(204, 1), Span(39, 1)], [0, 0], None), // FragStencilRefEXT
     entry(Span(40541, 28), 5021, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // RemainingRecursionLevelsAMDX
     entry(Span(31746, 15), 5073, [Span(0, 0), Span(68, 1), Span(0, 0)], [0, 0], None), // ShaderIndexAMDX
     entry(Span(40569, 14), 5122, [Span(0, 0), Span(70, 1), Span(0, 0)], [0, 0], None), // SamplerHeapEXT
     entry(Span(40583, 15), 5123, [Span(0, 0), Span(70, 1), Span(0, 0)], [0, 0], None), // ResourceHeapEXT
-    entry(Span(40598, 14), 5253, [Span(0, 0), Span(298, 2), Span(70, 2)], [0, 0], None), // ViewportMaskNV
-    entry(Span(40634, 19), 5257, [Span(0, 0), Span(245, 1), Span(58, 1)], [0, 0], None), // SecondaryPositionNV
-    entry(Span(40653, 23), 5258, [Span(0, 0), Span(245, 1), Span(58, 1)], [0, 0], None), // SecondaryViewportMaskNV
-    entry(Span(40676, 17), 5261, [Span(0, 0), Span(300, 2), Span(72, 2)], [0, 0], None), // PositionPerViewNV
-    entry(Span(40730, 21), 5262, [Span(0, 0), Span(300, 2), Span(72, 2)], [0, 0], None), // ViewportMaskPerViewNV
-    entry(Span(40751, 15), 5264, [Span(0, 0), Span(302, 1), Span(74, 1)], [0, 0], None), // FullyCoveredEXT
+    entry(Span(40598, 14), 5253, [Span(0, 0), Span(297, 2), Span(70, 2)], [0, 0], None), // ViewportMaskNV
+    entry(Span(40634, 19), 5257, [Span(0, 0), Span(244, 1), Span(58, 1)], [0, 0], None), // SecondaryPositionNV
+    entry(Span(40653, 23), 5258, [Span(0, 0), Span(244, 1), Span(58, 1)], [0, 0], None), // SecondaryViewportMaskNV
+    entry(Span(40676, 17), 5261, [Span(0, 0), Span(299, 2), Span(72, 2)], [0, 0], None), // PositionPerViewNV
+    entry(Span(40730, 21), 5262, [Span(0, 0), Span(299, 2), Span(72, 2)], [0, 0], None), // ViewportMaskPerViewNV
+    entry(Span(40751, 15), 5264, [Span(0, 0), Span(301, 1), Span(74, 1)], [0, 0], None), // FullyCoveredEXT
     entry(Span(40796, 11), 5274, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // TaskCountNV
     entry(Span(40807, 16), 5275, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PrimitiveCountNV
     entry(Span(40823, 18), 5276, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // PrimitiveIndicesNV
@@ -1861,10 +1861,10 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(40883, 14), 5279, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // LayerPerViewNV
     entry(Span(40897, 15), 5280, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // MeshViewCountNV
     entry(Span(40912, 17), 5281, [Span(0, 0), Span(86, 1), Span(13, 1)], [0, 0], None), // MeshViewIndicesNV
-    entry(Span(40929, 12), 5286, [Span(0, 0), Span(246, 1), Span(59, 2)], [0, 0], None), // BaryCoordKHR
-    entry(Span(40952, 19), 5287, [Span(0, 0), Span(246, 1), Span(59, 2)], [0, 0], None), // BaryCoordNoPerspKHR
-    entry(Span(40989, 11), 5292, [Span(0, 0), Span(303, 1), Span(75, 2)], [0, 0], None), // FragSizeEXT
-    entry(Span(41068, 22), 5293, [Span(0, 0), Span(303, 1), Span(75, 2)], [0, 0], None), // FragInvocationCountEXT
+    entry(Span(40929, 12), 5286, [Span(0, 0), Span(245, 1), Span(59, 2)], [0, 0], None), // BaryCoordKHR
+    entry(Span(40952, 19), 5287, [Span(0, 0), Span(245, 1), Span(59, 2)], [0, 0], None), // BaryCoordNoPerspKHR
+    entry(Span(40989, 11), 5292, [Span(0, 0), Span(302, 1), Span(75, 2)], [0, 0], None), // FragSizeEXT
+    entry(Span(41068, 22), 5293, [Span(0, 0), Span(302, 1), Span(75, 2)], [0, 0], None), // FragInvocationCountEXT
     entry(Span(41111, 24), 5294, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // PrimitivePointIndicesEXT
     entry(Span(41135, 23), 5295, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // PrimitiveLineIndicesEXT
     entry(Span(41158, 27), 5296, [Span(0, 0), Span(84, 1), Span(50, 1)], [0, 0], None), // PrimitiveTriangleIndicesEXT
@@ -1883,25 +1883,25 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(41538, 6), 5332, [Span(0, 0), Span(93, 1), Span(16, 1)], [0, 0], None), // HitTNV
     entry(Span(41544, 10), 5333, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // HitKindKHR
     entry(Span(41563, 16), 5334, [Span(0, 0), Span(94, 1), Span(17, 1)], [0, 0], None), // CurrentRayTimeNV
-    entry(Span(41579, 29), 5335, [Span(0, 0), Span(304, 1), Span(0, 0)], [0, 0], None), // HitTriangleVertexPositionsKHR
-    entry(Span(41608, 33), 5337, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitMicroTriangleVertexPositionsNV
-    entry(Span(41641, 36), 5344, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitMicroTriangleVertexBarycentricsNV
+    entry(Span(41579, 29), 5335, [Span(0, 0), Span(303, 1), Span(0, 0)], [0, 0], None), // HitTriangleVertexPositionsKHR
+    entry(Span(41608, 33), 5337, [Span(0, 0), Span(304, 1), Span(0, 0)], [0, 0], None), // HitMicroTriangleVertexPositionsNV
+    entry(Span(41641, 36), 5344, [Span(0, 0), Span(304, 1), Span(0, 0)], [0, 0], None), // HitMicroTriangleVertexBarycentricsNV
     entry(Span(41677, 19), 5351, [Span(0, 0), Span(91, 2), Span(14, 2)], [0, 0], None), // IncomingRayFlagsKHR
     entry(Span(41714, 19), 5352, [Span(0, 0), Span(51, 1), Span(5, 1)], [0, 0], None), // RayGeometryIndexKHR
     entry(Span(41733, 13), 5359, [Span(0, 0), Span(114, 1), Span(77, 1)], [0, 0], None), // HitIsSphereNV
     entry(Span(41773, 10), 5360, [Span(0, 0), Span(115, 1), Span(77, 1)], [0, 0], None), // HitIsLSSNV
     entry(Span(41783, 19), 5361, [Span(0, 0), Span(114, 1), Span(77, 1)], [0, 0], None), // HitSpherePositionNV
-    entry(Span(41802, 12), 5374, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // WarpsPerSMNV
-    entry(Span(41839, 9), 5375, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // SMCountNV
-    entry(Span(41848, 8), 5376, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // WarpIDNV
-    entry(Span(41856, 6), 5377, [Span(0, 0), Span(306, 1), Span(78, 1)], [0, 0], None), // SMIDNV
+    entry(Span(41802, 12), 5374, [Span(0, 0), Span(305, 1), Span(78, 1)], [0, 0], None), // WarpsPerSMNV
+    entry(Span(41839, 9), 5375, [Span(0, 0), Span(305, 1), Span(78, 1)], [0, 0], None), // SMCountNV
+    entry(Span(41848, 8), 5376, [Span(0, 0), Span(305, 1), Span(78, 1)], [0, 0], None), // WarpIDNV
+    entry(Span(41856, 6), 5377, [Span(0, 0), Span(305, 1), Span(78, 1)], [0, 0], None), // SMIDNV
     entry(Span(41862, 17), 5396, [Span(0, 0), Span(115, 1), Span(77, 1)], [0, 0], None), // HitLSSPositionsNV
-    entry(Span(41879, 33), 5405, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitKindFrontFacingMicroTriangleNV
-    entry(Span(41912, 32), 5406, [Span(0, 0), Span(305, 1), Span(0, 0)], [0, 0], None), // HitKindBackFacingMicroTriangleNV
+    entry(Span(41879, 33), 5405, [Span(0, 0), Span(304, 1), Span(0, 0)], [0, 0], None), // HitKindFrontFacingMicroTriangleNV
+    entry(Span(41912, 32), 5406, [Span(0, 0), Span(304, 1), Span(0, 0)], [0, 0], None), // HitKindBackFacingMicroTriangleNV
     entry(Span(41944, 17), 5420, [Span(0, 0), Span(114, 1), Span(77, 1)], [0, 0], None), // HitSphereRadiusNV
     entry(Span(41961, 13), 5421, [Span(0, 0), Span(115, 1), Span(77, 1)], [0, 0], None), // HitLSSRadiiNV
     entry(Span(41974, 11), 5436, [Span(0, 0), Span(100, 1), Span(79, 1)], [0, 0], None), // ClusterIDNV
-    entry(Span(42022, 11), 6021, [Span(0, 0), Span(307, 1), Span(80, 1)], [0, 0], None), // CullMaskKHR
+    entry(Span(42022, 11), 6021, [Span(0, 0), Span(306, 1), Span(80, 1)], [0, 0], None), // CullMaskKHR
     entry(Span(42054, 11), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // CrossDevice
     entry(Span(42065, 6), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Device
     entry(Span(33210, 9), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Workgroup
@@ -1909,10 +1909,10 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(42079, 10), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Invocation
     entry(Span(42089, 11), 5, [Span(0, 0), Span(172, 1), Span(0, 0)], [15, 0], None), // QueueFamily
     entry(Span(42114, 13), 6, [Span(0, 0), Span(51, 1), Span(0, 0)], [0, 0], None), // ShaderCallKHR
-    entry(Span(14227, 6), 0, [Span(0, 0), Span(308, 3), Span(0, 0)], [10, 0], None), // Reduce
-    entry(Span(42141, 13), 1, [Span(0, 0), Span(308, 3), Span(0, 0)], [10, 0], None), // InclusiveScan
-    entry(Span(42154, 13), 2, [Span(0, 0), Span(308, 3), Span(0, 0)], [10, 0], None), // ExclusiveScan
-    entry(Span(42167, 15), 3, [Span(0, 0), Span(311, 1), Span(0, 0)], [13, 0], None), // ClusteredReduce
+    entry(Span(14227, 6), 0, [Span(0, 0), Span(307, 3), Span(0, 0)], [10, 0], None), // Reduce
+    entry(Span(42141, 13), 1, [Span(0, 0), Span(307, 3), Span(0, 0)], [10, 0], None), // InclusiveScan
+    entry(Span(42154, 13), 2, [Span(0, 0), Span(307, 3), Span(0, 0)], [10, 0], None), // ExclusiveScan
+    entry(Span(42167, 15), 3, [Span(0, 0), Span(310, 1), Span(0, 0)], [13, 0], None), // ClusteredReduce
     entry(Span(42182, 20), 6, [Span(0, 0), Span(85, 1), Span(0, 0)], [0, 0], None), // PartitionedReduceEXT
     entry(Span(42221, 27), 7, [Span(0, 0), Span(85, 1), Span(0, 0)], [0, 0], None), // PartitionedInclusiveScanEXT
     entry(Span(42274, 27), 8, [Span(0, 0), Span(85, 1), Span(0, 0)], [0, 0], None), // PartitionedExclusiveScanEXT
@@ -1931,17 +1931,17 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(42429, 7), 9, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float16
     entry(Span(42436, 7), 10, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Float64
     entry(Span(42443, 5), 11, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Int64
-    entry(Span(42448, 12), 12, [Span(0, 0), Span(312, 1), Span(0, 0)], [10, 0], None), // Int64Atomics
+    entry(Span(42448, 12), 12, [Span(0, 0), Span(311, 1), Span(0, 0)], [10, 0], None), // Int64Atomics
     entry(Span(42460, 10), 13, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // ImageBasic
-    entry(Span(42470, 14), 14, [Span(0, 0), Span(313, 1), Span(0, 0)], [10, 0], None), // ImageReadWrite
-    entry(Span(42484, 11), 15, [Span(0, 0), Span(313, 1), Span(0, 0)], [10, 0], None), // ImageMipmap
+    entry(Span(42470, 14), 14, [Span(0, 0), Span(312, 1), Span(0, 0)], [10, 0], None), // ImageReadWrite
+    entry(Span(42484, 11), 15, [Span(0, 0), Span(312, 1), Span(0, 0)], [10, 0], None), // ImageMipmap
     entry(Span(42495, 5), 17, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // Pipes
     entry(Span(42500, 6), 18, [Span(0, 0), Span(0, 0), Span(10, 1)], [10, 0], None), // Groups
     entry(Span(42506, 13), 19, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // DeviceEnqueue
     entry(Span(42519, 14), 20, [Span(0, 0), Span(2, 1), Span(0, 0)], [10, 0], None), // LiteralSampler
     entry(Span(42533, 13), 21, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // AtomicStorage
     entry(Span(42546, 5), 22, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Int16
-    entry(Span(42551, 21), 23, [Span(0, 0), Span(185, 1), Span(0, 0)], [10, 0], None), // TessellationPointSize
+    entry(Span(42551, 21), 23, [Span(0, 0), Span(184, 1), Span(0, 0)], [10, 0], None), // TessellationPointSize
     entry(Span(42572, 17), 24, [Span(0, 0), Span(21, 1), Span(0, 0)], [10, 0], None), // GeometryPointSize
     entry(Span(42589, 19), 25, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ImageGatherExtended
     entry(Span(42608, 23), 27, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageMultisample
@@ -1951,9 +1951,9 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(42729, 32), 31, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageArrayDynamicIndexing
     entry(Span(39474, 12), 32, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ClipDistance
     entry(Span(39486, 12), 33, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // CullDistance
-    entry(Span(42761, 14), 34, [Span(0, 0), Span(314, 1), Span(0, 0)], [10, 0], None), // ImageCubeArray
+    entry(Span(42761, 14), 34, [Span(0, 0), Span(313, 1), Span(0, 0)], [10, 0], None), // ImageCubeArray
     entry(Span(42775, 17), 35, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampleRateShading
-    entry(Span(42792, 9), 36, [Span(0, 0), Span(224, 1), Span(0, 0)], [10, 0], None), // ImageRect
+    entry(Span(42792, 9), 36, [Span(0, 0), Span(223, 1), Span(0, 0)], [10, 0], None), // ImageRect
     entry(Span(42801, 11), 37, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampledRect
     entry(Span(42812, 14), 38, [Span(0, 0), Span(14, 1), Span(0, 0)], [10, 0], None), // GenericPointer
     entry(Span(42826, 4), 39, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Int8
@@ -1961,10 +1961,10 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(42845, 15), 41, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SparseResidency
     entry(Span(28033, 6), 42, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // MinLod
     entry(Span(42860, 9), 43, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // Sampled1D
-    entry(Span(42869, 7), 44, [Span(0, 0), Span(223, 1), Span(0, 0)], [10, 0], None), // Image1D
+    entry(Span(42869, 7), 44, [Span(0, 0), Span(222, 1), Span(0, 0)], [10, 0], None), // Image1D
     entry(Span(42876, 16), 45, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // SampledCubeArray
     entry(Span(42892, 13), 46, [Span(0, 0), Span(0, 0), Span(0, 0)], [10, 0], None), // SampledBuffer
-    entry(Span(42905, 11), 47, [Span(0, 0), Span(225, 1), Span(0, 0)], [10, 0], None), // ImageBuffer
+    entry(Span(42905, 11), 47, [Span(0, 0), Span(224, 1), Span(0, 0)], [10, 0], None), // ImageBuffer
     entry(Span(42916, 12), 48, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ImageMSArray
     entry(Span(42928, 27), 49, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // StorageImageExtendedFormats
     entry(Span(42955, 10), 50, [Span(0, 0), Span(1, 1), Span(0, 0)], [10, 0], None), // ImageQuery
@@ -1999,7 +1999,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(43612, 8), 4191, [Span(0, 0), Span(0, 0), Span(84, 1)], [0, 0], None), // GraphARM
     entry(Span(43633, 27), 4201, [Span(0, 0), Span(0, 0), Span(85, 1)], [0, 0], None), // CooperativeMatrixLayoutsARM
     entry(Span(43694, 9), 4212, [Span(0, 0), Span(0, 0), Span(86, 1)], [0, 0], None), // Float8EXT
-    entry(Span(43717, 26), 4213, [Span(0, 0), Span(315, 2), Span(86, 1)], [0, 0], None), // Float8CooperativeMatrixEXT
+    entry(Span(43717, 26), 4213, [Span(0, 0), Span(314, 2), Span(86, 1)], [0, 0], None), // Float8CooperativeMatrixEXT
     entry(Span(43743, 9), 4228, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // Float6EXT
     entry(Span(43782, 9), 4229, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // Float4EXT
     entry(Span(43791, 21), 4230, [Span(0, 0), Span(0, 0), Span(87, 1)], [0, 0], None), // Float8UnsignedE8M0EXT
@@ -2009,21 +2009,21 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(43860, 17), 4423, [Span(0, 0), Span(0, 0), Span(2, 1)], [0, 0], None), // SubgroupBallotKHR
     entry(Span(43877, 14), 4427, [Span(0, 0), Span(1, 1), Span(63, 1)], [13, 0], None), // DrawParameters
     entry(Span(43891, 32), 4428, [Span(0, 0), Span(1, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayoutKHR
-    entry(Span(43963, 42), 4429, [Span(0, 0), Span(317, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayout8BitAccessKHR
-    entry(Span(44005, 43), 4430, [Span(0, 0), Span(317, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayout16BitAccessKHR
+    entry(Span(43963, 42), 4429, [Span(0, 0), Span(316, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayout8BitAccessKHR
+    entry(Span(44005, 43), 4430, [Span(0, 0), Span(316, 1), Span(88, 1)], [0, 0], None), // WorkgroupMemoryExplicitLayout16BitAccessKHR
     entry(Span(44048, 15), 4431, [Span(0, 0), Span(0, 0), Span(3, 1)], [0, 0], None), // SubgroupVoteKHR
     entry(Span(44063, 24), 4433, [Span(0, 0), Span(0, 0), Span(89, 1)], [13, 0], None), // StorageBuffer16BitAccess
-    entry(Span(44135, 34), 4434, [Span(0, 0), Span(318, 1), Span(89, 1)], [13, 0], None), // UniformAndStorageBuffer16BitAccess
+    entry(Span(44135, 34), 4434, [Span(0, 0), Span(317, 1), Span(89, 1)], [13, 0], None), // UniformAndStorageBuffer16BitAccess
     entry(Span(44185, 21), 4435, [Span(0, 0), Span(0, 0), Span(89, 1)], [13, 0], None), // StoragePushConstant16
     entry(Span(44206, 20), 4436, [Span(0, 0), Span(0, 0), Span(89, 1)], [13, 0], None), // StorageInputOutput16
     entry(Span(44226, 11), 4437, [Span(0, 0), Span(0, 0), Span(68, 1)], [13, 0], None), // DeviceGroup
     entry(Span(44237, 9), 4439, [Span(0, 0), Span(1, 1), Span(69, 1)], [13, 0], None), // MultiView
     entry(Span(44246, 29), 4441, [Span(0, 0), Span(1, 1), Span(90, 1)], [13, 0], None), // VariablePointersStorageBuffer
-    entry(Span(44275, 16), 4442, [Span(0, 0), Span(319, 1), Span(90, 1)], [13, 0], None), // VariablePointers
-    entry(Span(44291, 16), 4445, [Span(0, 0), Span(179, 1), Span(91, 1)], [0, 0], None), // AtomicStorageOps
+    entry(Span(44275, 16), 4442, [Span(0, 0), Span(318, 1), Span(90, 1)], [13, 0], None), // VariablePointers
+    entry(Span(44291, 16), 4445, [Span(0, 0), Span(178, 1), Span(91, 1)], [0, 0], None), // AtomicStorageOps
     entry(Span(44340, 27), 4447, [Span(0, 0), Span(0, 0), Span(36, 1)], [0, 0], None), // SampleMaskPostDepthCoverage
     entry(Span(44367, 23), 4448, [Span(0, 0), Span(0, 0), Span(92, 1)], [15, 0], None), // StorageBuffer8BitAccess
-    entry(Span(44410, 33), 4449, [Span(0, 0), Span(320, 1), Span(92, 1)], [15, 0], None), // UniformAndStorageBuffer8BitAccess
+    entry(Span(44410, 33), 4449, [Span(0, 0), Span(319, 1), Span(92, 1)], [15, 0], None), // UniformAndStorageBuffer8BitAccess
     entry(Span(44443, 20), 4450, [Span(0, 0), Span(0, 0), Span(92, 1)], [15, 0], None), // StoragePushConstant8
     entry(Span(31295, 14), 4464, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // DenormPreserve
     entry(Span(31343, 17), 4465, [Span(0, 0), Span(0, 0), Span(37, 1)], [14, 0], None), // DenormFlushToZero
@@ -2033,7 +2033,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(44463, 22), 4471, [Span(0, 0), Span(1, 1), Span(9, 1)], [0, 0], None), // RayQueryProvisionalKHR
     entry(Span(44485, 11), 4472, [Span(0, 0), Span(1, 1), Span(9, 1)], [0, 0], None), // RayQueryKHR
     entry(Span(44496, 18), 4473, [Span(0, 0), Span(0, 0), Span(93, 1)], [0, 0], None), // UntypedPointersKHR
-    entry(Span(44538, 31), 4478, [Span(0, 0), Span(180, 2), Span(94, 2)], [0, 0], None), // RayTraversalPrimitiveCullingKHR
+    entry(Span(44538, 31), 4478, [Span(0, 0), Span(179, 2), Span(94, 2)], [0, 0], None), // RayTraversalPrimitiveCullingKHR
     entry(Span(44569, 13), 4479, [Span(0, 0), Span(1, 1), Span(5, 1)], [0, 0], None), // RayTracingKHR
     entry(Span(44582, 25), 4484, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // TextureSampleWeightedQCOM
     entry(Span(44607, 20), 4485, [Span(0, 0), Span(0, 0), Span(53, 1)], [0, 0], None), // TextureBoxFilterQCOM
@@ -2056,21 +2056,21 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(45220, 17), 5067, [Span(0, 0), Span(1, 1), Span(107, 1)], [0, 0], None), // ShaderEnqueueAMDX
     entry(Span(45260, 14), 5087, [Span(0, 0), Span(0, 0), Span(108, 1)], [0, 0], None), // QuadControlKHR
     entry(Span(45294, 13), 5112, [Span(0, 0), Span(0, 0), Span(109, 1)], [0, 0], None), // Int4TypeINTEL
-    entry(Span(45321, 26), 5114, [Span(0, 0), Span(321, 2), Span(109, 1)], [0, 0], None), // Int4CooperativeMatrixINTEL
+    entry(Span(45321, 26), 5114, [Span(0, 0), Span(320, 2), Span(109, 1)], [0, 0], None), // Int4CooperativeMatrixINTEL
     entry(Span(45347, 15), 5116, [Span(0, 0), Span(0, 0), Span(110, 1)], [0, 0], None), // BFloat16TypeKHR
-    entry(Span(45378, 21), 5117, [Span(0, 0), Span(323, 1), Span(110, 1)], [0, 0], None), // BFloat16DotProductKHR
-    entry(Span(45399, 28), 5118, [Span(0, 0), Span(324, 2), Span(110, 1)], [0, 0], None), // BFloat16CooperativeMatrixKHR
+    entry(Span(45378, 21), 5117, [Span(0, 0), Span(322, 1), Span(110, 1)], [0, 0], None), // BFloat16DotProductKHR
+    entry(Span(45399, 28), 5118, [Span(0, 0), Span(323, 2), Span(110, 1)], [0, 0], None), // BFloat16CooperativeMatrixKHR
     entry(Span(45427, 8), 5120, [Span(0, 0), Span(0, 0), Span(111, 1)], [0, 0], None), // AbortKHR
     entry(Span(45448, 17), 5128, [Span(0, 0), Span(46, 1), Span(112, 1)], [0, 0], None), // DescriptorHeapEXT
     entry(Span(45488, 15), 5146, [Span(0, 0), Span(0, 0), Span(113, 1)], [0, 0], None), // ConstantDataKHR
     entry(Span(45524, 15), 5156, [Span(0, 0), Span(0, 0), Span(114, 1)], [0, 0], None), // PoisonFreezeKHR
-    entry(Span(45560, 14), 5181, [Span(0, 0), Span(230, 1), Span(115, 1)], [0, 0], None), // WeakLinkageAMD
-    entry(Span(45594, 28), 5249, [Span(0, 0), Span(236, 1), Span(56, 1)], [0, 0], None), // SampleMaskOverrideCoverageNV
+    entry(Span(45560, 14), 5181, [Span(0, 0), Span(229, 1), Span(115, 1)], [0, 0], None), // WeakLinkageAMD
+    entry(Span(45594, 28), 5249, [Span(0, 0), Span(235, 1), Span(56, 1)], [0, 0], None), // SampleMaskOverrideCoverageNV
     entry(Span(45622, 27), 5251, [Span(0, 0), Span(21, 1), Span(57, 1)], [0, 0], None), // GeometryShaderPassthroughNV
-    entry(Span(45649, 27), 5254, [Span(0, 0), Span(326, 1), Span(116, 2)], [0, 0], None), // ShaderViewportIndexLayerEXT
-    entry(Span(45737, 20), 5255, [Span(0, 0), Span(327, 1), Span(118, 1)], [0, 0], None), // ShaderViewportMaskNV
-    entry(Span(45757, 18), 5259, [Span(0, 0), Span(244, 1), Span(58, 1)], [0, 0], None), // ShaderStereoViewNV
-    entry(Span(45775, 19), 5260, [Span(0, 0), Span(297, 1), Span(119, 1)], [0, 0], None), // PerViewAttributesNV
+    entry(Span(45649, 27), 5254, [Span(0, 0), Span(325, 1), Span(116, 2)], [0, 0], None), // ShaderViewportIndexLayerEXT
+    entry(Span(45737, 20), 5255, [Span(0, 0), Span(326, 1), Span(118, 1)], [0, 0], None), // ShaderViewportMaskNV
+    entry(Span(45757, 18), 5259, [Span(0, 0), Span(243, 1), Span(58, 1)], [0, 0], None), // ShaderStereoViewNV
+    entry(Span(45775, 19), 5260, [Span(0, 0), Span(296, 1), Span(119, 1)], [0, 0], None), // PerViewAttributesNV
     entry(Span(45794, 23), 5265, [Span(0, 0), Span(1, 1), Span(74, 1)], [0, 0], None), // FragmentFullyCoveredEXT
     entry(Span(45817, 13), 5266, [Span(0, 0), Span(1, 1), Span(13, 1)], [0, 0], None), // MeshShadingNV
     entry(Span(45830, 16), 5282, [Span(0, 0), Span(0, 0), Span(12, 1)], [0, 0], None), // ImageFootprintNV
@@ -2081,16 +2081,16 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(45993, 29), 5297, [Span(0, 0), Span(0, 0), Span(120, 2)], [0, 0], None), // GroupNonUniformPartitionedEXT
     entry(Span(46119, 16), 5301, [Span(0, 0), Span(1, 1), Span(61, 1)], [15, 0], None), // ShaderNonUniform
     entry(Span(46154, 22), 5302, [Span(0, 0), Span(1, 1), Span(61, 1)], [15, 0], None), // RuntimeDescriptorArray
-    entry(Span(46201, 35), 5303, [Span(0, 0), Span(226, 1), Span(61, 1)], [15, 0], None), // InputAttachmentArrayDynamicIndexing
-    entry(Span(46274, 38), 5304, [Span(0, 0), Span(225, 1), Span(61, 1)], [15, 0], None), // UniformTexelBufferArrayDynamicIndexing
-    entry(Span(46353, 38), 5305, [Span(0, 0), Span(328, 1), Span(61, 1)], [15, 0], None), // StorageTexelBufferArrayDynamicIndexing
-    entry(Span(46432, 36), 5306, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // UniformBufferArrayNonUniformIndexing
-    entry(Span(46507, 35), 5307, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // SampledImageArrayNonUniformIndexing
-    entry(Span(46580, 36), 5308, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // StorageBufferArrayNonUniformIndexing
-    entry(Span(46655, 35), 5309, [Span(0, 0), Span(247, 1), Span(61, 1)], [15, 0], None), // StorageImageArrayNonUniformIndexing
-    entry(Span(46728, 38), 5310, [Span(0, 0), Span(329, 2), Span(61, 1)], [15, 0], None), // InputAttachmentArrayNonUniformIndexing
-    entry(Span(46807, 41), 5311, [Span(0, 0), Span(331, 2), Span(61, 1)], [15, 0], None), // UniformTexelBufferArrayNonUniformIndexing
-    entry(Span(46892, 41), 5312, [Span(0, 0), Span(333, 2), Span(61, 1)], [15, 0], None), // StorageTexelBufferArrayNonUniformIndexing
+    entry(Span(46201, 35), 5303, [Span(0, 0), Span(225, 1), Span(61, 1)], [15, 0], None), // InputAttachmentArrayDynamicIndexing
+    entry(Span(46274, 38), 5304, [Span(0, 0), Span(224, 1), Span(61, 1)], [15, 0], None), // UniformTexelBufferArrayDynamicIndexing
+    entry(Span(46353, 38), 5305, [Span(0, 0), Span(327, 1), Span(61, 1)], [15, 0], None), // StorageTexelBufferArrayDynamicIndexing
+    entry(Span(46432, 36), 5306, [Span(0, 0), Span(246, 1), Span(61, 1)], [15, 0], None), // UniformBufferArrayNonUniformIndexing
+    entry(Span(46507, 35), 5307, [Span(0, 0), Span(246, 1), Span(61, 1)], [15, 0], None), // SampledImageArrayNonUniformIndexing
+    entry(Span(46580, 36), 5308, [Span(0, 0), Span(246, 1), Span(61, 1)], [15, 0], None), // StorageBufferArrayNonUniformIndexing
+    entry(Span(46655, 35), 5309, [Span(0, 0), Span(246, 1), Span(61, 1)], [15, 0], None), // StorageImageArrayNonUniformIndexing
+    entry(Span(46728, 38), 5310, [Span(0, 0), Span(328, 2), Span(61, 1)], [15, 0], None), // InputAttachmentArrayNonUniformIndexing
+    entry(Span(46807, 41), 5311, [Span(0, 0), Span(330, 2), Span(61, 1)], [15, 0], None), // UniformTexelBufferArrayNonUniformIndexing
+    entry(Span(46892, 41), 5312, [Span(0, 0), Span(332, 2), Span(61, 1)], [15, 0], None), // StorageTexelBufferArrayNonUniformIndexing
     entry(Span(46977, 26), 5336, [Span(0, 0), Span(1, 1), Span(122, 1)], [0, 0], None), // RayTracingPositionFetchKHR
     entry(Span(47037, 12), 5340, [Span(0, 0), Span(1, 1), Span(16, 1)], [0, 0], None), // RayTracingNV
     entry(Span(47049, 22), 5341, [Span(0, 0), Span(1, 1), Span(17, 1)], [0, 0], None), // RayTracingMotionBlurNV
@@ -2130,7 +2130,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(48504, 40), 5437, [Span(0, 0), Span(51, 1), Span(79, 1)], [0, 0], None), // RayTracingClusterAccelerationStructureNV
     entry(Span(48544, 33), 5438, [Span(0, 0), Span(0, 0), Span(135, 1)], [0, 0], None), // CooperativeMatrixGetCoordinateEXT
     entry(Span(48577, 18), 5439, [Span(0, 0), Span(0, 0), Span(139, 1)], [0, 0], None), // TensorAddressingNV
-    entry(Span(48619, 31), 5447, [Span(0, 0), Span(335, 1), Span(140, 1)], [0, 0], None), // CooperativeMatrixDecodeVectorNV
+    entry(Span(48619, 31), 5447, [Span(0, 0), Span(334, 1), Span(140, 1)], [0, 0], None), // CooperativeMatrixDecodeVectorNV
     entry(Span(48689, 20), 5568, [Span(0, 0), Span(0, 0), Span(141, 1)], [0, 0], None), // SubgroupShuffleINTEL
     entry(Span(48728, 26), 5569, [Span(0, 0), Span(0, 0), Span(141, 1)], [0, 0], None), // SubgroupBufferBlockIOINTEL
     entry(Span(48754, 25), 5570, [Span(0, 0), Span(0, 0), Span(141, 1)], [0, 0], None), // SubgroupImageBlockIOINTEL
@@ -2144,7 +2144,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(49034, 22), 5612, [Span(0, 0), Span(0, 0), Span(146, 1)], [0, 0], None), // AtomicFloat32MinMaxEXT
     entry(Span(49091, 22), 5613, [Span(0, 0), Span(0, 0), Span(146, 1)], [0, 0], None), // AtomicFloat64MinMaxEXT
     entry(Span(49113, 22), 5616, [Span(0, 0), Span(0, 0), Span(146, 1)], [0, 0], None), // AtomicFloat16MinMaxEXT
-    entry(Span(49135, 18), 5617, [Span(0, 0), Span(336, 1), Span(147, 1)], [0, 0], None), // VectorComputeINTEL
+    entry(Span(49135, 18), 5617, [Span(0, 0), Span(335, 1), Span(147, 1)], [0, 0], None), // VectorComputeINTEL
     entry(Span(49177, 14), 5619, [Span(0, 0), Span(0, 0), Span(147, 1)], [0, 0], None), // VectorAnyINTEL
     entry(Span(49191, 15), 5629, [Span(0, 0), Span(0, 0), Span(26, 1)], [0, 0], None), // ExpectAssumeKHR
     entry(Span(49206, 32), 5696, [Span(0, 0), Span(0, 0), Span(148, 1)], [0, 0], None), // SubgroupAvcMotionEstimationINTEL
@@ -2174,7 +2174,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(51192, 19), 5945, [Span(0, 0), Span(0, 0), Span(179, 2)], [0, 0], None), // BlockingPipesALTERA
     entry(Span(51278, 13), 5948, [Span(0, 0), Span(0, 0), Span(181, 2)], [0, 0], None), // FPGARegALTERA
     entry(Span(51340, 18), 6016, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // DotProductInputAll
-    entry(Span(51379, 21), 6017, [Span(0, 0), Span(337, 1), Span(8, 1)], [16, 0], None), // DotProductInput4x8Bit
+    entry(Span(51379, 21), 6017, [Span(0, 0), Span(336, 1), Span(8, 1)], [16, 0], None), // DotProductInput4x8Bit
     entry(Span(51424, 27), 6018, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // DotProductInput4x8BitPacked
     entry(Span(51481, 10), 6019, [Span(0, 0), Span(0, 0), Span(8, 1)], [16, 0], None), // DotProduct
     entry(Span(51504, 14), 6020, [Span(0, 0), Span(0, 0), Span(80, 1)], [0, 0], None), // RayCullMaskKHR
@@ -2194,8 +2194,8 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(52005, 23), 6115, [Span(0, 0), Span(0, 0), Span(195, 1)], [0, 0], None), // BFloat16ConversionINTEL
     entry(Span(52057, 15), 6141, [Span(0, 0), Span(0, 0), Span(196, 2)], [0, 0], None), // SplitBarrierEXT
     entry(Span(52133, 18), 6144, [Span(0, 0), Span(0, 0), Span(198, 1)], [0, 0], None), // ArithmeticFenceEXT
-    entry(Span(52175, 29), 6150, [Span(0, 0), Span(253, 1), Span(161, 2)], [0, 0], None), // FPGAClusterAttributesV2ALTERA
-    entry(Span(52232, 27), 6161, [Span(0, 0), Span(216, 1), Span(46, 1)], [0, 0], None), // FPGAKernelAttributesv2INTEL
+    entry(Span(52175, 29), 6150, [Span(0, 0), Span(252, 1), Span(161, 2)], [0, 0], None), // FPGAClusterAttributesV2ALTERA
+    entry(Span(52232, 27), 6161, [Span(0, 0), Span(215, 1), Span(46, 1)], [0, 0], None), // FPGAKernelAttributesv2INTEL
     entry(Span(52259, 18), 6162, [Span(0, 0), Span(0, 0), Span(199, 2)], [0, 0], None), // TaskSequenceALTERA
     entry(Span(52341, 15), 6169, [Span(0, 0), Span(0, 0), Span(201, 1)], [0, 0], None), // FPMaxErrorINTEL
     entry(Span(52378, 24), 6171, [Span(0, 0), Span(0, 0), Span(202, 2)], [0, 0], None), // FPGALatencyControlALTERA
@@ -2208,7 +2208,7 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(52963, 29), 6230, [Span(0, 0), Span(152, 1), Span(210, 1)], [0, 0], None), // Subgroup2DBlockTransposeINTEL
     entry(Span(52992, 37), 6236, [Span(0, 0), Span(0, 0), Span(211, 1)], [0, 0], None), // SubgroupMatrixMultiplyAccumulateINTEL
     entry(Span(53074, 27), 6241, [Span(0, 0), Span(0, 0), Span(212, 1)], [0, 0], None), // TernaryBitwiseFunctionINTEL
-    entry(Span(53135, 31), 6243, [Span(0, 0), Span(338, 2), Span(149, 1)], [0, 0], None), // UntypedVariableLengthArrayINTEL
+    entry(Span(53135, 31), 6243, [Span(0, 0), Span(337, 2), Span(149, 1)], [0, 0], None), // UntypedVariableLengthArrayINTEL
     entry(Span(53166, 20), 6245, [Span(0, 0), Span(0, 0), Span(213, 1)], [0, 0], None), // SpecConditionalINTEL
     entry(Span(53213, 21), 6246, [Span(0, 0), Span(158, 1), Span(213, 1)], [0, 0], None), // FunctionVariantsINTEL
     entry(Span(53234, 17), 6257, [Span(0, 0), Span(0, 0), Span(214, 1)], [0, 0], None), // PredicatedIOINTEL
@@ -2219,10 +2219,10 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(53500, 18), 6441, [Span(0, 0), Span(0, 0), Span(219, 1)], [0, 0], None), // CacheControlsINTEL
     entry(Span(53542, 19), 6460, [Span(0, 0), Span(0, 0), Span(220, 1)], [0, 0], None), // RegisterLimitsINTEL
     entry(Span(53588, 19), 6528, [Span(0, 0), Span(0, 0), Span(221, 1)], [0, 0], None), // BindlessImagesINTEL
-    entry(Span(53632, 32), 6912, [Span(0, 0), Span(340, 1), Span(222, 1)], [0, 0], None), // DotProductFloat16AccFloat32VALVE
-    entry(Span(53697, 32), 6913, [Span(0, 0), Span(340, 1), Span(222, 1)], [0, 0], None), // DotProductFloat16AccFloat16VALVE
-    entry(Span(53729, 26), 6914, [Span(0, 0), Span(323, 1), Span(222, 1)], [0, 0], None), // DotProductBFloat16AccVALVE
-    entry(Span(53755, 31), 6915, [Span(0, 0), Span(241, 1), Span(222, 1)], [0, 0], None), // DotProductFloat8AccFloat32VALVE
+    entry(Span(53632, 32), 6912, [Span(0, 0), Span(339, 1), Span(222, 1)], [0, 0], None), // DotProductFloat16AccFloat32VALVE
+    entry(Span(53697, 32), 6913, [Span(0, 0), Span(339, 1), Span(222, 1)], [0, 0], None), // DotProductFloat16AccFloat16VALVE
+    entry(Span(53729, 26), 6914, [Span(0, 0), Span(322, 1), Span(222, 1)], [0, 0], None), // DotProductBFloat16AccVALVE
+    entry(Span(53755, 31), 6915, [Span(0, 0), Span(240, 1), Span(222, 1)], [0, 0], None), // DotProductFloat8AccFloat32VALVE
     entry(Span(39432, 16), 7041, [Span(0, 0), Span(0, 0), Span(223, 1)], [0, 0], None), // IntrinsicSAMSUNG
     entry(Span(53827, 32), 0, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCandidateIntersectionKHR
     entry(Span(53859, 32), 1, [Span(0, 0), Span(57, 1), Span(0, 0)], [0, 0], None), // RayQueryCommittedIntersectionKHR
@@ -2240,8 +2240,8 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(54353, 25), 16, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // SaturatingAccumulationKHR
     entry(Span(54401, 11), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // RowMajorKHR
     entry(Span(54412, 14), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // ColumnMajorKHR
-    entry(Span(54426, 24), 4202, [Span(0, 0), Span(341, 1), Span(0, 0)], [0, 0], None), // RowBlockedInterleavedARM
-    entry(Span(54450, 27), 4203, [Span(0, 0), Span(341, 1), Span(0, 0)], [0, 0], None), // ColumnBlockedInterleavedARM
+    entry(Span(54426, 24), 4202, [Span(0, 0), Span(340, 1), Span(0, 0)], [0, 0], None), // RowBlockedInterleavedARM
+    entry(Span(54450, 27), 4203, [Span(0, 0), Span(340, 1), Span(0, 0)], [0, 0], None), // ColumnBlockedInterleavedARM
     entry(Span(54497, 10), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAKHR
     entry(Span(54507, 10), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBKHR
     entry(Span(54517, 20), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAccumulatorKHR
@@ -2255,20 +2255,20 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(33868, 14), 4, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // RepeatMirrored
     entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // None
     entry(Span(14659, 10), 1, [Span(1701, 1), Span(107, 1), Span(0, 0)], [0, 0], None), // TensorView
-    entry(Span(54614, 10), 2, [Span(1701, 1), Span(335, 1), Span(0, 0)], [0, 0], None), // DecodeFunc
-    entry(Span(54624, 16), 4, [Span(1835, 1), Span(342, 1), Span(0, 0)], [0, 0], None), // DecodeVectorFunc
-    entry(Span(54667, 27), 0, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // InitOnDeviceReprogramALTERA
-    entry(Span(54720, 23), 1, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // InitOnDeviceResetALTERA
-    entry(Span(54781, 13), 0, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // UncachedINTEL
-    entry(Span(54794, 11), 1, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // CachedINTEL
-    entry(Span(54805, 14), 2, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // StreamingINTEL
-    entry(Span(54819, 24), 3, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // InvalidateAfterReadINTEL
-    entry(Span(54843, 16), 4, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // ConstCachedINTEL
-    entry(Span(54781, 13), 0, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // UncachedINTEL
-    entry(Span(54876, 17), 1, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // WriteThroughINTEL
-    entry(Span(54893, 14), 2, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // WriteBackINTEL
-    entry(Span(54805, 14), 3, [Span(0, 0), Span(264, 1), Span(0, 0)], [0, 0], None), // StreamingINTEL
-    entry(Span(54936, 9), 0, [Span(0, 0), Span(219, 1), Span(0, 0)], [0, 0], None), // AutoINTEL
+    entry(Span(54614, 10), 2, [Span(1701, 1), Span(334, 1), Span(0, 0)], [0, 0], None), // DecodeFunc
+    entry(Span(54624, 16), 4, [Span(1835, 1), Span(341, 1), Span(0, 0)], [0, 0], None), // DecodeVectorFunc
+    entry(Span(54667, 27), 0, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // InitOnDeviceReprogramALTERA
+    entry(Span(54720, 23), 1, [Span(0, 0), Span(262, 1), Span(0, 0)], [0, 0], None), // InitOnDeviceResetALTERA
+    entry(Span(54781, 13), 0, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // UncachedINTEL
+    entry(Span(54794, 11), 1, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // CachedINTEL
+    entry(Span(54805, 14), 2, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // StreamingINTEL
+    entry(Span(54819, 24), 3, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // InvalidateAfterReadINTEL
+    entry(Span(54843, 16), 4, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // ConstCachedINTEL
+    entry(Span(54781, 13), 0, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // UncachedINTEL
+    entry(Span(54876, 17), 1, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // WriteThroughINTEL
+    entry(Span(54893, 14), 2, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // WriteBackINTEL
+    entry(Span(54805, 14), 3, [Span(0, 0), Span(263, 1), Span(0, 0)], [0, 0], None), // StreamingINTEL
+    entry(Span(54936, 9), 0, [Span(0, 0), Span(218, 1), Span(0, 0)], [0, 0], None), // AutoINTEL
     entry(Span(27999, 4), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // None
     entry(Span(54977, 28), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixASignedComponentsINTEL
     entry(Span(55005, 28), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBSignedComponentsINTEL
@@ -2284,14 +2284,14 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(55223, 25), 2048, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedFloat16INTEL
     entry(Span(55248, 26), 4096, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixAPackedBFloat16INTEL
     entry(Span(55274, 26), 8192, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // MatrixBPackedBFloat16INTEL
-    entry(Span(55310, 11), 0, [Span(0, 0), Span(323, 1), Span(0, 0)], [0, 0], None), // BFloat16KHR
-    entry(Span(55321, 13), 4214, [Span(0, 0), Span(241, 1), Span(0, 0)], [0, 0], None), // Float8E4M3EXT
-    entry(Span(55334, 13), 4215, [Span(0, 0), Span(241, 1), Span(0, 0)], [0, 0], None), // Float8E5M2EXT
-    entry(Span(55347, 13), 4223, [Span(0, 0), Span(343, 1), Span(0, 0)], [0, 0], None), // Float6E2M3EXT
-    entry(Span(55360, 13), 4224, [Span(0, 0), Span(343, 1), Span(0, 0)], [0, 0], None), // Float6E3M2EXT
-    entry(Span(55373, 13), 4225, [Span(0, 0), Span(344, 1), Span(0, 0)], [0, 0], None), // Float4E2M1EXT
-    entry(Span(43791, 21), 4226, [Span(0, 0), Span(345, 1), Span(0, 0)], [0, 0], None), // Float8UnsignedE8M0EXT
-    entry(Span(43812, 9), 4227, [Span(0, 0), Span(346, 1), Span(0, 0)], [0, 0], None), // MXInt8EXT
+    entry(Span(55310, 11), 0, [Span(0, 0), Span(322, 1), Span(0, 0)], [0, 0], None), // BFloat16KHR
+    entry(Span(55321, 13), 4214, [Span(0, 0), Span(240, 1), Span(0, 0)], [0, 0], None), // Float8E4M3EXT
+    entry(Span(55334, 13), 4215, [Span(0, 0), Span(240, 1), Span(0, 0)], [0, 0], None), // Float8E5M2EXT
+    entry(Span(55347, 13), 4223, [Span(0, 0), Span(342, 1), Span(0, 0)], [0, 0], None), // Float6E2M3EXT
+    entry(Span(55360, 13), 4224, [Span(0, 0), Span(342, 1), Span(0, 0)], [0, 0], None), // Float6E3M2EXT
+    entry(Span(55373, 13), 4225, [Span(0, 0), Span(343, 1), Span(0, 0)], [0, 0], None), // Float4E2M1EXT
+    entry(Span(43791, 21), 4226, [Span(0, 0), Span(344, 1), Span(0, 0)], [0, 0], None), // Float8UnsignedE8M0EXT
+    entry(Span(43812, 9), 4227, [Span(0, 0), Span(345, 1), Span(0, 0)], [0, 0], None), // MXInt8EXT
     entry(Span(55415, 10), 0, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // RowMajorNV
     entry(Span(55425, 13), 1, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // ColumnMajorNV
     entry(Span(55438, 20), 2, [Span(0, 0), Span(0, 0), Span(0, 0)], [0, 0], None), // InferencingOptimalNV
@@ -2510,13 +2510,13 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(57416, 13), 56, [Span(1864, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // PackSnorm2x16
     entry(Span(57429, 13), 57, [Span(1864, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // PackUnorm2x16
     entry(Span(57442, 12), 58, [Span(1864, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // PackHalf2x16
-    entry(Span(57454, 14), 59, [Span(1864, 1), Span(347, 1), Span(0, 0)], [10, 0], None), // PackDouble2x32
+    entry(Span(57454, 14), 59, [Span(1864, 1), Span(346, 1), Span(0, 0)], [10, 0], None), // PackDouble2x32
     entry(Span(57468, 15), 60, [Span(1865, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // UnpackSnorm2x16
     entry(Span(57483, 15), 61, [Span(1865, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // UnpackUnorm2x16
     entry(Span(57498, 14), 62, [Span(1864, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // UnpackHalf2x16
     entry(Span(57512, 14), 63, [Span(1865, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // UnpackSnorm4x8
     entry(Span(57526, 14), 64, [Span(1865, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // UnpackUnorm4x8
-    entry(Span(57540, 16), 65, [Span(1864, 1), Span(347, 1), Span(0, 0)], [10, 0], None), // UnpackDouble2x32
+    entry(Span(57540, 16), 65, [Span(1864, 1), Span(346, 1), Span(0, 0)], [10, 0], None), // UnpackDouble2x32
     entry(Span(570, 6), 66, [Span(1838, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // Length
     entry(Span(57556, 8), 67, [Span(1866, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // Distance
     entry(Span(57568, 5), 68, [Span(1844, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // Cross
@@ -2527,9 +2527,9 @@ pub static ENTRIES: [Entry; 2624] = [
     entry(Span(57614, 8), 73, [Span(362, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // FindILsb
     entry(Span(57622, 8), 74, [Span(362, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // FindSMsb
     entry(Span(57630, 8), 75, [Span(362, 1), Span(0, 0), Span(0, 0)], [10, 0], None), // FindUMsb
-    entry(Span(57638, 21), 76, [Span(1876, 1), Span(348, 1), Span(0, 0)], [10, 0], None), // InterpolateAtCentroid
-    entry(Span(57670, 19), 77, [Span(1877, 2), Span(348, 1), Span(0, 0)], [10, 0], None), // InterpolateAtSample
-    entry(Span(57695, 19), 78, [Span(1879, 2), Span(348, 1), Span(0, 0)], [10, 0], None), // InterpolateAtOffset
+    entry(Span(57638, 21), 76, [Span(1876, 1), Span(347, 1), Span(0, 0)], [10, 0], None), // InterpolateAtCentroid
+    entry(Span(57670, 19), 77, [Span(1877, 2), Span(347, 1), Span(0, 0)], [10, 0], None), // InterpolateAtSample
+    entry(Span(57695, 19), 78, [Span(1879, 2), Span(347, 1), Span(0, 0)], [10, 0], None), // InterpolateAtOffset
     entry(Span(57720, 4), 79, [Span(1844, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // NMin
     entry(Span(57724, 4), 80, [Span(1844, 2), Span(0, 0), Span(0, 0)], [10, 0], None), // NMax
     entry(Span(57728, 6), 81, [Span(1848, 3), Span(0, 0), Span(0, 0)], [10, 0], None), // NClamp
@@ -8489,7 +8489,7 @@ pub static OPERANDS: [OperandSpec; 2665] = [
     operand(OperandKind::IdRef, Quantifier::One, Span(108, 4)),
 ];
 
-pub static CAPABILITIES: [Capability; 349] = [
+pub static CAPABILITIES: [Capability; 348] = [
     Capability::Matrix,
     Capability::Shader,
     Capability::Kernel,
@@ -8667,7 +8667,6 @@ pub static CAPABILITIES: [Capability; 349] = [
     Capability::FPFastMathModeINTEL,
     Capability::FloatControls2,
     Capability::FPGALoopControlsALTERA,
-    Capability::MultipleWaitQueuesQCOM,
     Capability::OptNoneEXT,
     Capability::AtomicStorage,
     Capability::RayQueryKHR,

@@ -216,7 +216,7 @@ impl<'c> Applied<'c> {
             (_, Class::Function | Class::Private) if may_be_local && target.is_variable() => true,
             (_, Class::Uniform) => is_untyped || held.is_decorated(D::Block) || held.is_decorated(D::BufferBlock),
             (_, Class::StorageBuffer) => is_untyped || held.is_decorated(D::Block),
-            (_, Class::UniformConstant) => {
+            (_, Class::UniformConstant | Class::TileAttachmentQCOM) => {
                 held.op() == Op::TypeTensorARM || held.op() == Op::TypeImage && held.word(7) == 2
             }
             _ => false,

@@ -97,10 +97,11 @@ fn suits_stage(entry: EntryPoint, i: Inst) -> Check {
     interpolation(entry, i, class)
 }
 
-/// Between stages, an Offset is only a place in a transform feedback buffer.
+/// Between stages, an Offset is only a place in a transform feedback buffer, or in the memory of NVIDIA's tasks.
 fn member_offsets(i: Inst, class: Class) -> Check {
     let (cx, ty) = (i.cx, i.data_type());
     let code = match class {
+        _ if cx.has(Capability::MeshShadingNV) => return Ok(()),
         Class::Input => "interface-offset StandaloneSpirv-Offset-12509",
         Class::Output if !cx.has(Capability::TransformFeedback) => "interface-offset StandaloneSpirv-Offset-04716",
         _ => return Ok(()),

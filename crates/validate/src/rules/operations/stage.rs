@@ -26,12 +26,16 @@ pub fn only_in(i: Inst, model: Model) -> Check {
 
 /// Derivatives need neighbouring invocations: fragments, or workgroups that say how they are arranged.
 pub fn needs_derivatives(i: Inst) -> Check {
-    i.only_in("derivative-model", i.name(), &[Model::Fragment, Model::GLCompute, Model::MeshEXT, Model::TaskEXT])?;
+    has_neighbours(i)?;
     if i.models().all(|entry| entry.model == Model::Fragment) {
         return Ok(());
     }
     let modes = [ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
     i.entry_points().filter(|entry| entry.model != Model::Fragment).try_for_each(|entry| needs_mode(i, entry, &modes))
+}
+
+fn has_neighbours(i: Inst) -> Check {
+    i.only_in("derivative-model", i.name(), &[Model::Fragment, Model::GLCompute, Model::MeshEXT, Model::TaskEXT])
 }
 
 fn needs_mode(i: Inst, entry: EntryPoint, any: &[ExecutionMode]) -> Check {
@@ -45,7 +49,9 @@ fn derivative(i: Inst) -> Check {
     let floats = FLOAT.bits(if has_halves { 16 | 32 } else { 32 }).or_vector();
     signature(i, "derivative-type", &[Is(floats), Same])?;
     no_other_encoding(i.result())?;
-    needs_derivatives(i)
+    // GLSL allows a compute shader no arrangement, and glslang then declares neither capability.
+    let arrangements = [Capability::ComputeDerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupLinearKHR];
+    if i.cx.has_any(&arrangements) { needs_derivatives(i) } else { has_neighbours(i) }
 }
 
 fn stream(i: Inst) -> Check {
