@@ -115,7 +115,12 @@ impl Rule<'_> {
                 let is_row_major = module.member_decoration(structure, member, Decoration::RowMajor).is_some();
                 let (count, lanes) = if is_row_major { (rows, columns) } else { (columns, rows) };
                 let stride = member_value(module, structure, member, Decoration::MatrixStride);
-                self.repeated(self.vector(component, lanes), Some(count), stride)
+                let mut line = self.vector(component, lanes);
+                // Only HLSL puts a member into the padding of the last column.
+                if !is_row_major && self.packing != Packing::HlslCbuffer {
+                    line.size = line.size.max(stride.unwrap_or(0).into());
+                }
+                self.repeated(line, Some(count), stride)
             }
             _ => self.vector(module.lanes(element).0, module.lanes(element).1),
         };

@@ -92,6 +92,7 @@ impl<'a> Marker<'a> {
                     }
                 }
                 Op::Unreachable if !is_reached[place as usize] => {}
+                Op::Store if stores_nothing(editor, inst) => {}
                 _ if editor.is_debug(inst) => {}
                 _ => match written_variable(editor, inst) {
                     Some(variable) => self.writes.entry(variable).or_default().push(node),
@@ -140,6 +141,11 @@ impl<'a> Marker<'a> {
         [end - 1, end].into_iter().chain(forks).for_each(|node| self.mark(node));
         [header.merge].into_iter().chain(header.continue_target).for_each(|named| self.mark_branches_to(named));
     }
+}
+
+/// An undefined value may be the one that is there already.
+fn stores_nothing(editor: &mut Editor, store: Inst) -> bool {
+    editor.made_by(editor.operands(store)[1]).0 == Op::Undef && editor.memory_of(store) != Memory::Volatile
 }
 
 /// The function's variable that an instruction writes or marks, if that is all that it does.
