@@ -117,6 +117,11 @@ impl Module {
         self.is_handle(self.without_arrays(ty))
     }
 
+    /// Whether a type's values only stand for objects: pointers, handles, and arrays of handles.
+    pub fn is_reference(&self, ty: Id) -> bool {
+        self.made_by(ty).0 == Op::TypePointer || self.holds_only_handles(ty)
+    }
+
     /// The bits of a scalar constant that no specialization can change.
     pub fn constant_bits(&self, id: Id) -> Option<u64> {
         let inst = self.definition(id)?;

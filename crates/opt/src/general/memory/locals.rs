@@ -103,9 +103,11 @@ impl Locals {
             Op::ExtInst => local.declares.push(inst),
             _ if editor.made_by(first).0 == Op::Bitcast => local.escapes = true,
             Op::Load | Op::Store => {
-                // With `--relax-struct-store`, a store may convert between structures.
-                let converts =
-                    op == Op::Store && editor.target(first).is_some_and(|to| to.1 != editor.type_of(operands[1]));
+                // With `--relax-struct-store`, a store may convert between structures. Before legalization, HLSL
+                // stores an image whatever its format, and means that very image.
+                let stored = (op == Op::Store).then(|| editor.type_of(operands[1]));
+                let converts = stored
+                    .is_some_and(|ty| editor.target(first).is_some_and(|to| to.1 != ty) && !editor.is_reference(ty));
                 local.escapes |= converts || !editor.is_plain_access(inst);
                 local.accesses.push((inst, place));
             }

@@ -7,6 +7,7 @@ use crate::jobs::prelude::*;
 
 pub fn run(module: &mut Module) -> Outcome {
     let code = all_code(module);
+    retype_placeholders(module, &code)?;
     let mut pending: Vec<Inst> = code.iter().rev().copied().collect();
     let (mut uses, mut settled) = (None, FxHashSet::default());
     while let Some(inst) = pending.pop() {
@@ -24,6 +25,27 @@ pub fn run(module: &mut Module) -> Outcome {
     convert_aggregates(module, &code)
 }
 
+/// DXC gives a `ConstantBuffer` parameter a structure that has nothing to do with the one that is stored in it.
+fn retype_placeholders(module: &mut Module, code: &[Inst]) -> Outcome {
+    let mut extents = None;
+    for &inst in code {
+        let (Op::Store, &[pointer, value, ..]) = (module.op(inst), module.operands(inst)) else { continue };
+        let Some((StorageClass::Function, pointee)) = module.target(pointer) else { continue };
+        let (ty, variable) = (module.type_of(value), module.definition(pointer));
+        let is_block =
+            || module.has_decoration(ty, Decoration::Block) || module.has_decoration(ty, Decoration::BufferBlock);
+        let Some(variable) = variable.filter(|&it| ty != pointee && module.op(it) == Op::Variable && is_block()) else {
+            continue;
+        };
+        extents.get_or_insert_with(|| Extents::new(module)).check(ty)?;
+        if !are_twins(module, ty, pointee) {
+            let proper = module.pointer(StorageClass::Function, ty);
+            module.set_result_type(variable, proper);
+        }
+    }
+    Ok(())
+}
+
 /// The type that an instruction should have, if that is not the one it has.
 fn proper_type(module: &mut Module, inst: Inst) -> Option<Id> {
     let (op, old, &first) = (module.op(inst), module.result_type(inst), module.operands(inst).first()?);
@@ -35,10 +57,10 @@ fn proper_type(module: &mut Module, inst: Inst) -> Option<Id> {
             }
             module.pointer(class, pointee)
         }
-        Op::Load => module.target(first).map(|target| target.1).filter(|&ty| is_reference(module, ty))?,
-        Op::CopyObject | Op::Phi | Op::Select if is_reference(module, old) => {
+        Op::Load => module.target(first).map(|target| target.1).filter(|&ty| module.is_reference(ty))?,
+        Op::CopyObject | Op::Phi | Op::Select if module.is_reference(old) => {
             let values = module.ids(inst).filter(|&id| !is_blank(module, id));
-            values.map(|id| module.type_of(id)).find(|&ty| ty != old && is_reference(module, ty))?
+            values.map(|id| module.type_of(id)).find(|&ty| ty != old && module.is_reference(ty))?
         }
         Op::SampledImage if !samples(module, old, module.type_of(first)) => {
             module.declare(Op::TypeSampledImage, 0, &[Operand::Id(module.type_of(first))])
@@ -55,17 +77,13 @@ fn samples(module: &Module, sampled_type: Id, image_type: Id) -> bool {
     module.made_by(sampled_type).1.first().is_none_or(|&own| shape(own).eq(shape(image_type)))
 }
 
-fn is_reference(module: &Module, ty: Id) -> bool {
-    module.made_by(ty).0 == Op::TypePointer || module.holds_only_handles(ty)
-}
-
 fn is_blank(module: &Module, id: Id) -> bool {
     matches!(module.made_by(id).0, Op::Undef | Op::ConstantNull)
 }
 
 fn retype_blanks(module: &mut Module, inst: Inst, ty: Id) {
     for (operand, id) in module.operands(inst).to_vec().into_iter().enumerate() {
-        if is_blank(module, id) && is_reference(module, module.type_of(id)) {
+        if is_blank(module, id) && module.is_reference(module.type_of(id)) {
             let blank = module.declare(module.made_by(id).0, ty, &[]);
             module.set_operand(inst, operand, blank);
         }

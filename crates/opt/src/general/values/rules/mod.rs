@@ -2,6 +2,7 @@
 
 mod composite;
 mod float;
+mod image;
 mod integer;
 mod logic;
 mod pointer;
@@ -84,6 +85,12 @@ pub fn rewrite(editor: &mut Editor, inst: Inst, rules: Rules) {
         };
         let (op, operands) = match better {
             Some(Better::Value(value)) if editor.type_of(value) == site.ty => return editor.replace(inst, value),
+            // Before legalization, HLSL keeps a resource in a member of another type.
+            Some(Better::Value(value))
+                if site.op == Op::CompositeExtract && editor.is_reference(editor.type_of(value)) =>
+            {
+                return editor.replace(inst, value);
+            }
             // Integer operations take operands of either signedness.
             Some(Better::Value(value))
                 if site.op != Op::Bitcast && matches!(editor.number(site.ty), Some(Number::Int(_))) =>
@@ -147,6 +154,9 @@ fn better(editor: &mut Editor, site: &Site) -> Option<Better> {
             return Some(editor.undefined(site.ty)).filter(|&id| id != editor.result(site.inst)).map(Better::Value);
         }
         (Op::CopyObject, &[value]) => return Some(Better::Value(value)),
+        _ if editor.facts.has_images && image::takes_image_operands(site.op) => {
+            return image::constant_offset(editor, site);
+        }
         _ if site.ty == 0 || editor.is_modified(editor.result(site.inst)) || editor.is_storage_only(site.ty) => {
             return None;
         }
