@@ -31,6 +31,9 @@ fn package_of(header: &[u8]) -> Option<&'static str> {
     match &header[..memchr::memchr(b'/', header).unwrap_or(header.len())] {
         b"thrust" => Some("rocthrust"),
         b"mpi.h" => Some("MPI"),
+        b"GL" if header == b"GL/glew.h" => Some("GLEW"),
+        b"GL" if header.ends_with(b"glut.h") => Some("GLUT"),
+        b"GLFW" => Some("glfw3"),
         folder @ [b'h' | b'm' | b'r', ..] => FOLDERS.split(' ').find(|name| name.as_bytes() == folder),
         _ => None,
     }
