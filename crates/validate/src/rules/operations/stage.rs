@@ -49,9 +49,8 @@ fn derivative(i: Inst) -> Check {
     let floats = FLOAT.bits(if has_halves { 16 | 32 } else { 32 }).or_vector();
     signature(i, "derivative-type", &[Is(floats), Same])?;
     no_other_encoding(i.result())?;
-    // GLSL allows a compute shader no arrangement, and glslang then declares neither capability.
-    let arrangements = [Capability::ComputeDerivativeGroupQuadsKHR, Capability::ComputeDerivativeGroupLinearKHR];
-    if i.cx.has_any(&arrangements) { needs_derivatives(i) } else { has_neighbours(i) }
+    // NVIDIA's older extension lets a compute shader state no arrangement, and glslang then declares nothing.
+    if i.cx.has_extension("SPV_KHR_compute_shader_derivatives") { needs_derivatives(i) } else { has_neighbours(i) }
 }
 
 fn stream(i: Inst) -> Check {
