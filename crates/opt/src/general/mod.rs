@@ -181,6 +181,9 @@ fn some_functions<T>(
             }
             flow::prune(editor, function);
             edit(editor, function);
+            if !editor.facts.is_shader {
+                values::split_lane_paths(editor, function);
+            }
             if editor.facts.has_images {
                 flow::demote_opaque_phis(editor, function);
                 let first_variable = editor.bound();
