@@ -52,6 +52,11 @@ impl Editor<'_> {
         false
     }
 
+    /// The type of the part that a path of indexes leads to.
+    pub fn type_at(&self, whole: Id, path: &[u32]) -> Option<Id> {
+        path.iter().try_fold(whole, |ty, &index| self.part_type(ty, index))
+    }
+
     pub fn label(&self, block: &Block) -> Id {
         self.result(block.label)
     }

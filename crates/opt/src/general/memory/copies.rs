@@ -74,10 +74,7 @@ fn source_of(editor: &Editor, value: Id, depth: u32) -> Option<Source> {
                 (source.path.pop() == Some(index)).then_some(source)
             });
             let source = wholes.next()??;
-            let ty = source
-                .path
-                .iter()
-                .try_fold(editor.result_type(source.load), |ty, &index| editor.part_type(ty, index))?;
+            let ty = editor.type_at(editor.result_type(source.load), &source.path)?;
             let is_alike = editor.made_by(ty).0 == editor.made_by(editor.type_of(value)).0
                 && editor.part_count(ty) == Some(parts.len() as u32);
             (is_alike && wholes.all(|other| other.as_ref() == Some(&source))).then_some(source)
@@ -95,7 +92,7 @@ fn redirect(editor: &mut Editor, local: &Local, store: Inst, source: &Source) ->
         return None;
     }
     let mut paths: FxHashMap<Id, (Vec<Id>, Id)> = FxHashMap::default();
-    paths.insert(local.id, (Vec::new(), source.path.iter().try_fold(whole, |ty, &index| editor.part_type(ty, index))?));
+    paths.insert(local.id, (Vec::new(), editor.type_at(whole, &source.path)?));
     for &chain in &local.chains {
         let (from, indexes) = editor.chain(editor.result(chain))?;
         let (path, ty) = paths.get(&from)?;

@@ -27,7 +27,7 @@ fn split(editor: &mut Editor, inst: Inst) -> Option<()> {
     if outer.is_empty() {
         return None;
     }
-    let ty = outer.iter().try_fold(editor.type_of(whole), |ty, &index| editor.part_type(ty, index))?;
+    let ty = editor.type_at(editor.type_of(whole), outer)?;
     let outer = (editor.made_by(ty).0 == Op::TypeVector).then(|| outer.to_vec())?;
     let operands = |ids: &[Id], path: &[u32]| Vec::from_iter(Operand::ids(ids).chain(Operand::literals(path)));
     let vector = editor.emit(inst, Op::CompositeExtract, ty, operands(&[whole], &outer));

@@ -99,7 +99,7 @@ fn trace(editor: &Editor, mut whole: Id, path: &[u32]) -> (Id, Path) {
 }
 
 fn leaf(editor: &Editor, whole: Id, path: &[u32]) -> Option<Id> {
-    path.iter().try_fold(editor.type_of(whole), |ty, &index| editor.part_type(ty, index))
+    editor.type_at(editor.type_of(whole), path)
 }
 
 /// Where a value was extracted from: the composite, and the path.

@@ -25,7 +25,7 @@ fn neighbour(editor: &mut Editor, site: &Site) -> Option<Better> {
     let (base, indexes) = editor.chain(element).filter(|_| !editor.facts.is_shader)?;
     let path = editor.constant_path(base, indexes)?;
     let (&last, outer) = path.split_last()?;
-    let array = outer.iter().try_fold(editor.target(base)?.1, |ty, &index| editor.part_type(ty, index))?;
+    let array = editor.type_at(editor.target(base)?.1, outer)?;
     let length = editor.part_count(array).filter(|_| editor.made_by(array).0 == Op::TypeArray)?;
     let distance = editor.number(editor.type_of(step))?.signed(editor.constant_bits(step)?);
     let index =
